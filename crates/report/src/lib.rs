@@ -1,0 +1,1 @@
+//! HTML reports, plots, PDF booklets and translations.

@@ -1,0 +1,1 @@
+//! Pictures and forms: noise, faces, blending and simulated observers.

@@ -1,0 +1,1 @@
+//! The study's SQLite store, and tables in and out.

@@ -1,0 +1,1 @@
+//! The jobs that both a command and a page do.
