@@ -1,1 +1,34 @@
-fn main() {}
+//! The `pareido` program: arguments, wiring, progress bars and exit codes. It holds no algorithm.
+
+mod commands;
+mod terminal;
+
+use clap::Parser;
+use std::process::ExitCode;
+use terminal::Terminal;
+
+// Training frees and takes large buffers at every layer; the system allocator would fault their pages in each time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Make, give and analyse pareidolia tests. A research tool: it never diagnoses.
+#[derive(Parser)]
+#[command(name = "pareido", version, after_help = "Example:\n  pareido demo demo-study")]
+struct Arguments {
+    #[command(subcommand)]
+    command: commands::Command,
+    /// Print one JSON object instead of a summary
+    #[arg(long, global = true, display_order = 900)]
+    json: bool,
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    match arguments.command.run(&Terminal { json: arguments.json }) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

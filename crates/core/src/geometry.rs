@@ -1,0 +1,77 @@
+//! Places in a picture, in picture pixels from its top left corner. Pixel `(0, 0)` has its centre at `(0.5, 0.5)`.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ellipse {
+    pub cx: f64,
+    pub cy: f64,
+    pub rx: f64,
+    pub ry: f64,
+    /// Radians, clockwise on screen.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub theta: f64,
+}
+
+fn is_zero(value: &f64) -> bool {
+    *value == 0.0
+}
+
+impl Ellipse {
+    pub fn upright(cx: f64, cy: f64, rx: f64, ry: f64) -> Ellipse {
+        Ellipse { cx, cy, rx, ry, theta: 0.0 }
+    }
+
+    pub fn centre(&self) -> Point {
+        Point { x: self.cx, y: self.cy }
+    }
+
+    pub fn area(&self) -> f64 {
+        std::f64::consts::PI * self.rx * self.ry
+    }
+
+    /// How far out a point lies: 0 at the centre and 1 on the outline.
+    pub fn reach(&self, point: Point) -> f64 {
+        let (sin, cos) = self.theta.sin_cos();
+        let (dx, dy) = (point.x - self.cx, point.y - self.cy);
+        ((dx * cos + dy * sin) / self.rx).hypot((dy * cos - dx * sin) / self.ry)
+    }
+
+    pub fn contains(&self, point: Point) -> bool {
+        self.reach(point) <= 1.0
+    }
+
+    /// `count` points spread evenly over the inside, on a sunflower spiral.
+    pub fn spread(&self, count: usize) -> impl Iterator<Item = Point> {
+        let golden_angle = std::f64::consts::PI * (3.0 - 5f64.sqrt());
+        let (sin, cos) = self.theta.sin_cos();
+        (0..count).map(move |k| {
+            let (reach, angle) = (((k as f64 + 0.5) / count as f64).sqrt(), k as f64 * golden_angle);
+            let (u, v) = (self.rx * reach * angle.cos(), self.ry * reach * angle.sin());
+            Point { x: self.cx + u * cos - v * sin, y: self.cy + u * sin + v * cos }
+        })
+    }
+}
+
+/// Where someone saw a face.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "shape", rename_all = "lowercase")]
+pub enum Mark {
+    Point(Point),
+    Ellipse(Ellipse),
+}
+
+impl Mark {
+    pub fn centre(&self) -> Point {
+        match self {
+            Mark::Point(point) => *point,
+            Mark::Ellipse(ellipse) => ellipse.centre(),
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! The trial table: one row per answer. Everything that answers a test produces one, and every analysis reads one.
+//!
+//! It is stored by column, with each distinct text kept once, so that millions of trials fit in memory.
+
+use crate::geometry::Mark;
+use crate::manifest::Truth;
+use crate::scoring::{Outcome, Response};
+use indexmap::{IndexMap, IndexSet};
+
+/// One row. Empty text is a missing value.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Trial<'a> {
+    pub participant: &'a str,
+    pub group: &'a str,
+    pub form: &'a str,
+    /// Tells one person's visits apart. A person's sessions stand in the table from first to latest.
+    pub session: &'a str,
+    /// Which of the detectors that emulate the participant answered.
+    pub replicate: &'a str,
+    pub item: &'a str,
+    /// The participant whose pattern the item holds.
+    pub pattern_of: &'a str,
+    /// Position in the session, from 1.
+    pub trial: Option<u32>,
+    pub truth: Option<Truth>,
+    pub response: Response,
+    /// Faces reported. Missing stands for 1 after a yes and 0 after a no.
+    pub count: Option<u16>,
+    /// Whether a mark found the planted face; missing where the place was not assessed.
+    pub located: Option<bool>,
+    /// The strength of the response given.
+    pub rating: Option<f64>,
+    pub rt_ms: Option<f64>,
+}
+
+/// A column of text, as a code per row into its distinct values.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Labels {
+    levels: IndexSet<String, foldhash::fast::RandomState>,
+    codes: Vec<u32>,
+}
+
+impl Labels {
+    pub fn push(&mut self, text: &str) {
+        // Rows come in runs, so the last row's value usually saves a look-up.
+        let repeated = self.codes.last().copied().filter(|&last| self.level(last) == text);
+        let code = repeated.unwrap_or_else(|| {
+            self.levels.get_index_of(text).unwrap_or_else(|| self.levels.insert_full(text.to_owned()).0) as u32
+        });
+        self.codes.push(code);
+    }
+
+    pub fn get(&self, row: usize) -> &str {
+        self.level(self.codes[row])
+    }
+
+    pub fn codes(&self) -> &[u32] {
+        &self.codes
+    }
+
+    pub fn level(&self, code: u32) -> &str {
+        &self.levels[code as usize]
+    }
+
+    /// The distinct values in order of first appearance; a code is an index into them.
+    pub fn levels(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.levels.iter().map(String::as_str)
+    }
+
+    /// Whether no row has a value.
+    pub fn is_blank(&self) -> bool {
+        self.levels().all(str::is_empty)
+    }
+
+    fn pad_to(&mut self, rows: usize) {
+        while self.codes.len() < rows {
+            self.push("");
+        }
+    }
+}
+
+/// Every column has one entry per row; [`Trial`] documents them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TrialTable {
+    /// The people are simulated. Real and simulated people never share a table.
+    pub simulated: bool,
+    /// The answers are those of detectors that emulate the people.
+    pub emulated: bool,
+    pub participant: Labels,
+    pub group: Labels,
+    pub form: Labels,
+    pub session: Labels,
+    pub replicate: Labels,
+    pub item: Labels,
+    pub pattern_of: Labels,
+    pub trial: Vec<Option<u32>>,
+    pub truth: Vec<Option<Truth>>,
+    pub response: Vec<Response>,
+    pub count: Vec<Option<u16>>,
+    pub located: Vec<Option<bool>>,
+    pub rating: Vec<Option<f64>>,
+    pub rt_ms: Vec<Option<f64>>,
+    /// Any other columns, by name.
+    pub conditions: IndexMap<String, Labels>,
+    /// Each mark with its row, in row order.
+    pub marks: Vec<(usize, Mark)>,
+}
+
+impl TrialTable {
+    pub fn len(&self) -> usize {
+        self.response.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.response.is_empty()
+    }
+
+    /// Adds a row with its `(column, value)` conditions, and returns its index.
+    pub fn push<'a>(&mut self, trial: Trial, conditions: impl IntoIterator<Item = (&'a str, &'a str)>) -> usize {
+        let row = self.len();
+        self.participant.push(trial.participant);
+        self.group.push(trial.group);
+        self.form.push(trial.form);
+        self.session.push(trial.session);
+        self.replicate.push(trial.replicate);
+        self.item.push(trial.item);
+        self.pattern_of.push(trial.pattern_of);
+        self.trial.push(trial.trial);
+        self.truth.push(trial.truth);
+        self.response.push(trial.response);
+        self.count.push(trial.count);
+        self.located.push(trial.located);
+        self.rating.push(trial.rating);
+        self.rt_ms.push(trial.rt_ms);
+        for (name, value) in conditions {
+            let known = self.conditions.get_index_of(name);
+            let index = known.unwrap_or_else(|| self.conditions.insert_full(name.to_owned(), Labels::default()).0);
+            self.conditions[index].pad_to(row);
+            self.conditions[index].push(value);
+        }
+        self.conditions.values_mut().for_each(|column| column.pad_to(row + 1));
+        row
+    }
+
+    pub fn get(&self, row: usize) -> Trial<'_> {
+        Trial {
+            participant: self.participant.get(row),
+            group: self.group.get(row),
+            form: self.form.get(row),
+            session: self.session.get(row),
+            replicate: self.replicate.get(row),
+            item: self.item.get(row),
+            pattern_of: self.pattern_of.get(row),
+            trial: self.trial[row],
+            truth: self.truth[row],
+            response: self.response[row],
+            count: self.count[row],
+            located: self.located[row],
+            rating: self.rating[row],
+            rt_ms: self.rt_ms[row],
+        }
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Trial<'_>> {
+        (0..self.len()).map(|row| self.get(row))
+    }
+
+    /// `None` for a missing answer or an unknown truth.
+    pub fn outcome(&self, row: usize) -> Option<Outcome> {
+        Outcome::of(self.truth[row]?, self.response[row], self.located[row])
+    }
+
+    /// Faces reported; `None` for a missing answer.
+    pub fn faces_reported(&self, row: usize) -> Option<u16> {
+        let response = self.response[row];
+        response.is_answered().then(|| self.count[row].unwrap_or(u16::from(response == Response::Yes)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_condition_is_empty_in_rows_that_lack_it() {
+        let mut table = TrialTable::default();
+        let trial = Trial { participant: "007", response: Response::Yes, ..Trial::default() };
+        table.push(trial, []);
+        table.push(Trial { participant: "7", ..trial }, [("power", "0.5")]);
+        table.push(trial, []);
+        assert_eq!([0, 1, 2].map(|row| table.conditions["power"].get(row)), ["", "0.5", ""]);
+        assert_eq!(table.participant.codes(), [0, 1, 0]);
+        assert_eq!(table.get(2), trial);
+    }
+}

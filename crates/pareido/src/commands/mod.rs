@@ -1,0 +1,20 @@
+//! One module per command: its arguments, its call into the libraries and its summary.
+
+mod completions;
+mod options;
+
+use crate::terminal::Terminal;
+use anyhow::Result;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Completions(completions::Args),
+}
+
+impl Command {
+    pub fn run(self, terminal: &Terminal) -> Result<()> {
+        match self {
+            Command::Completions(args) => args.run(terminal),
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! Options that many commands share.
+
+use pareido_core::seed::Seed;
+use pareido_files::Existing;
+
+#[derive(clap::Args)]
+pub struct ForceOption {
+    /// Replace the output if it is already there
+    #[arg(long, display_order = 800)]
+    force: bool,
+}
+
+impl ForceOption {
+    pub fn existing(&self) -> Existing {
+        if self.force { Existing::Replace } else { Existing::Refuse }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct SeedOption {
+    /// The same seed gives the same result
+    #[arg(long, default_value_t = 1, display_order = 799)]
+    seed: u64,
+}
+
+impl SeedOption {
+    pub fn seed(&self) -> Seed {
+        Seed(self.seed)
+    }
+}

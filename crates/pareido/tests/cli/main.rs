@@ -1,0 +1,4 @@
+//! Runs the real program, as a user would. One binary, so that it is linked once.
+
+mod help;
+mod support;
