@@ -1,0 +1,54 @@
+//! The shape of a convolution.
+
+/// Added to a variance before its root is taken, as in PyTorch.
+pub const NORM_EPSILON: f32 = 1e-5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Dense,
+    /// Each channel has a filter of its own.
+    Depthwise,
+    /// The adjoint of a strided convolution: the output is `stride` times the input's size.
+    Transposed,
+    /// Each pixel is repeated 2×2 before the padding and a dense convolution.
+    Upsampled,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Padding {
+    Zero,
+    /// Mirrored about the edge pixel, which is not repeated.
+    Reflect,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Activation {
+    None,
+    /// Negative values are multiplied by `slope`, from 0 (a plain ReLU) to 1.
+    Relu {
+        slope: f32,
+    },
+    Tanh,
+}
+
+/// A square convolution over `[pictures, rows, columns, channels]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Conv {
+    pub kind: Kind,
+    /// Channels in.
+    pub inputs: usize,
+    /// Channels out.
+    pub outputs: usize,
+    pub kernel: usize,
+    pub stride: usize,
+    /// Pixels added on each side.
+    pub pad: usize,
+    pub padding: Padding,
+}
+
+impl Conv {
+    /// `[kernel row, kernel column, input, output]`, with one input if depthwise.
+    pub fn weight_shape(&self) -> [usize; 4] {
+        [self.kernel, self.kernel, if self.kind == Kind::Depthwise { 1 } else { self.inputs }, self.outputs]
+    }
+}

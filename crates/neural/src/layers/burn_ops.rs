@@ -1,0 +1,65 @@
+//! A layer in Burn's own operations. GPUs run this, and the CPU's kernels are tested against it.
+
+use super::Layer;
+use super::spec::{Activation, Conv, Kind, Norm, Padding};
+use burn::tensor::ops::{ConvOptions, ConvTransposeOptions, PadMode};
+use burn::tensor::{Tensor, activation, module};
+use pareido_kernels::NORM_EPSILON;
+
+pub fn forward(layer: &Layer, x: Tensor<4>, addend: Option<Tensor<4>>) -> Tensor<4> {
+    let mut y = convolve(&layer.spec.conv, x, layer.weight.tensor.clone());
+    let add_bias = |y: Tensor<4>| layer.bias.iter().fold(y, |y, bias| y + bias.tensor.clone());
+    y = match layer.spec.norm {
+        Norm::None => add_bias(y),
+        Norm::Instance => {
+            y = add_bias(y);
+            standardise(y.clone(), statistics(y, &[1, 2]))
+        }
+        Norm::Batch(_) => {
+            let moments = layer.fixed_statistics().unwrap_or_else(|| {
+                let moments = statistics(y.clone(), &[0, 1, 2]);
+                layer.observe(moments.clone(), y.dims()[..3].iter().product());
+                moments
+            });
+            add_bias(layer.scale.iter().fold(standardise(y, moments), |y, scale| y * scale.tensor.clone()))
+        }
+    };
+    y = match layer.spec.activation {
+        Activation::None => y,
+        Activation::Relu { slope: 0.0 } => activation::relu(y),
+        Activation::Relu { slope } => activation::leaky_relu(y, slope.into()),
+        Activation::Tanh => y.tanh(),
+    };
+    addend.into_iter().fold(y, |y, addend| y + addend)
+}
+
+fn convolve(conv: &Conv, mut x: Tensor<4>, weight: Tensor<4>) -> Tensor<4> {
+    if conv.kind == Kind::Upsampled {
+        let [n, h, w, c] = x.dims();
+        x = x.reshape([n, h, 1, w, 1, c]).expand([n, h, 2, w, 2, c]).reshape([n, 2 * h, 2 * w, c]);
+    }
+    let (mut x, mut pad) = (x.permute([0, 3, 1, 2]), conv.pad);
+    if conv.padding == Padding::Reflect {
+        (x, pad) = (x.pad([(pad, pad); 2], PadMode::Reflect), 0);
+    }
+    let y = if conv.kind == Kind::Transposed {
+        let extra = conv.stride + 2 * pad - conv.kernel;
+        let options = ConvTransposeOptions::new([conv.stride; 2], [pad; 2], [extra; 2], [1; 2], 1);
+        module::conv_transpose2d(x, weight.permute([2, 3, 0, 1]), None, options)
+    } else {
+        let groups = if conv.kind == Kind::Depthwise { conv.inputs } else { 1 };
+        let options = ConvOptions::new([conv.stride; 2], [pad; 2], [1; 2], groups);
+        module::conv2d(x, weight.permute([3, 2, 0, 1]), None, options)
+    };
+    y.permute([0, 2, 3, 1])
+}
+
+/// The mean and the biased variance.
+fn statistics(y: Tensor<4>, axes: &[usize]) -> [Tensor<4>; 2] {
+    let mean = y.clone().mean_dims(axes);
+    [mean.clone(), (y - mean).square().mean_dims(axes)]
+}
+
+fn standardise(y: Tensor<4>, [mean, variance]: [Tensor<4>; 2]) -> Tensor<4> {
+    (y - mean) / (variance + NORM_EPSILON).sqrt()
+}
