@@ -1,1 +1,5 @@
 //! HTML reports, plots, PDF booklets and translations.
+
+pub mod page;
+pub mod picture;
+pub mod plot;
