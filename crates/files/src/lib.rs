@@ -62,17 +62,21 @@ pub fn read(path: &Path, limit_mb: u64) -> Result<Vec<u8>, Error> {
 
 /// Stored JSON with a `format` number of at most `known`. `what` names the kind of file in errors.
 pub fn read_json<T: DeserializeOwned>(path: &Path, what: &'static str, known: u32) -> Result<T, Error> {
+    parse_json(&read(path, MAX_JSON_MB)?, path, what, known)
+}
+
+/// As [`read_json`], for JSON that is part of the file at `path`.
+pub fn parse_json<T: DeserializeOwned>(bytes: &[u8], path: &Path, what: &'static str, known: u32) -> Result<T, Error> {
     #[derive(Deserialize)]
     struct Versioned {
         format: u32,
     }
-    let bytes = read(path, MAX_JSON_MB)?;
     let invalid = |cause: serde_json::Error| Error::Invalid { path: path.into(), what, cause: cause.to_string() };
-    let Versioned { format: found } = serde_json::from_slice(&bytes).map_err(invalid)?;
+    let Versioned { format: found } = serde_json::from_slice(bytes).map_err(invalid)?;
     if found > known {
         return Err(Error::Newer { path: path.into(), found, known });
     }
-    serde_json::from_slice(&bytes).map_err(invalid)
+    serde_json::from_slice(bytes).map_err(invalid)
 }
 
 /// Writes a file whole or not at all, making its folder if need be.

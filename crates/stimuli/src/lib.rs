@@ -1,1 +1,24 @@
 //! Pictures and forms: noise, faces, blending and simulated observers.
+
+mod error;
+pub mod field;
+pub mod form;
+pub mod noise;
+pub mod picture;
+pub mod sheet;
+
+pub use error::Error;
+use std::path::Path;
+
+/// The last part of a path, even of one such as `.`.
+fn folder_name(folder: &Path) -> String {
+    let whole = if folder.file_name().is_some() { folder.into() } else { folder.canonicalize().unwrap_or_default() };
+    whole.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// Property tests that run the same cases every time.
+#[cfg(test)]
+fn seeded_cases(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}

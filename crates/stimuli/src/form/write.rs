@@ -1,0 +1,134 @@
+//! Writes any form: whole or not at all, and the same at any number of threads.
+
+use super::{CONTACT_SHEET, Form, MANIFEST, MAX_ITEMS, sha256};
+use crate::picture::{self, GrayImage, Picture, RgbImage};
+use crate::{Error, sheet};
+use indexmap::IndexMap;
+use pareido_core::Progress;
+use pareido_core::geometry::Ellipse;
+use pareido_core::manifest::{FORMAT, Item, Manifest, Truth};
+use pareido_core::seed::Seed;
+use pareido_files::{Existing, Staged};
+use rayon::prelude::*;
+use serde::Serialize;
+use std::collections::HashMap;
+use std::fs;
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+const ID_DIGITS: usize = 16;
+const SHEET_ITEMS: usize = 240;
+const THUMBNAIL_PX: u32 = 192;
+
+/// An item before it is written. [`Item`] documents the fields.
+pub struct Draft {
+    pub picture: Picture,
+    pub truth: Truth,
+    pub practice: bool,
+    pub regions: Vec<Ellipse>,
+    pub mask: Option<GrayImage>,
+    pub pattern_of: Option<String>,
+    pub conditions: IndexMap<String, String>,
+}
+
+impl Draft {
+    pub fn new(picture: impl Into<Picture>, truth: Truth) -> Draft {
+        let (regions, conditions) = Default::default();
+        Draft { picture: picture.into(), truth, practice: false, regions, mask: None, pattern_of: None, conditions }
+    }
+
+    /// Adds a condition.
+    pub fn with(mut self, name: &str, value: impl ToString) -> Draft {
+        self.conditions.insert(name.into(), value.to_string());
+        self
+    }
+}
+
+/// What a manifest says of a whole form. [`Manifest`] documents the fields.
+pub struct NewForm {
+    pub kind: &'static str,
+    pub seed: Option<Seed>,
+    pub settings: serde_json::Value,
+    pub credits: Vec<String>,
+    /// Pictures in a row of the contact sheet.
+    pub sheet_columns: usize,
+}
+
+impl NewForm {
+    pub fn new(kind: &'static str, seed: Option<Seed>, settings: &impl Serialize) -> NewForm {
+        // By way of text, so that an f32 such as 0.15 is not widened to 0.15000000596.
+        let settings = serde_json::to_string(settings).and_then(|text| serde_json::from_str(&text));
+        NewForm { kind, seed, settings: settings.expect("plain settings"), credits: Vec::new(), sheet_columns: 8 }
+    }
+
+    /// Asks `draft` for items `0..count`, in parallel, and lists them in that order.
+    pub fn write<E: From<Error> + Send>(
+        self,
+        folder: &Path,
+        existing: Existing,
+        count: usize,
+        progress: Progress,
+        draft: impl Fn(usize) -> Result<Draft, E> + Sync,
+    ) -> Result<Form, E> {
+        Error::unless_within("the number of items", count, 1..=MAX_ITEMS)?;
+        let staged = Staged::folder(folder, existing, MANIFEST).map_err(Error::from)?;
+        let done = AtomicUsize::new(0);
+        let store = |index: usize| -> Result<(Item, Option<RgbImage>), E> {
+            let draft = draft(index)?;
+            let thumbnail =
+                (index < SHEET_ITEMS).then(|| sheet::thumbnail(&draft.picture, &draft.regions, THUMBNAIL_PX));
+            let item = store_item(draft, staged.path()).map_err(|cause| unwritable(folder, cause))?;
+            progress(done.fetch_add(1, Ordering::Relaxed) + 1, count);
+            Ok((item, thumbnail))
+        };
+        let stored: Vec<_> = (0..count).into_par_iter().map(store).collect::<Result<_, E>>()?;
+        let (items, thumbnails): (Vec<_>, Vec<_>) = stored.into_iter().unzip();
+        let sheet = sheet::grid(&thumbnails.into_iter().flatten().collect::<Vec<_>>(), self.sheet_columns);
+        let manifest = self.manifest(items);
+        let json = serde_json::to_vec_pretty(&manifest).expect("a plain manifest");
+        for (name, bytes) in [(CONTACT_SHEET, picture::png(&sheet.into())), (MANIFEST, json)] {
+            fs::write(staged.path().join(name), bytes).map_err(|cause| unwritable(folder, cause))?;
+        }
+        staged.commit().map_err(Error::from)?;
+        Ok(Form { folder: folder.into(), manifest })
+    }
+
+    fn manifest(self, mut items: Vec<Item>) -> Manifest {
+        // A picture that is shown twice has one file but needs two ids.
+        let mut showings = HashMap::new();
+        for item in &mut items {
+            let showing = showings.entry(item.id.clone()).and_modify(|count| *count += 1).or_insert(1);
+            if *showing > 1 {
+                item.id = format!("{}-{showing}", item.id);
+            }
+        }
+        Manifest {
+            format: FORMAT,
+            kind: self.kind.into(),
+            product_version: env!("CARGO_PKG_VERSION").into(),
+            seed: self.seed.map(|seed| seed.0),
+            settings: self.settings,
+            credits: self.credits,
+            items,
+        }
+    }
+}
+
+fn unwritable(folder: &Path, cause: std::io::Error) -> Error {
+    pareido_files::Error::Write { path: folder.into(), cause }.into()
+}
+
+/// Each file is named by its own hash, so a mask's name does not tell which picture holds a face.
+fn store_item(draft: Draft, folder: &Path) -> std::io::Result<Item> {
+    let store = |picture: &Picture, inside: &str| {
+        let bytes = picture::png(picture);
+        let hash = sha256(&bytes);
+        let file = format!("{inside}{}.png", &hash[..ID_DIGITS]);
+        fs::create_dir_all(folder.join(inside))?;
+        fs::write(folder.join(&file), bytes).map(|()| (file, hash))
+    };
+    let Draft { picture, truth, practice, regions, mask, pattern_of, conditions } = draft;
+    let (file, sha256) = store(&picture, "")?;
+    let mask = mask.map(|mask| store(&mask.into(), "masks/")).transpose()?.map(|(file, _)| file);
+    Ok(Item { id: sha256[..ID_DIGITS].into(), file, sha256, truth, practice, regions, mask, pattern_of, conditions })
+}
