@@ -3,7 +3,9 @@
 //! Nothing here touches a file, a clock or a tensor.
 
 pub mod geometry;
+pub mod language;
 pub mod manifest;
+pub mod protocol;
 pub mod scoring;
 pub mod seed;
 pub mod table;

@@ -3,3 +3,5 @@
 pub mod page;
 pub mod picture;
 pub mod plot;
+
+pub mod i18n;

@@ -1,1 +1,4 @@
 //! The study's SQLite store, and tables in and out.
+
+pub mod settings;
+pub mod store;

@@ -1,1 +1,8 @@
 //! The jobs that both a command and a page do.
+
+mod error;
+pub mod study;
+pub mod visit;
+
+pub use error::{Error, Result};
+pub use study::Study;

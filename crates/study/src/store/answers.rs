@@ -1,0 +1,112 @@
+//! Answers, which are only ever appended. An undo or a correction marks the earlier one as superseded.
+
+use super::{Db, Result, json_at, variant_at};
+use jiff::Timestamp;
+use pareido_core::geometry::Mark;
+use pareido_core::scoring::Response;
+use rusqlite::{Row, params};
+use serde::{Deserialize, Serialize};
+
+const COLUMNS: &str = "position, attempt, stimulus, trial, response, count, located, rating, rt_ms, marks";
+
+/// [`pareido_core::table::Trial`] documents the fields that it shares.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Answer {
+    /// From 0, practice included.
+    pub position: u32,
+    /// How many answers at this position came before.
+    pub attempt: u32,
+    pub stimulus: i64,
+    pub trial: Option<u32>,
+    pub response: Response,
+    pub count: Option<u16>,
+    pub located: Option<bool>,
+    pub rating: Option<f64>,
+    pub rt_ms: Option<f64>,
+    pub marks: Vec<Mark>,
+    /// An answer from a table has none.
+    pub circumstances: Option<Circumstances>,
+}
+
+/// How an answer came about.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Circumstances {
+    /// Drawn by the page that sent the answer, so that sending it again adds nothing.
+    pub id: String,
+    /// When the server received it.
+    pub received: Timestamp,
+    pub by_examiner: bool,
+    /// The picture had been shown before: there was a reload, a pause or an undo.
+    pub shown_twice: bool,
+    /// `touch`, `mouse`, `pen` or `key`.
+    pub input: String,
+    /// From the picture's first frame to the end of marking and rating.
+    pub total_ms: Option<f64>,
+    /// From when the picture was due to its first frame.
+    pub onset_delay_ms: Option<f64>,
+    /// How long the picture really stayed, if it was taken away.
+    pub exposure_ms: Option<f64>,
+    pub display: Option<Display>,
+}
+
+/// Sizes are in CSS pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Display {
+    pub window_width: f64,
+    pub window_height: f64,
+    pub picture_width: f64,
+    pub picture_height: f64,
+    pub pixel_ratio: f64,
+    /// Known once the screen has been matched to a bank card.
+    pub picture_width_mm: Option<f64>,
+}
+
+fn read(row: &Row) -> Result<Answer> {
+    Ok(Answer {
+        position: row.get(0)?,
+        attempt: row.get(1)?,
+        stimulus: row.get(2)?,
+        trial: row.get(3)?,
+        response: variant_at(row, 4)?,
+        count: row.get(5)?,
+        located: row.get(6)?,
+        rating: row.get(7)?,
+        rt_ms: row.get(8)?,
+        marks: json_at(row, 9)?,
+        circumstances: json_at(row, 10)?,
+    })
+}
+
+impl Db<'_> {
+    pub fn add_answer(&self, session: i64, answer: &Answer) -> Result<()> {
+        let Answer { position, attempt, stimulus, trial, count, located, rating, rt_ms, .. } = answer;
+        let marks = (!answer.marks.is_empty()).then(|| serde_json::to_string(&answer.marks)).transpose()?;
+        let how = answer.circumstances.as_ref().map(serde_json::to_string).transpose()?;
+        let response = answer.response.name();
+        let values =
+            params![session, position, attempt, stimulus, trial, response, count, located, rating, rt_ms, marks, how];
+        self.execute("INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values).map(drop)
+    }
+
+    pub fn supersede(&self, session: i64, answer: &Answer) -> Result<()> {
+        let values = params![session, answer.position, answer.attempt, Timestamp::now().as_millisecond()];
+        self.execute("INSERT INTO superseded VALUES (?, ?, ?, ?)", values).map(drop)
+    }
+
+    /// The answers that stand, by position, without their circumstances.
+    pub fn answers(&self, session: i64) -> Result<Vec<Answer>> {
+        let sql = format!(
+            "SELECT {COLUMNS}, NULL FROM answers WHERE session = ?1
+             AND (position, attempt) NOT IN (SELECT position, attempt FROM superseded WHERE session = ?1) ORDER BY position"
+        );
+        self.all(&sql, [session], read)
+    }
+
+    /// Every answer ever given at a position, in full, from first to latest.
+    pub fn attempts(&self, session: i64, position: u32) -> Result<Vec<Answer>> {
+        let sql =
+            format!("SELECT {COLUMNS}, circumstances FROM answers WHERE session = ? AND position = ? ORDER BY attempt");
+        self.all(&sql, params![session, position], read)
+    }
+}

@@ -1,0 +1,57 @@
+//! What was shown. The store keeps its own record, so that answers outlive a form that is moved or replaced.
+
+use super::{Db, Error, Result, json_at};
+use indexmap::IndexMap;
+use pareido_core::geometry::Ellipse;
+use pareido_core::manifest::{Item, Truth};
+use rusqlite::Row;
+use serde::{Deserialize, Serialize};
+
+/// An item of a form, or the little that an imported row says of one.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Stimulus {
+    pub id: String,
+    pub truth: Option<Truth>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub practice: bool,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub file: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub sha256: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub regions: Vec<Ellipse>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mask: Option<String>,
+    pub conditions: IndexMap<String, String>,
+    /// It has a column of its own, so that a corrected or erased id can be found.
+    #[serde(skip)]
+    pub pattern_of: String,
+}
+
+impl From<&Item> for Stimulus {
+    fn from(item: &Item) -> Stimulus {
+        let Item { id, file, sha256, truth, practice, regions, mask, pattern_of, conditions } = item.clone();
+        let (truth, pattern_of) = (Some(truth), pattern_of.unwrap_or_default());
+        Stimulus { id, truth, practice, file, sha256, regions, mask, conditions, pattern_of }
+    }
+}
+
+fn read(row: &Row) -> Result<Stimulus> {
+    Ok(Stimulus { pattern_of: row.get(1)?, ..json_at(row, 0)? })
+}
+
+impl Db<'_> {
+    /// The key of a stimulus, which is added if it is new.
+    pub fn stimulus_key(&self, stimulus: &Stimulus) -> Result<i64> {
+        let values = [&serde_json::to_string(stimulus)?, &stimulus.pattern_of];
+        let known =
+            self.one("SELECT key FROM stimuli WHERE item = ? AND pattern_of = ?", values, |row| Ok(row.get(0)?))?;
+        known.map_or_else(|| self.insert("INSERT INTO stimuli (item, pattern_of) VALUES (?, ?)", values), Ok)
+    }
+
+    pub fn stimulus(&self, key: i64) -> Result<Stimulus> {
+        let found = self.one("SELECT item, pattern_of FROM stimuli WHERE key = ?", [key], read)?;
+        found.ok_or_else(|| Error::Damaged(format!("stimulus {key} is missing")))
+    }
+}

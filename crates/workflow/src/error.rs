@@ -1,0 +1,16 @@
+/// Why a job failed. Every message names the cause and the remedy.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    File(#[from] pareido_files::Error),
+    #[error(transparent)]
+    Store(#[from] pareido_study::store::Error),
+    /// A request that cannot be met as it stands.
+    #[error("{0}")]
+    Refused(String),
+    /// No such participant, session, form or model.
+    #[error("the study has no {0}")]
+    Missing(String),
+}
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
