@@ -1,6 +1,7 @@
 //! Pictures and forms: noise, faces, blending and simulated observers.
 
 mod error;
+pub mod faces;
 pub mod field;
 pub mod form;
 pub mod noise;
