@@ -44,10 +44,12 @@ impl Labels {
     pub fn push(&mut self, text: &str) {
         // Rows come in runs, so the last row's value usually saves a look-up.
         let repeated = self.codes.last().copied().filter(|&last| self.level(last) == text);
-        let code = repeated.unwrap_or_else(|| {
-            self.levels.get_index_of(text).unwrap_or_else(|| self.levels.insert_full(text.to_owned()).0) as u32
-        });
+        let code = repeated.unwrap_or_else(|| self.intern(text));
         self.codes.push(code);
+    }
+
+    fn intern(&mut self, text: &str) -> u32 {
+        self.levels.get_index_of(text).unwrap_or_else(|| self.levels.insert_full(text.to_owned()).0) as u32
     }
 
     pub fn get(&self, row: usize) -> &str {
@@ -72,11 +74,28 @@ impl Labels {
         self.levels().all(str::is_empty)
     }
 
-    fn pad_to(&mut self, rows: usize) {
-        while self.codes.len() < rows {
-            self.push("");
+    /// Adds empty values until there are `rows`.
+    pub fn pad_to(&mut self, rows: usize) {
+        if self.codes.len() < rows {
+            let empty = self.intern("");
+            self.codes.resize(rows, empty);
         }
     }
+
+    /// Renames each distinct value. Those that get the same name become one.
+    pub fn rename(&mut self, mut name_of: impl FnMut(&str) -> String) {
+        let old = std::mem::take(&mut self.levels);
+        let recoded: Vec<u32> = old.iter().map(|level| self.levels.insert_full(name_of(level)).0 as u32).collect();
+        if self.levels.len() < old.len() {
+            self.codes.iter_mut().for_each(|code| *code = recoded[*code as usize]);
+        }
+    }
+}
+
+/// A column's name without its case and punctuation: `RT (ms)` is `rt_ms`.
+pub fn column_key(name: &str) -> String {
+    let words: Vec<_> = name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    words.join("_").to_lowercase()
 }
 
 /// Every column has one entry per row; [`Trial`] documents them.
@@ -163,6 +182,40 @@ impl TrialTable {
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Trial<'_>> {
         (0..self.len()).map(|row| self.get(row))
+    }
+
+    /// A row's `(column, value)` conditions.
+    pub fn conditions_of(&self, row: usize) -> impl Iterator<Item = (&str, &str)> {
+        self.conditions.iter().map(move |(name, column)| (name.as_str(), column.get(row)))
+    }
+
+    /// A column of text by name, whatever its case: a condition, or one such as `form` or `session`.
+    pub fn labels(&self, name: &str) -> Option<&Labels> {
+        match column_key(name).as_str() {
+            "participant" => Some(&self.participant),
+            "group" => Some(&self.group),
+            "form" => Some(&self.form),
+            "session" => Some(&self.session),
+            "replicate" => Some(&self.replicate),
+            "item" => Some(&self.item),
+            "pattern_of" => Some(&self.pattern_of),
+            key => self.conditions.iter().find(|(name, _)| column_key(name) == key).map(|(_, column)| column),
+        }
+    }
+
+    pub fn marks_of(&self, row: usize) -> impl Iterator<Item = &Mark> {
+        let first = self.marks.partition_point(|(marked, _)| *marked < row);
+        self.marks[first..].iter().take_while(move |(marked, _)| *marked == row).map(|(_, mark)| mark)
+    }
+
+    /// A table of these rows, in this order.
+    pub fn select(&self, rows: impl IntoIterator<Item = usize>) -> TrialTable {
+        let mut chosen = TrialTable { simulated: self.simulated, emulated: self.emulated, ..TrialTable::default() };
+        for row in rows {
+            let new_row = chosen.push(self.get(row), self.conditions_of(row));
+            chosen.marks.extend(self.marks_of(row).map(|mark| (new_row, *mark)));
+        }
+        chosen
     }
 
     /// `None` for a missing answer or an unknown truth.

@@ -2,3 +2,4 @@
 
 pub mod settings;
 pub mod store;
+pub mod tables;

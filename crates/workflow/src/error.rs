@@ -5,6 +5,8 @@ pub enum Error {
     File(#[from] pareido_files::Error),
     #[error(transparent)]
     Store(#[from] pareido_study::store::Error),
+    #[error(transparent)]
+    Table(#[from] pareido_study::tables::Error),
     /// A request that cannot be met as it stands.
     #[error("{0}")]
     Refused(String),

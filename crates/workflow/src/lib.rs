@@ -1,5 +1,6 @@
 //! The jobs that both a command and a page do.
 
+pub mod data;
 mod error;
 pub mod study;
 pub mod visit;

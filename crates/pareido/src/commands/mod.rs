@@ -1,6 +1,7 @@
 //! One module per command: its arguments, its call into the libraries and its summary.
 
 mod completions;
+mod data;
 mod options;
 
 use crate::terminal::Terminal;

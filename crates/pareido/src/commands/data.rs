@@ -1,0 +1,56 @@
+//! The arguments of every command that reads trials.
+
+use crate::terminal::Terminal;
+use anyhow::Result;
+use pareido_study::tables::{ColumnName, Reading, RowFilter, ValueName};
+use pareido_workflow::data::{self, Data};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct DataArguments {
+    /// A study folder, or one or more trial tables (CSV, TSV or xlsx)
+    #[arg(value_name = "DATA", required = true)]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    tables: TableOptions,
+}
+
+impl DataArguments {
+    /// Loads the trials and shows the notes on them. A table must have the columns in `needs` besides `participant`
+    /// and `response`. Of its conditions, only those in `conditions` are read.
+    pub fn load(&self, needs: &[&'static str], conditions: &[&str], terminal: &Terminal) -> Result<Data> {
+        let conditions = Some(conditions.iter().map(|name| name.to_string()).collect());
+        let data = data::load(&self.paths, &Reading { conditions, ..self.tables.reading(needs) })?;
+        data.notes.iter().for_each(|note| terminal.note(note));
+        Ok(data)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct TableOptions {
+    /// Read another tool's column as ours, such as participant=subject; @file stands for the file's name
+    #[arg(long = "column", value_name = "NAME=THEIRS", display_order = 700)]
+    columns: Vec<ColumnName>,
+    /// Read another tool's value as ours, such as response:f=yes
+    #[arg(long = "value", value_name = "COLUMN:THEIRS=OURS", display_order = 701)]
+    values: Vec<ValueName>,
+    /// Take only the rows with this value; repeat it to allow more values
+    #[arg(long = "where", value_name = "COLUMN=VALUE", display_order = 702)]
+    filters: Vec<RowFilter>,
+    /// The worksheet to read, where a workbook has several with trials
+    #[arg(long, value_name = "NAME", display_order = 703)]
+    sheet: Option<String>,
+}
+
+impl TableOptions {
+    pub fn reading(&self, needs: &[&'static str]) -> Reading {
+        Reading {
+            columns: self.columns.clone(),
+            values: self.values.clone(),
+            filters: self.filters.clone(),
+            sheet: self.sheet.clone(),
+            needs: needs.to_vec(),
+            conditions: None,
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! CSV and TSV, streamed, in whatever encoding and dialect the libraries detect.
+
+use super::{Source, is_blank};
+use crate::tables::rows::Rows;
+use crate::tables::{Loaded, Problem, Reading};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use csv::StringRecord;
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+const SAMPLE_BYTES: usize = 16 << 10;
+/// jsPsych can keep a drawing or a recording in a cell.
+const MAX_ROW_MB: u64 = 16;
+
+pub fn read(head: &[u8], rest: File, path: &Path, reading: &Reading, loaded: &mut Loaded) -> Result<(), Problem> {
+    let encoding = encoding_of(head);
+    let sample = encoding.decode(&head[..head.len().min(SAMPLE_BYTES)]).0;
+    if sample.trim().is_empty() {
+        return Err(Problem::Empty);
+    }
+    if sample.matches(|letter: char| letter < '\t').count() > sample.len() / 100 + 1 {
+        return Err(Problem::NotText);
+    }
+    let sniffed = csv_nose::Sniffer::new().sniff_bytes(sample.as_bytes());
+    let separator = sniffed.map_err(|_| Problem::NotText)?.dialect.delimiter;
+    // UTF-8 is passed through, so that a wrong byte is an error and not a changed id.
+    let decoded = DecodeReaderBytesBuilder::new()
+        .encoding(Some(encoding).filter(|&encoding| encoding != UTF_8))
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(head.chain(rest));
+    let mut builder = csv::ReaderBuilder::new();
+    builder.delimiter(separator).has_headers(false).flexible(true).buffer_capacity(64 << 10);
+    let mut text = Text { reader: builder.from_reader(decoded.take(0)), row: 0, ends_with_cr: sample.contains('\r') };
+
+    let header = text.header(reading, path)?;
+    let mut rows = Rows::new(&header, reading, loaded);
+    let (mut record, mut has_row_names) = (StringRecord::new(), None);
+    let is_wider = |record: &StringRecord| (header.cells..record.len()).any(|place| !record[place].trim().is_empty());
+    while let Some(row) = text.next(&mut record)? {
+        if is_blank(&record) || record.len() < header.width && record[0].starts_with('#') {
+            continue;
+        }
+        // R's write.table numbers the rows, and gives that column no place in the header.
+        if *has_row_names.get_or_insert_with(|| is_wider(&record) && &record[0] == "1") {
+            record = record.iter().skip(1).collect();
+        }
+        if is_wider(&record) || record.len() < header.width {
+            return Err(Problem::Width { row, found: record.len(), expected: header.width });
+        }
+        // A stray quotation mark in the last column would take the rows below into its cell.
+        let last = &record[record.len() - 1];
+        let is_row = |line: &str| line.bytes().filter(|&byte| byte == separator).count() + 1 == record.len();
+        if last.len() > record.len() && last.trim_end().contains('\n') && last.lines().skip(1).all(is_row) {
+            return Err(Problem::OpenQuote((row + 1).saturating_sub(last.lines().count() as u64)));
+        }
+        rows.push(&record, row)?;
+    }
+    rows.finish(&path.display().to_string(), Some(separator))
+}
+
+fn encoding_of(head: &[u8]) -> &'static Encoding {
+    // The detector is slow, and only what is not ASCII tells it anything.
+    let start = Encoding::ascii_valid_up_to(head).saturating_sub(SAMPLE_BYTES / 2);
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&head[start..head.len().min(start + SAMPLE_BYTES)], false);
+    Encoding::for_bom(head).map_or_else(|| detector.guess(None, Utf8Detection::Allow), |(encoding, _)| encoding)
+}
+
+struct Text<R> {
+    reader: csv::Reader<io::Take<R>>,
+    row: u64,
+    /// The reader then stops before a row's line feed, and not after it.
+    ends_with_cr: bool,
+}
+
+impl<R: Read> Source for Text<R> {
+    fn next(&mut self, record: &mut StringRecord) -> Result<Option<u64>, Problem> {
+        self.reader.get_mut().set_limit(MAX_ROW_MB << 20);
+        let found = self.reader.read_record(record);
+        self.row = (self.row + 1).max(self.reader.position().line() - u64::from(!self.ends_with_cr));
+        match found {
+            _ if self.reader.get_ref().limit() == 0 => Err(Problem::Limit(format!("{MAX_ROW_MB} MB in one row"))),
+            Ok(found) => Ok(found.then_some(self.row)),
+            Err(error) if error.is_io_error() => Err(io::Error::from(error).into()),
+            Err(_) => Err(Problem::Encoding(self.row)),
+        }
+    }
+}
