@@ -1,5 +1,7 @@
 //! The shape of a convolution.
 
+use crate::maps::Border;
+
 /// Added to a variance before its root is taken, as in PyTorch.
 pub const NORM_EPSILON: f32 = 1e-5;
 
@@ -50,5 +52,28 @@ impl Conv {
     /// `[kernel row, kernel column, input, output]`, with one input if depthwise.
     pub fn weight_shape(&self) -> [usize; 4] {
         [self.kernel, self.kernel, if self.kind == Kind::Depthwise { 1 } else { self.inputs }, self.outputs]
+    }
+
+    /// The output's shape for an input of this one.
+    ///
+    /// # Panics
+    /// If the channels differ, or the input is too small for the kernel or to be reflected.
+    pub fn output_shape(&self, [pictures, rows, columns, channels]: [usize; 4]) -> [usize; 4] {
+        assert_eq!(channels, self.inputs, "channels into {self:?}");
+        let output_size = |size: usize| {
+            if self.kind == Kind::Transposed {
+                return size * self.stride;
+            }
+            let size = size * self.border().repeat;
+            let reflects = self.padding == Padding::Zero || self.pad < size;
+            assert!(reflects && size + 2 * self.pad >= self.kernel, "{size} pixels are too few for {self:?}");
+            (size + 2 * self.pad - self.kernel) / self.stride + 1
+        };
+        [pictures, output_size(rows), output_size(columns), self.outputs]
+    }
+
+    pub(crate) fn border(&self) -> Border {
+        let reflected = if self.padding == Padding::Reflect { self.pad } else { 0 };
+        Border { repeat: if self.kind == Kind::Upsampled { 2 } else { 1 }, reflected }
     }
 }

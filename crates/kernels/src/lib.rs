@@ -1,5 +1,38 @@
-//! Tuned CPU convolution on slices.
+//! Tuned CPU convolution on slices: one fused [`Layer`], its gradients, and Adam's update.
+//!
+//! Maps are `[pictures, rows, columns, channels]`. Work is divided by shape alone and sums are taken in a fixed order,
+//! so results do not depend on the number of threads.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `layer`, `norm`, `elementwise` | The fused layer; its norm and activation, value by value |
+//! | `filter` | Chooses an algorithm for a convolution and keeps its rearranged weights |
+//! | `direct`, `winograd`, `depthwise` | The algorithms |
+//! | `product`, `panel` | The matrix product under the first two, and its packed operands |
+//! | `simd` | Chooses the instruction set; every loop is written once for all of them |
 
+mod adam;
 mod conv;
+mod depthwise;
+mod direct;
+mod elementwise;
+mod filter;
+mod layer;
+mod maps;
+mod matrix;
+mod norm;
+mod panel;
+mod product;
+mod simd;
+mod tasks;
+#[cfg(test)]
+mod tests;
+mod winograd;
 
+pub use adam::AdamStep;
 pub use conv::{Activation, Conv, Kind, NORM_EPSILON, Padding};
+pub use filter::Filter;
+pub use layer::{Gradients, Layer, Norm, Saved, Wanted};
+pub use maps::Maps;
+pub use simd::Isa;
+pub use tasks::on_pool;

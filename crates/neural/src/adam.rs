@@ -3,8 +3,10 @@
 //! Unlike PyTorch's, it counts steps once for all parameters.
 
 use crate::layers::Layers;
+use crate::layers::extension::{contiguous, modify, slice};
 use crate::weights::{Array, Error, Weights};
 use burn::tensor::{Gradients, Tensor};
+use pareido_kernels::{AdamStep, Isa};
 use std::collections::BTreeMap;
 
 const EPSILON: f32 = 1e-8;
@@ -35,17 +37,18 @@ impl Adam {
     /// Updates the parameters of `layers` that have a gradient, and leaves other networks' gradients in `gradients`.
     pub fn step(&mut self, layers: &mut Layers, gradients: &mut Gradients, rate: f32) {
         self.steps += 1;
-        let [beta1, beta2] = self.betas.map(|beta| beta as f32);
-        let [debias1, debias2] = self.betas.map(|beta| (1.0 - beta.powf(self.steps as f64)) as f32);
+        let betas = self.betas.map(|beta| beta as f32);
+        let [debias1, debias2] = self.betas.map(|beta| (1.0 / (1.0 - beta.powf(self.steps as f64))) as f32);
+        let step = AdamStep { betas, rate: rate * debias1, square_factor: debias2, epsilon: EPSILON, keep: 1.0 };
         for layer in layers.iter_mut() {
+            let update = if layer.compute.is_cpu() { update_fused } else { update_in_burn_ops };
             layer.descend(gradients, |name, value, gradient| {
                 let is_vector = value.dims()[..3] == [1; 3];
                 let keep = if is_vector { 1.0 } else { 1.0 - rate * self.weight_decay };
                 let [mean, square] = self.moments.remove(name).unwrap_or_else(|| [(); 2].map(|()| value.zeros_like()));
-                let mean = mean * beta1 + gradient.clone() * (1.0 - beta1);
-                let square = square * beta2 + gradient.square() * (1.0 - beta2);
-                self.moments.insert(name.into(), [mean.clone(), square.clone()]);
-                value * keep - mean * (rate / debias1) / ((square / debias2).sqrt() + EPSILON)
+                let [value, mean, square] = update(AdamStep { keep, ..step }, gradient, [value, mean, square]);
+                self.moments.insert(name.into(), [mean, square]);
+                value
             });
         }
     }
@@ -79,5 +82,33 @@ impl Adam {
             }
         }
         Ok(())
+    }
+}
+
+fn update_fused(step: AdamStep, gradient: Tensor<4>, state: [Tensor<4>; 3]) -> [Tensor<4>; 3] {
+    modify(state, |state| step.apply(Isa::best(), slice(&contiguous(gradient)), state))
+}
+
+fn update_in_burn_ops(step: AdamStep, gradient: Tensor<4>, [value, mean, square]: [Tensor<4>; 3]) -> [Tensor<4>; 3] {
+    let AdamStep { betas: [beta1, beta2], rate, square_factor, epsilon, keep } = step;
+    let mean = mean * beta1 + gradient.clone() * (1.0 - beta1);
+    let square = square * beta2 + gradient.square() * (1.0 - beta2);
+    [value * keep - mean.clone() * rate / ((square.clone() * square_factor).sqrt() + epsilon), mean, square]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::compute::{Compute, values};
+
+    #[test]
+    fn the_fused_update_matches_burns_operations() {
+        let wave = |phase: f32| (0..37).map(|at| (at as f32 + phase).sin()).collect();
+        let tensor = |phase| Compute::default().tensor(wave(phase), [1, 1, 1, 37]);
+        let step = AdamStep { betas: [0.5, 0.999], rate: 0.1, square_factor: 3.0, epsilon: EPSILON, keep: 0.99 };
+        let [fused, plain] = [update_fused, update_in_burn_ops].map(|update| {
+            update(step, tensor(0.1), [tensor(1.0), tensor(2.0), tensor(3.0).square()]).map(values).concat()
+        });
+        assert!(fused.iter().zip(plain).all(|(a, b)| (a - b).abs() < 1e-6));
     }
 }

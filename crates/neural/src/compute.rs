@@ -3,6 +3,8 @@
 use burn::tensor::{Tensor, TensorData};
 use serde::{Deserialize, Serialize};
 
+pub use pareido_kernels::on_pool;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Device {
@@ -46,6 +48,10 @@ impl Compute {
             Device::Wgpu => return Err(NotBuiltIn("wgpu")),
         };
         Ok(Compute { device, precision })
+    }
+
+    pub(crate) fn is_cpu(&self) -> bool {
+        self.device == burn::tensor::Device::flex()
     }
 
     /// A constant on this device. It can be mixed freely with tensors whose gradients are tracked.

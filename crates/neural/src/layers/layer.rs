@@ -1,11 +1,12 @@
 //! One fused layer and its numbers.
 
-use super::burn_ops;
 use super::spec::{Kind, Norm, Spec};
-use crate::compute::{Compute, values};
+use super::{burn_ops, extension};
+use crate::compute::{Compute, Precision, values};
 use crate::weights::Array;
 use burn::tensor::{Gradients, Tensor};
-use std::sync::{Mutex, MutexGuard};
+use pareido_kernels::{Filter, Isa};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 /// The share of a batch in a batch norm's running statistics, as in PyTorch.
 const MOMENTUM: f32 = 0.1;
@@ -86,12 +87,18 @@ fn from_stored(stored: Vec<f32>, dims: [usize; 4], axes: Option<[usize; 4]>, com
     compute.tensor(values(permuted), dims)
 }
 
+fn new_filter(spec: &Spec, compute: &Compute) -> Arc<Filter> {
+    Arc::new(Filter::new(spec.conv, Isa::best(), compute.precision == Precision::Mixed))
+}
+
 #[derive(Debug)]
 pub struct Layer {
     pub(super) spec: Spec,
     pub(super) mode: Mode,
     pub(crate) compute: Compute,
     pub(super) weight: Parameter,
+    /// The CPU's rearranged weights, which copies of the layer share until the weight changes.
+    pub(super) filter: Arc<Filter>,
     /// A batch norm's weight.
     pub(super) scale: Option<Parameter>,
     /// The batch norm's bias if there is one, and otherwise the convolution's.
@@ -127,7 +134,8 @@ impl Layer {
         } else if spec.bias {
             bias = Some(parameter(Role::Bias, &spec.name, "bias")?);
         }
-        let layer = Layer { spec, mode: Mode::Frozen, compute: compute.clone(), weight, scale, bias, running };
+        let filter = new_filter(&spec, compute);
+        let layer = Layer { spec, mode: Mode::Frozen, compute: compute.clone(), weight, filter, scale, bias, running };
         Ok(layer.in_mode(Mode::Train))
     }
 
@@ -141,7 +149,7 @@ impl Layer {
     }
 
     fn apply(&self, x: Tensor<4>, addend: Option<Tensor<4>>) -> Tensor<4> {
-        burn_ops::forward(self, x, addend)
+        if self.compute.is_cpu() { extension::forward(self, x, addend) } else { burn_ops::forward(self, x, addend) }
     }
 
     /// See [`super::Layers::in_mode`].
@@ -151,6 +159,7 @@ impl Layer {
             mode,
             compute: self.compute.clone(),
             weight: self.weight.in_mode(mode),
+            filter: self.filter.clone(),
             scale: self.scale.as_ref().map(|scale| scale.in_mode(mode)),
             bias: self.bias.as_ref().map(|bias| bias.in_mode(mode)),
             running: self.running().map(|both| Mutex::new(both.each_ref().map(|one| one.in_mode(Mode::Frozen)))),
@@ -162,6 +171,7 @@ impl Layer {
     }
 
     fn parameters_mut(&mut self) -> impl Iterator<Item = &mut Parameter> {
+        self.filter = new_filter(&self.spec, &self.compute);
         [&mut self.weight].into_iter().chain(&mut self.scale).chain(&mut self.bias)
     }
 
@@ -171,6 +181,9 @@ impl Layer {
         gradients: &mut Gradients,
         mut rule: impl FnMut(&str, Tensor<4>, Tensor<4>) -> Tensor<4>,
     ) {
+        if self.mode == Mode::Frozen {
+            return;
+        }
         for parameter in self.parameters_mut() {
             if let Some(gradient) = parameter.tensor.grad_remove(gradients) {
                 parameter.replace(|name, value| rule(name, value, gradient));

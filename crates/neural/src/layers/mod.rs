@@ -11,8 +11,11 @@
 //! ```
 
 mod burn_ops;
+pub mod extension;
 mod layer;
 mod spec;
+#[cfg(test)]
+mod tests;
 
 pub use layer::{Layer, Mode, Parameter};
 pub use spec::Spec;

@@ -1,0 +1,165 @@
+//! A convolution's algorithm, and its weights as that algorithm wants them.
+
+use crate::conv::{Conv, Kind, Padding};
+use crate::depthwise;
+use crate::direct::{Direct, Direction, Geometry, Window, weight_gradient};
+use crate::maps::{Border, Finish, Maps};
+use crate::matrix::transpose_each;
+use crate::panel::Format;
+use crate::simd::Isa;
+use crate::winograd::{Transformed, Winograd};
+use std::sync::OnceLock;
+
+/// With fewer channels in or out, Winograd's transforms cost more than they save.
+const WINOGRAD_CHANNELS: usize = 16;
+/// Converting to 16 bits pays from this many channels (Winograd) or products per input (direct).
+const I16_CHANNELS: usize = 96;
+const BF16_PRODUCTS: usize = 128;
+
+/// Serves one value of the weights: they are rearranged on first use and kept. Make a new one when they change.
+pub struct Filter {
+    pub(crate) conv: Conv,
+    pub(crate) isa: Isa,
+    algorithm: Algorithm,
+}
+
+/// Weights are kept for the forward pass and for the input's gradient.
+enum Algorithm {
+    Depthwise,
+    Winograd(Winograd, [OnceLock<Transformed>; 2]),
+    Direct(Format, [OnceLock<Direct>; 2]),
+}
+
+impl Filter {
+    /// With `mixed`, products are of 16-bit numbers where `isa` makes that quicker.
+    ///
+    /// # Panics
+    /// If a depthwise convolution is not 3×3 with stride 1 or 2 and a border of one zero, or a transposed one reflects.
+    pub fn new(conv: Conv, isa: Isa, mixed: bool) -> Filter {
+        let Conv { kind, inputs, outputs, kernel, stride, pad, padding } = conv;
+        let mixed = mixed && isa.has_16_bit_products();
+        let both =
+            |fewest: usize, multiple| [inputs, outputs].iter().all(|&n| n >= fewest && n.is_multiple_of(multiple));
+        assert!(padding == Padding::Zero || matches!(kind, Kind::Dense | Kind::Upsampled), "{conv:?} cannot reflect");
+        let algorithm = if kind == Kind::Depthwise {
+            assert!((kernel, pad, inputs) == (3, 1, outputs) && matches!(stride, 1 | 2), "{conv:?} is not supported");
+            Algorithm::Depthwise
+        } else if kind != Kind::Transposed && (kernel, stride, pad) == (3, 1, 1) && both(WINOGRAD_CHANNELS, 4) {
+            let format = if mixed && both(I16_CHANNELS, 16) { Format::I16 } else { Format::F32 };
+            Algorithm::Winograd(Winograd { isa, format, border: conv.border(), inputs, outputs }, Default::default())
+        } else {
+            let pays = kernel * kernel * inputs.min(outputs) >= BF16_PRODUCTS;
+            Algorithm::Direct(if mixed && pays { Format::Bf16 } else { Format::F32 }, Default::default())
+        };
+        Filter { conv, isa, algorithm }
+    }
+
+    pub(crate) fn forward(&self, weights: &[f32], x: Maps, finish: Finish) -> Vec<f32> {
+        let Filter { conv, isa, .. } = *self;
+        let (shape, channels) = (conv.output_shape(x.shape), [conv.inputs, conv.outputs]);
+        match &self.algorithm {
+            Algorithm::Depthwise => depthwise::forward(isa, conv.stride, weights, x, shape, finish),
+            Algorithm::Winograd(winograd, [kept, _]) => {
+                winograd.forward(keep(kept, || winograd.transform_weights(weights, channels)), x, shape, finish)
+            }
+            Algorithm::Direct(format, [kept, _]) => {
+                let direction = if conv.kind == Kind::Transposed { Direction::Scatter } else { Direction::Gather };
+                let geometry = Geometry { direction, kernel: conv.kernel, stride: conv.stride, pad: conv.pad };
+                keep(kept, || Direct::new(isa, *format, geometry, weights, channels)).apply(
+                    x,
+                    conv.border(),
+                    shape,
+                    finish,
+                )
+            }
+        }
+    }
+
+    /// The gradients of the input and of the weights, where wanted.
+    pub(crate) fn backward(
+        &self,
+        weights: &[f32],
+        x: Maps,
+        gradient: Maps,
+        wanted: [bool; 2],
+    ) -> [Option<Vec<f32>>; 2] {
+        let Filter { conv, isa, .. } = *self;
+        match &self.algorithm {
+            _ if wanted == [false; 2] => [None, None],
+            Algorithm::Depthwise => {
+                let [of_input, of_weights] = depthwise::backward(isa, conv.stride, weights, x, gradient);
+                [wanted[0].then_some(of_input), wanted[1].then_some(of_weights)]
+            }
+            Algorithm::Winograd(winograd, [_, kept]) => {
+                let transform = || winograd.transform_weights(&self.transposed(weights), [conv.outputs, conv.inputs]);
+                winograd.backward(wanted[0].then(|| keep(kept, transform)), wanted[1], x, gradient)
+            }
+            Algorithm::Direct(format, [_, kept]) => [
+                wanted[0].then(|| self.input_gradient(*format, kept, weights, x.shape, gradient)),
+                wanted[1].then(|| self.weight_gradient(*format, x, gradient)),
+            ],
+        }
+    }
+
+    fn transposed(&self, weights: &[f32]) -> Vec<f32> {
+        transpose_each(weights, [self.conv.inputs, self.conv.outputs])
+    }
+
+    /// The input's shape once it is upsampled and padded.
+    fn padded(&self, [pictures, rows, columns, channels]: [usize; 4]) -> [usize; 4] {
+        let padded = |size| size * self.conv.border().repeat + 2 * self.conv.pad;
+        [pictures, padded(rows), padded(columns), channels]
+    }
+
+    fn input_gradient(
+        &self,
+        format: Format,
+        kept: &OnceLock<Direct>,
+        weights: &[f32],
+        shape: [usize; 4],
+        gradient: Maps,
+    ) -> Vec<f32> {
+        let Filter { conv, isa, .. } = *self;
+        let direction = if conv.kind == Kind::Transposed { Direction::Gather } else { Direction::Scatter };
+        // Where a pixel appears more than once, the padded input's gradient comes first.
+        let folds = conv.border() != Border::ZERO;
+        let geometry =
+            Geometry { direction, kernel: conv.kernel, stride: conv.stride, pad: if folds { 0 } else { conv.pad } };
+        let direct =
+            keep(kept, || Direct::new(isa, format, geometry, &self.transposed(weights), [conv.outputs, conv.inputs]));
+        let whole = if folds { self.padded(shape) } else { shape };
+        let values = direct.apply(gradient, Border::ZERO, whole, &|_, _| ());
+        if folds { conv.border().fold(isa, Maps::new(&values, whole), conv.pad, shape) } else { values }
+    }
+
+    fn weight_gradient(&self, format: Format, x: Maps, gradient: Maps) -> Vec<f32> {
+        let (Conv { kind, inputs, outputs, kernel, stride, pad, .. }, isa) = (self.conv, self.isa);
+        let size = |shape: [usize; 4]| [shape[1], shape[2]];
+        let padded = Window { maps: x, border: self.conv.border(), pad };
+        if kind == Kind::Transposed {
+            let patches = (Window { pad, ..Window::whole(gradient) }, kernel, stride);
+            transpose_each(&weight_gradient(isa, format, patches, (Window::whole(x), size(x.shape))), [outputs, inputs])
+        } else if stride == 1 && 2 * outputs <= isa.lanes().min(inputs) {
+            // Few outputs would leave vectors half empty, so the roles are swapped, which turns the kernel round.
+            let patches = (Window { pad: kernel - 1, ..Window::whole(gradient) }, kernel, 1);
+            let turned = weight_gradient(isa, format, patches, (padded, size(self.padded(x.shape))));
+            transpose_each(&turned.rchunks(inputs * outputs).collect::<Vec<_>>().concat(), [outputs, inputs])
+        } else {
+            weight_gradient(isa, format, (padded, kernel, stride), (Window::whole(gradient), size(gradient.shape)))
+        }
+    }
+}
+
+impl std::fmt::Debug for Filter {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.conv.fmt(formatter)
+    }
+}
+
+/// Holds no lock while it makes the value: a thread that waits for others may take up a job that needs the same one.
+fn keep<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
+    cell.get().unwrap_or_else(|| {
+        let value = make();
+        cell.get_or_init(|| value)
+    })
+}

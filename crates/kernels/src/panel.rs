@@ -1,0 +1,173 @@
+//! Operands of the matrix product, in the number format that it is to multiply.
+//!
+//! An operand is made of 32-bit *words*, kept in `f32`s: one f32, or two 16-bit numbers that are neighbours in the sum.
+
+use crate::matrix::Matrix;
+use crate::product::{Left, Right};
+use crate::simd::{Isa, Vector, dispatch};
+use crate::tasks::unfilled;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    F32,
+    /// 8 significant bits.
+    Bf16,
+    /// Each row of the left operand and column of the right is scaled to length [`I16_LENGTH`], which leaves about 12
+    /// bits. By Cauchy and Schwarz, no sum can then overflow 32 bits.
+    I16,
+}
+
+const I16_LENGTH: f32 = 32_700.0;
+
+impl Format {
+    /// The words that hold this many numbers.
+    pub fn words(self, numbers: usize) -> usize {
+        if self == Format::F32 { numbers } else { numbers.div_ceil(2) }
+    }
+}
+
+/// Rounds to the nearest, and ties away from zero.
+#[inline(always)]
+pub fn to_bf16(value: f32) -> u16 {
+    (value.to_bits().wrapping_add(0x8000) >> 16) as u16
+}
+
+#[inline(always)]
+fn to_i16(value: f32) -> u16 {
+    // At 1.5 × 2²³ a float's last bit is worth 1, so adding it rounds.
+    (value + 12_582_912.0).to_bits() as u16
+}
+
+/// The first number is at the lower address: the CPUs that multiply these are little-endian.
+#[inline(always)]
+pub fn word(first: u16, second: u16) -> f32 {
+    f32::from_bits(u32::from(first) | u32::from(second) << 16)
+}
+
+/// What one step of an i16 is worth in a row or column with this sum of squares.
+#[inline(always)]
+fn i16_unit(squares: f32) -> f32 {
+    // The floor is above whatever the squares lost by underflowing.
+    (squares + 1e-32).sqrt() / I16_LENGTH
+}
+
+/// At most [`Isa::panel_columns`] columns of a matrix, copied together and padded with zeros to whole vectors.
+pub struct Panel {
+    words: Vec<f32>,
+    /// Words in a row.
+    step: usize,
+    /// For [`Format::I16`], each column's unit.
+    units: Vec<f32>,
+}
+
+impl Panel {
+    pub fn pack(isa: Isa, format: Format, matrix: Matrix) -> Panel {
+        let (columns, step) = (matrix.columns, matrix.columns.next_multiple_of(isa.lanes()));
+        let len = format.words(matrix.rows) * step;
+        let mut words = if step == columns { unfilled(len) } else { vec![0.0; len] };
+        let mut units = vec![0.0; if format == Format::I16 { step } else { 0 }];
+        let zeros = [0.0; 64];
+        let row_or_zeros = |index| if index < matrix.rows { matrix.row(index) } else { &zeros[..columns] };
+        dispatch!(isa, |simd| {
+            let rows = words.chunks_exact_mut(step).enumerate();
+            match format {
+                Format::F32 if step == columns => {
+                    for (index, to) in rows {
+                        copy_vectors(simd, matrix.row(index), to);
+                    }
+                }
+                Format::F32 => rows.for_each(|(index, to)| to[..columns].copy_from_slice(matrix.row(index))),
+                Format::Bf16 => {
+                    for (index, to) in rows {
+                        for ((to, &a), &b) in to.iter_mut().zip(matrix.row(2 * index)).zip(row_or_zeros(2 * index + 1))
+                        {
+                            *to = word(to_bf16(a), to_bf16(b));
+                        }
+                    }
+                }
+                Format::I16 => {
+                    let mut factors = [0.0; 64];
+                    for index in 0..matrix.rows {
+                        for (squares, value) in factors.iter_mut().zip(matrix.row(index)) {
+                            *squares += value * value;
+                        }
+                    }
+                    for (unit, factor) in units.iter_mut().zip(&mut factors) {
+                        *unit = i16_unit(*factor);
+                        *factor = 1.0 / *unit;
+                    }
+                    for (index, to) in rows {
+                        let pairs = matrix.row(2 * index).iter().zip(row_or_zeros(2 * index + 1));
+                        for ((to, (a, b)), factor) in to.iter_mut().zip(pairs).zip(&factors) {
+                            *to = word(to_i16(a * factor), to_i16(b * factor));
+                        }
+                    }
+                }
+            }
+        });
+        Panel { words, step, units }
+    }
+
+    /// A whole matrix, panel by panel.
+    pub fn pack_all(isa: Isa, format: Format, matrix: Matrix) -> Vec<Panel> {
+        matrix.split_columns(isa.panel_columns()).map(|part| Panel::pack(isa, format, part)).collect()
+    }
+
+    pub fn as_right(&self) -> Right<'_> {
+        Right { words: &self.words, step: self.step, units: &self.units }
+    }
+
+    /// Its transpose, as the left operand.
+    pub fn as_left(&self) -> Left<'_> {
+        let depth = self.words.len() / self.step;
+        Left { units: &self.units, ..Left::new(&self.words, 1, depth, self.step) }
+    }
+}
+
+/// Quicker than `memcpy` for a few vectors.
+#[inline(always)]
+fn copy_vectors<S: pulp::Simd>(_: S, from: &[f32], to: &mut [f32]) {
+    let (from, to) = (S::as_simd_f32s(from).0, S::as_mut_simd_f32s(to).0);
+    for index in 0..4 {
+        if let (Some(from), Some(to)) = (from.get(index), to.get_mut(index)) {
+            *to = *from;
+        }
+    }
+}
+
+/// A left operand in [`Format::I16`].
+pub struct IntegerRows {
+    words: Vec<f32>,
+    units: Vec<f32>,
+}
+
+impl IntegerRows {
+    /// The columns must be a whole number of vectors.
+    pub fn pack(isa: Isa, matrix: Matrix) -> IntegerRows {
+        assert!(matrix.columns.is_multiple_of(isa.lanes().max(2)));
+        let (mut words, mut units) = (unfilled(matrix.rows * matrix.columns / 2), unfilled(matrix.rows));
+        let rows = bytemuck::cast_slice_mut::<f32, u16>(&mut words).chunks_exact_mut(matrix.columns);
+        dispatch!(isa, |simd| {
+            for (index, unit) in units.iter_mut().enumerate() {
+                let mut squares = Vector::zero(simd);
+                for values in matrix.row(index).chunks_exact(Vector::zero(simd).lanes()) {
+                    let values = Vector::load(simd, values);
+                    squares = values.mul_add(values, squares);
+                }
+                *unit = i16_unit(squares.sum());
+            }
+            for (index, (to, unit)) in rows.zip(&units).enumerate() {
+                let factor = 1.0 / unit;
+                for (to, value) in to.iter_mut().zip(matrix.row(index)) {
+                    *to = to_i16(value * factor);
+                }
+            }
+        });
+        IntegerRows { words, units }
+    }
+
+    pub fn as_left(&self) -> Left<'_> {
+        let depth = self.words.len() / self.units.len();
+        Left { units: &self.units, ..Left::new(&self.words, depth, depth, 1) }
+    }
+}

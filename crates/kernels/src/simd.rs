@@ -1,0 +1,218 @@
+//! The instruction set, chosen at run time, and a vector of whatever width it has.
+
+use pulp::Simd;
+use std::ops::{Add, Div, Mul, Sub};
+use std::sync::LazyLock;
+
+/// Names the instruction set to use in place of the best one, for benchmarks.
+const OVERRIDE_VARIABLE: &str = "PAREIDO_SIMD";
+
+/// An instruction set that this CPU has.
+#[derive(Clone, Copy, Debug)]
+pub enum Isa {
+    #[cfg(target_arch = "x86_64")]
+    Avx512(pulp::x86::V4),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(pulp::x86::V3),
+    #[cfg(target_arch = "aarch64")]
+    Neon(pulp::aarch64::Neon),
+    /// Four lanes of plain Rust.
+    Portable,
+    /// One lane, for channel counts that no vector divides.
+    Scalar,
+}
+
+/// Compiles `body` once for each instruction set and runs the one for `isa`, with `simd` as its [`Vectors`].
+///
+/// Only what is inlined gets the instructions, so all that `body` calls in its loops is `#[inline(always)]`. Plain
+/// loops over slices are vectorised too.
+macro_rules! dispatch {
+    ($isa:expr, |$simd:pat_param| $body:expr) => {
+        match $isa {
+            #[cfg(target_arch = "x86_64")]
+            $crate::Isa::Avx512(token) => $crate::simd::dispatch!(@with token, $simd, $body),
+            #[cfg(target_arch = "x86_64")]
+            $crate::Isa::Avx2(token) => $crate::simd::dispatch!(@with token, $simd, $body),
+            #[cfg(target_arch = "aarch64")]
+            $crate::Isa::Neon(token) => $crate::simd::dispatch!(@with token, $simd, $body),
+            $crate::Isa::Portable => $crate::simd::dispatch!(@with pulp::Scalar128b, $simd, $body),
+            $crate::Isa::Scalar => $crate::simd::dispatch!(@with pulp::Scalar, $simd, $body),
+        }
+    };
+    (@with $token:expr, $simd:pat_param, $body:expr) => {
+        pulp::Simd::vectorize($token, #[inline(always)] || {
+            let $simd = $token;
+            $body
+        })
+    };
+}
+pub(crate) use dispatch;
+
+static SUPPORTED: LazyLock<Vec<Isa>> = LazyLock::new(|| {
+    let all = [
+        #[cfg(target_arch = "x86_64")]
+        pulp::x86::V4::try_new().map(Isa::Avx512),
+        #[cfg(target_arch = "x86_64")]
+        pulp::x86::V3::try_new().map(Isa::Avx2),
+        #[cfg(target_arch = "aarch64")]
+        pulp::aarch64::Neon::try_new().map(Isa::Neon),
+        Some(Isa::Portable),
+        Some(Isa::Scalar),
+    ];
+    all.into_iter().flatten().collect()
+});
+
+impl Isa {
+    /// Widest first.
+    pub fn supported() -> &'static [Isa] {
+        &SUPPORTED
+    }
+
+    /// The widest, unless `PAREIDO_SIMD` names another that this CPU has.
+    pub fn best() -> Isa {
+        static BEST: LazyLock<Isa> = LazyLock::new(|| {
+            let wanted = std::env::var(OVERRIDE_VARIABLE).unwrap_or_default();
+            *SUPPORTED.iter().find(|isa| isa.name().eq_ignore_ascii_case(&wanted)).unwrap_or(&SUPPORTED[0])
+        });
+        *BEST
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx512(_) => "avx512",
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx2(_) => "avx2",
+            #[cfg(target_arch = "aarch64")]
+            Isa::Neon(_) => "neon",
+            Isa::Portable => "portable",
+            Isa::Scalar => "scalar",
+        }
+    }
+
+    /// Whether it multiplies pairs of bf16 and of i16 numbers in one instruction.
+    pub fn has_16_bit_products(self) -> bool {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx512(_) => is_x86_feature_detected!("avx512bf16") && is_x86_feature_detected!("avx512vnni"),
+            _ => false,
+        }
+    }
+
+    pub(crate) fn lanes(self) -> usize {
+        dispatch!(self, |simd| Vector::zero(simd).lanes())
+    }
+
+    /// The most columns that one matrix product keeps in registers.
+    pub(crate) fn panel_columns(self) -> usize {
+        dispatch!(self, |simd| simd.panel_vectors()) * self.lanes()
+    }
+
+    /// This one or the next narrower whose vectors divide `channels`.
+    pub(crate) fn dividing(self, channels: usize) -> Isa {
+        let fits = |isa: &&Isa| isa.lanes() <= self.lanes() && channels.is_multiple_of(isa.lanes());
+        *SUPPORTED.iter().find(fits).unwrap_or(&Isa::Scalar)
+    }
+}
+
+/// What the kernels need to know of an instruction set.
+pub trait Vectors: Simd {
+    /// Whether there is an instruction for `a * b + c`.
+    const FUSED: bool = true;
+    const PANEL_VECTORS: usize = if Self::REGISTER_COUNT >= 32 { 4 } else { 2 };
+
+    fn panel_vectors(self) -> usize {
+        Self::PANEL_VECTORS
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+impl Vectors for pulp::x86::V4 {}
+#[cfg(target_arch = "x86_64")]
+impl Vectors for pulp::x86::V3 {}
+#[cfg(target_arch = "aarch64")]
+impl Vectors for pulp::aarch64::Neon {}
+impl Vectors for pulp::Scalar128b {
+    const FUSED: bool = false;
+}
+impl Vectors for pulp::Scalar {
+    const FUSED: bool = false;
+}
+
+/// One register of `f32`s.
+#[derive(Clone, Copy)]
+pub struct Vector<S: Vectors>(pub S, pub S::f32s);
+
+impl<S: Vectors> Vector<S> {
+    #[inline(always)]
+    pub fn splat(simd: S, value: f32) -> Self {
+        Vector(simd, simd.splat_f32s(value))
+    }
+
+    #[inline(always)]
+    pub fn zero(simd: S) -> Self {
+        Vector::splat(simd, 0.0)
+    }
+
+    #[inline(always)]
+    pub fn lanes(self) -> usize {
+        S::F32_LANES
+    }
+
+    /// The first values of `from`.
+    #[inline(always)]
+    pub fn load(simd: S, from: &[f32]) -> Self {
+        Vector(simd, S::as_simd_f32s(from).0[0])
+    }
+
+    #[inline(always)]
+    pub fn store(self, to: &mut [f32]) {
+        S::as_mut_simd_f32s(to).0[0] = self.1;
+    }
+
+    /// `self * factor + addend`.
+    #[inline(always)]
+    pub fn mul_add(self, factor: Self, addend: Self) -> Self {
+        if S::FUSED { Vector(self.0, self.0.mul_add_f32s(self.1, factor.1, addend.1)) } else { self * factor + addend }
+    }
+
+    /// `self * factor + addend`.
+    #[inline(always)]
+    pub fn scale_add(self, factor: f32, addend: Self) -> Self {
+        self.mul_add(Vector::splat(self.0, factor), addend)
+    }
+
+    #[inline(always)]
+    pub fn scale(self, factor: f32) -> Self {
+        self * Vector::splat(self.0, factor)
+    }
+
+    /// `then` in the lanes where this is above zero.
+    #[inline(always)]
+    pub fn if_positive(self, then: Self, otherwise: Self) -> Self {
+        let is_positive = self.0.greater_than_f32s(self.1, self.0.splat_f32s(0.0));
+        Vector(self.0, self.0.select_f32s(is_positive, then.1, otherwise.1))
+    }
+
+    #[inline(always)]
+    pub fn sum(self) -> f32 {
+        self.0.reduce_sum_f32s(self.1)
+    }
+}
+
+macro_rules! operator {
+    ($trait:ident, $method:ident, $lanewise:ident) => {
+        impl<S: Vectors> $trait for Vector<S> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Vector(self.0, self.0.$lanewise(self.1, other.1))
+            }
+        }
+    };
+}
+operator!(Add, add, add_f32s);
+operator!(Sub, sub, sub_f32s);
+operator!(Mul, mul, mul_f32s);
+operator!(Div, div, div_f32s);

@@ -1,0 +1,43 @@
+//! Threads and buffers.
+
+use rayon::prelude::*;
+
+/// Runs `job` on one of the pool's threads. Handing work to the pool from outside takes tens of microseconds each
+/// time, so wrap a whole training step or more in this.
+pub fn on_pool<R: Send>(job: impl FnOnce() -> R + Send) -> R {
+    if rayon::current_num_threads() == 1 { job() } else { rayon::scope(|_| job()) }
+}
+
+/// Does the tasks in parallel, and returns their results in order.
+pub fn map<T: Send, R: Send>(tasks: impl IntoIterator<Item = T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+    let tasks: Vec<T> = tasks.into_iter().collect();
+    if tasks.len() < 2 || rayon::current_num_threads() == 1 {
+        tasks.into_iter().map(work).collect()
+    } else {
+        tasks.into_par_iter().with_max_len(1).map(&work).collect()
+    }
+}
+
+/// Adds up equally long parts, in order.
+pub fn sum_parts(parts: Vec<Vec<f32>>) -> Vec<f32> {
+    let add = |mut total: Vec<f32>, part: Vec<f32>| {
+        total.iter_mut().zip(part).for_each(|(total, value)| *total += value);
+        total
+    };
+    parts.into_iter().reduce(add).unwrap_or_default()
+}
+
+/// A buffer that its user fills before reading it. Clearing it first would be one more pass over memory.
+///
+/// The allocator hands back recently freed blocks, so buffers are reused while they are still in the cache.
+#[allow(unsafe_code, clippy::uninit_vec)]
+pub fn unfilled(len: usize) -> Vec<f32> {
+    if cfg!(test) {
+        // A value that is read before it is written then spoils the result.
+        return vec![f32::NAN; len];
+    }
+    let mut buffer = Vec::with_capacity(len);
+    // SAFETY: the capacity is there, and this crate writes each value before it reads it or lets it out.
+    unsafe { buffer.set_len(len) };
+    buffer
+}

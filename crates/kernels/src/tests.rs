@@ -1,0 +1,183 @@
+//! Every instruction set that this CPU has, against the definition of a convolution, on random odd shapes.
+//!
+//! The norms' gradients are checked in `pareido-neural`, against Burn's automatic differentiation.
+
+use crate::*;
+use rand::rngs::ChaCha8Rng;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+
+struct Case {
+    conv: Conv,
+    shape: [usize; 4],
+    x: Vec<f32>,
+    weights: Vec<f32>,
+    gradient: Vec<f32>,
+}
+
+impl Case {
+    fn new(conv: Conv, shape: [usize; 4], rng: &mut ChaCha8Rng) -> Case {
+        let [x, weights, gradient] = [shape, conv.weight_shape(), conv.output_shape(shape)]
+            .map(|shape| (0..shape.iter().product()).map(|_| rng.random_range(-1.0..1.0)).collect());
+        Case { conv, shape, x, weights, gradient }
+    }
+
+    fn random(seed: u64) -> Case {
+        let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+        let kind = *[Kind::Dense, Kind::Dense, Kind::Depthwise, Kind::Transposed, Kind::Upsampled].choose(rng).unwrap();
+        let [inputs, outputs] = [(); 2].map(|()| *[1, 3, 6, 9, 16, 20, 24, 32, 37, 48, 96, 128].choose(rng).unwrap());
+        let kernel = *[1, 2, 3, 3, 3, 3, 4, 7].choose(rng).unwrap();
+        let (stride, pad) = (*[1, 1, 1, 2, 2, 3].choose(rng).unwrap(), (kernel - 1) / 2);
+        let padding = if rng.random() { Padding::Reflect } else { Padding::Zero };
+        let conv = Conv { kind, inputs, outputs, kernel, stride, pad, padding };
+        let conv = match kind {
+            Kind::Depthwise => {
+                Conv { outputs: inputs, kernel: 3, pad: 1, stride: stride.min(2), padding: Padding::Zero, ..conv }
+            }
+            Kind::Transposed => Conv { padding: Padding::Zero, ..conv },
+            _ => conv,
+        };
+        let smallest =
+            conv.kernel - conv.pad - conv.kernel % 2 * conv.pad.min(1) + usize::from(conv.padding == Padding::Reflect);
+        let [rows, columns] = [(); 2].map(|()| rng.random_range(smallest..smallest + 13));
+        Case::new(conv, [rng.random_range(1..3), rows, columns, inputs], rng)
+    }
+
+    /// The stored input that a tap joins to an output, along one axis.
+    fn input_at(&self, output: usize, tap: usize, size: usize) -> Option<usize> {
+        let Conv { kind, stride, pad, padding, .. } = self.conv;
+        if kind == Kind::Transposed {
+            return (0..size).find(|input| input * stride + tap == output + pad);
+        }
+        let pixels: Vec<_> =
+            (0..size).flat_map(|at| vec![Some(at); if kind == Kind::Upsampled { 2 } else { 1 }]).collect();
+        let mirror = |at: usize| if padding == Padding::Reflect { pixels[at] } else { None };
+        let (before, after) =
+            ((1..=pad).rev().map(mirror), (1..=pad).map(|at| mirror((pixels.len() - 1).saturating_sub(at))));
+        before.chain(pixels.iter().copied()).chain(after).nth(output * stride + tap).unwrap()
+    }
+
+    /// The output, and the gradients of the input and the weights.
+    fn by_definition(&self) -> [Vec<f32>; 3] {
+        let (Conv { kind, inputs, outputs, kernel, .. }, [_, height, width, _]) = (self.conv, self.shape);
+        let ([_, rows, columns, _], depth) = (self.conv.output_shape(self.shape), self.conv.weight_shape()[2]);
+        let [mut y, mut of_x, mut of_weights] =
+            [&self.gradient, &self.x, &self.weights].map(|like| vec![0.0; like.len()]);
+        for (pixel, tap) in (0..y.len() / outputs).flat_map(|pixel| (0..kernel * kernel).map(move |tap| (pixel, tap))) {
+            let row = self.input_at(pixel / columns % rows, tap / kernel, height);
+            let (Some(row), Some(column)) = (row, self.input_at(pixel % columns, tap % kernel, width)) else {
+                continue;
+            };
+            let source = ((pixel / columns / rows * height + row) * width + column) * inputs;
+            for from in 0..depth {
+                for to in 0..outputs {
+                    let i = source + if kind == Kind::Depthwise { to } else { from };
+                    let (w, o) = ((tap * depth + from) * outputs + to, pixel * outputs + to);
+                    y[o] += self.x[i] * self.weights[w];
+                    of_x[i] += self.gradient[o] * self.weights[w];
+                    of_weights[w] += self.gradient[o] * self.x[i];
+                }
+            }
+        }
+        [y, of_x, of_weights]
+    }
+
+    fn by_kernels(&self, isa: Isa, mixed: bool, norm: Norm, activation: Activation) -> [Vec<f32>; 3] {
+        let filter = &Filter::new(self.conv, isa, mixed);
+        let layer = Layer { filter, weights: &self.weights, norm, scale: None, bias: None, activation };
+        let x = Maps::new(&self.x, self.shape);
+        let (y, saved) = layer.forward(x, None, true);
+        let gradients = layer.backward(x, &y, &saved, &self.gradient, Wanted { input: true, weights: true });
+        [y, gradients.input.unwrap(), gradients.weights.unwrap()]
+    }
+
+    fn assert_close(&self, found: [Vec<f32>; 3], wanted: &[Vec<f32>; 3], tolerance: f32, isa: Isa) {
+        for ((found, wanted), what) in found.iter().zip(wanted).zip(["output", "input gradient", "weight gradient"]) {
+            let error = found.iter().zip(wanted).map(|(a, b)| (a - b).powi(2)).sum::<f32>().sqrt();
+            let size = wanted.iter().map(|value| value * value).sum::<f32>().sqrt();
+            let is_close = found.len() == wanted.len() && error <= tolerance * size + 1e-5;
+            assert!(
+                is_close,
+                "{what} off by {error} in {size} for {:?} on {:?} with {}",
+                self.conv,
+                self.shape,
+                isa.name()
+            );
+        }
+    }
+
+    fn check(&self) {
+        let wanted = self.by_definition();
+        for &isa in Isa::supported() {
+            self.assert_close(self.by_kernels(isa, false, Norm::None, Activation::None), &wanted, 1e-5, isa);
+            if isa.has_16_bit_products() {
+                self.assert_close(self.by_kernels(isa, true, Norm::None, Activation::None), &wanted, 5e-3, isa);
+            }
+        }
+    }
+}
+
+/// Large enough to be cut into several bands, chunks and partial sums.
+fn large_cases() -> impl Iterator<Item = Case> {
+    let (mut rng, zero, reflect) = (ChaCha8Rng::seed_from_u64(0), Padding::Zero, Padding::Reflect);
+    let cases = [
+        (Kind::Dense, [16, 32], [3, 1], reflect, [3, 45, 38]),
+        (Kind::Dense, [128, 96], [3, 1], zero, [1, 70, 66]),
+        (Kind::Upsampled, [32, 16], [3, 1], reflect, [2, 27, 21]),
+        (Kind::Dense, [32, 3], [7, 1], reflect, [1, 61, 67]),
+        (Kind::Dense, [3, 16], [7, 1], reflect, [1, 67, 61]),
+        (Kind::Dense, [272, 80], [4, 1], zero, [1, 14, 17]),
+        (Kind::Dense, [32, 32], [3, 2], zero, [2, 75, 61]),
+        (Kind::Dense, [16, 32], [1, 1], zero, [2, 75, 61]),
+        (Kind::Transposed, [32, 16], [3, 2], zero, [1, 45, 38]),
+        (Kind::Depthwise, [32, 32], [3, 2], zero, [2, 75, 61]),
+    ];
+    cases.into_iter().map(move |(kind, [inputs, outputs], [kernel, stride], padding, [pictures, rows, columns])| {
+        let conv = Conv { kind, inputs, outputs, kernel, stride, pad: (kernel - 1) / 2, padding };
+        Case::new(conv, [pictures, rows, columns, inputs], &mut rng)
+    })
+}
+
+#[test]
+fn random_convolutions_and_their_gradients_match_the_definition() {
+    (0..300).for_each(|seed| Case::random(seed).check());
+}
+
+#[test]
+fn large_convolutions_and_their_gradients_match_the_definition() {
+    large_cases().for_each(|case| case.check());
+}
+
+#[test]
+fn norms_and_activations_agree_across_instruction_sets() {
+    for seed in 0..60 {
+        let case = Case::random(seed);
+        let norm = [Norm::None, Norm::Instance, Norm::Batch][seed as usize % 3];
+        let activation = [Activation::Tanh, Activation::Relu { slope: 0.2 }][seed as usize % 2];
+        let wanted = case.by_kernels(Isa::Scalar, false, norm, activation);
+        for &isa in Isa::supported() {
+            case.assert_close(case.by_kernels(isa, false, norm, activation), &wanted, 1e-3, isa);
+        }
+    }
+}
+
+#[test]
+fn results_do_not_depend_on_the_number_of_threads() {
+    let pools = [1, 2, 5].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
+    for case in large_cases() {
+        let run = || [false, true].map(|mixed| case.by_kernels(Isa::best(), mixed, Norm::Batch, Activation::Tanh));
+        let [one, two, five] = pools.each_ref().map(|pool| pool.install(run));
+        assert!(one == two && one == five, "{:?}", case.conv);
+    }
+}
+
+#[test]
+fn tanh_is_within_a_few_roundings_everywhere() {
+    let conv = Conv { kind: Kind::Dense, inputs: 1, outputs: 1, kernel: 1, stride: 1, pad: 0, padding: Padding::Zero };
+    let x: Vec<_> = (-3000..3000).map(|step| (step as f32 / 300.0).powi(3)).collect();
+    let case = Case { conv, shape: [1, 1, x.len(), 1], weights: vec![1.0], gradient: x.clone(), x };
+    let [y, ..] = case.by_kernels(Isa::best(), false, Norm::None, Activation::Tanh);
+    for (x, y) in case.x.iter().zip(y) {
+        assert!((y - x.tanh()).abs() <= 1e-6 * x.tanh().abs(), "tanh({x}) = {y}");
+    }
+}

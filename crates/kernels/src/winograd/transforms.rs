@@ -1,0 +1,138 @@
+//! The three small matrices of F(4, 3), and their transposes.
+//!
+//! The points are 0, ±A, ±B and infinity. With 2/3 and 3/2 in place of the usual 1 and 2, rounding errors grow less.
+
+use crate::simd::{Vector, Vectors};
+
+const A: f32 = 2.0 / 3.0;
+const B: f32 = 1.5;
+const A2: f32 = A * A;
+const B2: f32 = B * B;
+/// One over the product of a point's distances from the other finite points. For 0 that is `A2 * B2`, which is 1.
+const A_WEIGHT: f32 = 1.0 / (2.0 * A2 * (A2 - B2));
+const B_WEIGHT: f32 = 1.0 / (2.0 * B2 * (B2 - A2));
+
+/// A linear map from `I` values to `O`.
+pub trait Transform<const I: usize, const O: usize> {
+    fn line<S: Vectors>(values: [Vector<S>; I]) -> [Vector<S>; O];
+
+    /// Applies it along both axes of a square that is read and written by row and column.
+    #[inline(always)]
+    #[allow(clippy::needless_range_loop)]
+    fn square<S: Vectors>(
+        simd: S,
+        read: impl Fn(usize, usize) -> Vector<S>,
+        mut write: impl FnMut(usize, usize, Vector<S>),
+    ) {
+        let mut halfway = [[Vector::zero(simd); I]; O];
+        for row in 0..I {
+            let mut line = [Vector::zero(simd); I];
+            for column in 0..I {
+                line[column] = read(row, column);
+            }
+            let line = Self::line(line);
+            for column in 0..O {
+                halfway[column][row] = line[column];
+            }
+        }
+        for column in 0..O {
+            let line = Self::line(halfway[column]);
+            for row in 0..O {
+                write(row, column, line[row]);
+            }
+        }
+    }
+}
+
+/// Bᵀ.
+pub struct Input;
+
+impl Transform<6, 6> for Input {
+    #[inline(always)]
+    fn line<S: Vectors>([d0, d1, d2, d3, d4, d5]: [Vector<S>; 6]) -> [Vector<S>; 6] {
+        let (even_a, odd_a) = (d2.scale_add(-B2, d4), d1.scale_add(-B2, d3));
+        let (even_b, odd_b) = (d2.scale_add(-A2, d4), d1.scale_add(-A2, d3));
+        [
+            d2.scale_add(-(A2 + B2), d0 + d4),
+            odd_a.scale_add(A, even_a),
+            odd_a.scale_add(-A, even_a),
+            odd_b.scale_add(B, even_b),
+            odd_b.scale_add(-B, even_b),
+            d3.scale_add(-(A2 + B2), d1 + d5),
+        ]
+    }
+}
+
+/// B.
+pub struct InputAdjoint;
+
+impl Transform<6, 6> for InputAdjoint {
+    #[inline(always)]
+    fn line<S: Vectors>([m0, m1, m2, m3, m4, m5]: [Vector<S>; 6]) -> [Vector<S>; 6] {
+        let (even_a, odd_a, even_b, odd_b) = (m1 + m2, m1 - m2, m3 + m4, m3 - m4);
+        [
+            m0,
+            odd_a.scale_add(-A * B2, odd_b.scale_add(-B * A2, m5)),
+            even_a.scale_add(-B2, even_b.scale_add(-A2, m0.scale(-(A2 + B2)))),
+            odd_a.scale_add(A, odd_b.scale_add(B, m5.scale(-(A2 + B2)))),
+            m0 + even_a + even_b,
+            m5,
+        ]
+    }
+}
+
+/// Aᵀ.
+pub struct Output;
+
+impl Transform<6, 4> for Output {
+    #[inline(always)]
+    fn line<S: Vectors>([m0, m1, m2, m3, m4, m5]: [Vector<S>; 6]) -> [Vector<S>; 4] {
+        let (even_a, odd_a, even_b, odd_b) = (m1 + m2, m1 - m2, m3 + m4, m3 - m4);
+        [
+            m0 + even_a + even_b,
+            odd_a.scale_add(A, odd_b.scale(B)),
+            even_a.scale_add(A2, even_b.scale(B2)),
+            odd_a.scale_add(A * A2, odd_b.scale_add(B * B2, m5)),
+        ]
+    }
+}
+
+/// A.
+pub struct OutputAdjoint;
+
+impl Transform<4, 6> for OutputAdjoint {
+    #[inline(always)]
+    fn line<S: Vectors>([y0, y1, y2, y3]: [Vector<S>; 4]) -> [Vector<S>; 6] {
+        let (even_a, odd_a) = (y2.scale_add(A2, y0), y3.scale_add(A2, y1));
+        let (even_b, odd_b) = (y2.scale_add(B2, y0), y3.scale_add(B2, y1));
+        let (m1, m2) = (odd_a.scale_add(A, even_a), odd_a.scale_add(-A, even_a));
+        [y0, m1, m2, odd_b.scale_add(B, even_b), odd_b.scale_add(-B, even_b), y3]
+    }
+}
+
+/// G.
+pub struct Kernel;
+
+impl Transform<3, 6> for Kernel {
+    #[inline(always)]
+    fn line<S: Vectors>([w0, w1, w2]: [Vector<S>; 3]) -> [Vector<S>; 6] {
+        let (even_a, even_b) = (w2.scale_add(A2, w0).scale(A_WEIGHT), w2.scale_add(B2, w0).scale(B_WEIGHT));
+        let (u1, u2) = (w1.scale_add(A * A_WEIGHT, even_a), w1.scale_add(-A * A_WEIGHT, even_a));
+        [w0, u1, u2, w1.scale_add(B * B_WEIGHT, even_b), w1.scale_add(-B * B_WEIGHT, even_b), w2]
+    }
+}
+
+/// Gᵀ.
+pub struct KernelAdjoint;
+
+impl Transform<6, 3> for KernelAdjoint {
+    #[inline(always)]
+    fn line<S: Vectors>([u0, u1, u2, u3, u4, u5]: [Vector<S>; 6]) -> [Vector<S>; 3] {
+        let (even_a, odd_a, even_b, odd_b) = (u1 + u2, u1 - u2, u3 + u4, u3 - u4);
+        [
+            even_a.scale_add(A_WEIGHT, even_b.scale_add(B_WEIGHT, u0)),
+            odd_a.scale_add(A * A_WEIGHT, odd_b.scale(B * B_WEIGHT)),
+            even_a.scale_add(A2 * A_WEIGHT, even_b.scale_add(B2 * B_WEIGHT, u5)),
+        ]
+    }
+}
