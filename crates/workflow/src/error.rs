@@ -7,6 +7,8 @@ pub enum Error {
     Store(#[from] pareido_study::store::Error),
     #[error(transparent)]
     Table(#[from] pareido_study::tables::Error),
+    #[error(transparent)]
+    Stimuli(#[from] pareido_stimuli::Error),
     /// A request that cannot be met as it stands.
     #[error("{0}")]
     Refused(String),

@@ -4,6 +4,7 @@ use crate::{Error, Result};
 use pareido_core::language::Language;
 use pareido_core::table::TrialTable;
 use pareido_files::{Existing, Staged};
+use pareido_stimuli::form::{Form, MANIFEST};
 use pareido_study::settings::Settings;
 use pareido_study::store::{Imported, Participant, Population, Session, Store};
 use std::fs;
@@ -59,8 +60,15 @@ impl Study {
     /// The folders in `forms/` that hold a manifest, in order.
     pub fn form_names(&self) -> Result<Vec<String>> {
         let mut names = names_in(&self.folder.join(FORMS))?;
-        names.retain(|name| self.form_folder(name).join("manifest.json").is_file());
+        names.retain(|name| self.form_folder(name).join(MANIFEST).is_file());
         Ok(names)
+    }
+
+    pub fn form(&self, name: &str) -> Result<Form> {
+        if !self.form_names()?.iter().any(|known| known == name) {
+            return Err(Error::Missing(format!("form called {name:?}")));
+        }
+        Ok(Form::open(&self.form_folder(name))?)
     }
 
     /// Where a form of this name is, or would be written.

@@ -48,14 +48,13 @@ fn gather(db: &Db, session: Session) -> Result<Visit> {
     let (mut practice, mut shown_twice) = (Vec::new(), 0);
     for answer in db.answers(session.key)? {
         if answer.position < practice_count {
-            let truth = db.stimulus(answer.stimulus)?.truth;
-            practice.push(truth.and_then(|truth| Outcome::of(truth, answer.response, answer.located)));
+            practice.push(db.stimulus(answer.stimulus)?.outcome(&answer));
         } else if let Some(how) = db.attempts(session.key, answer.position)?.pop().and_then(|last| last.circumstances) {
             shown_twice += usize::from(how.shown_twice);
         }
     }
-    let remarks = db.remarks(session.key)?.split_off(&practice_count);
-    let remarks = remarks.into_iter().map(|(position, text)| (position - practice_count + 1, text)).collect();
+    let remarks = db.remarks(session.key)?.into_iter();
+    let remarks = remarks.filter_map(|(position, text)| Some((session.plan.trial_at(position)?, text))).collect();
     let planned = (!session.plan.stimuli.is_empty()).then(|| session.plan.stimuli.len() - practice_count as usize);
     Ok(Visit { participant, session, table, planned, practice, shown_twice, remarks })
 }

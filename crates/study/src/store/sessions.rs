@@ -75,11 +75,24 @@ pub struct Plan {
     pub language: Language,
     /// Of the order.
     pub seed: u64,
-    /// Keys of stimuli, in the order shown. An adaptive test chooses among those after the practice.
+    /// Keys of stimuli, in the order shown. An adaptive test may stop before the last.
     pub stimuli: Vec<i64>,
     /// How many of the first stimuli are for practice.
     pub practice: u32,
     pub shortening: Option<Shortening>,
+    /// The participant speaks or points, and the examiner enters every answer.
+    pub assisted: bool,
+}
+
+impl Plan {
+    pub fn is_adaptive(&self) -> bool {
+        self.shortening.as_ref().is_some_and(|shortening| shortening.adaptive)
+    }
+
+    /// The number of the trial at a position, from 1; `None` in the practice.
+    pub fn trial_at(&self, position: u32) -> Option<u32> {
+        position.checked_sub(self.practice).map(|scored| scored + 1)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -156,14 +169,14 @@ impl Db<'_> {
         )
     }
 
-    /// Stores what may change: whose session it is, its details, notes and state.
+    /// Stores what may change: whose session it is, its details, notes, state and, on paper, its date.
     pub fn update_session(&self, session: &Session) -> Result<()> {
         let Session { key, participant, label, notes, state, stop_reason, .. } = session;
-        let sql =
-            "UPDATE sessions SET participant = ?2, label = ?3, details = ?4, notes = ?5, state = ?6, stop_reason = ?7
-            WHERE key = ?1";
-        let details = serde_json::to_string(&session.details)?;
-        self.execute(sql, params![key, participant, label, details, notes, state.name(), stop_reason]).map(drop)
+        let sql = "UPDATE sessions SET participant = ?2, label = ?3, details = ?4, notes = ?5, state = ?6,
+            stop_reason = ?7, started_ms = ?8 WHERE key = ?1";
+        let (details, started_ms) = (serde_json::to_string(&session.details)?, session.started.as_millisecond());
+        self.execute(sql, params![key, participant, label, details, notes, state.name(), stop_reason, started_ms])
+            .map(drop)
     }
 
     pub fn session(&self, key: i64) -> Result<Option<Session>> {

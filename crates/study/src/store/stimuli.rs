@@ -1,9 +1,10 @@
 //! What was shown. The store keeps its own record, so that answers outlive a form that is moved or replaced.
 
-use super::{Db, Error, Result, json_at};
+use super::{Answer, Db, Error, Result, json_at};
 use indexmap::IndexMap;
 use pareido_core::geometry::Ellipse;
 use pareido_core::manifest::{Item, Truth};
+use pareido_core::scoring::Outcome;
 use rusqlite::Row;
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +35,13 @@ impl From<&Item> for Stimulus {
         let Item { id, file, sha256, truth, practice, regions, mask, pattern_of, conditions } = item.clone();
         let (truth, pattern_of) = (Some(truth), pattern_of.unwrap_or_default());
         Stimulus { id, truth, practice, file, sha256, regions, mask, conditions, pattern_of }
+    }
+}
+
+impl Stimulus {
+    /// `None` for a missing answer or an unknown truth.
+    pub fn outcome(&self, answer: &Answer) -> Option<Outcome> {
+        Outcome::of(self.truth?, answer.response, answer.located)
     }
 }
 
