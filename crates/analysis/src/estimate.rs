@@ -43,9 +43,8 @@ impl Estimate {
 
     /// A mean, with Student's interval. `None` for fewer than two values.
     pub fn mean(values: &[f64]) -> Option<Estimate> {
-        let (n, mean) = (values.len() as f64, mean(values)?);
-        let variance = values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (n - 1.0);
-        Some(Estimate::around(mean, student_95(n - 1.0)? * (variance / n).sqrt()))
+        let n = values.len() as f64;
+        Some(Estimate::around(mean(values)?, student_95(n - 1.0)? * (squares(values) / (n - 1.0) / n).sqrt()))
     }
 
     pub fn contains(&self, value: f64) -> bool {
@@ -62,10 +61,26 @@ pub fn mean(values: &[f64]) -> Option<f64> {
     (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
 }
 
+/// The sum of squared distances from the mean.
+pub fn squares(values: &[f64]) -> f64 {
+    mean(values).map_or(0.0, |mean| values.iter().map(|value| (value - mean).powi(2)).sum())
+}
+
 /// Interpolates between the two nearest values, as NumPy and R do by default. It reorders `values`.
 pub fn quantile(values: &mut [f64], share: f64) -> Option<f64> {
     let position = share * values.len().checked_sub(1)? as f64;
     let (_, &mut below, above) = values.select_nth_unstable_by(position as usize, f64::total_cmp);
     let next = above.iter().copied().min_by(f64::total_cmp).unwrap_or(below);
     Some(below + (next - below) * position.fract())
+}
+
+/// A result, or the reason why the data do not give one.
+pub type Defined<T> = Result<T, &'static str>;
+
+/// Serialises a [`Defined`] as its result, or as `{"undefined": reason}`.
+pub(crate) fn or_reason<T: Serialize, S: serde::Serializer>(result: &Defined<T>, out: S) -> Result<S::Ok, S::Error> {
+    match result {
+        Ok(value) => value.serialize(out),
+        Err(reason) => out.collect_map([("undefined", reason)]),
+    }
 }

@@ -1,5 +1,11 @@
 //! Statistics on trial tables: signal detection, rank tests, cohort models and short tests.
 
+pub mod calibration;
+pub mod correlation;
 pub mod detection;
 pub mod estimate;
+pub mod psychometric;
+pub mod rank_tests;
 pub mod ranks;
+pub mod summary;
+pub mod trend_tests;

@@ -12,6 +12,11 @@ pub fn midranks(values: &[f64]) -> Vec<f64> {
     ranks
 }
 
+/// To nine decimal places, so that means which differ only by rounding error are tied.
+pub fn snapped(value: f64) -> f64 {
+    (value * 1e9).round() / 1e9
+}
+
 /// The chance that a positive scores above a negative, with ties counting half. The direction is never flipped.
 /// `None` if either side is empty.
 pub fn auc(positives: &[f64], negatives: &[f64]) -> Option<f64> {

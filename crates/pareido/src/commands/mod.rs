@@ -1,5 +1,6 @@
 //! One module per command: its arguments, its call into the libraries and its summary.
 
+mod calibration;
 mod completions;
 mod data;
 mod options;

@@ -1,0 +1,69 @@
+use super::*;
+use pareido_core::manifest::Truth::{self, Noise, Signal};
+use pareido_core::scoring::Response::{self, No, Timeout, Yes};
+use pareido_core::table::Trial;
+
+fn trial(truth: Truth, response: Response, rating: Option<f64>) -> Trial<'static> {
+    Trial { participant: "P1", truth: Some(truth), response, rating, ..Trial::default() }
+}
+
+fn table_of(trials: impl IntoIterator<Item = Trial<'static>>) -> TrialTable {
+    let mut table = TrialTable::default();
+    trials.into_iter().for_each(|trial| _ = table.push(trial, []));
+    table
+}
+
+fn scores(table: &TrialTable, scoring: Scoring) -> Scores {
+    Summary::of(table, &Settings { scoring, compare: None }).unwrap().participants.remove(0).scores
+}
+
+#[test]
+fn the_roc_runs_from_a_firm_yes_to_a_firm_no_and_is_never_flipped() {
+    let order = [(Yes, Some(3.0)), (Yes, Some(1.0)), (Yes, None), (No, Some(1.0)), (No, Some(3.0)), (No, None)];
+    for (a, (response, rating)) in order.into_iter().enumerate() {
+        for (b, (other, its_rating)) in order.into_iter().enumerate() {
+            let table = table_of([trial(Signal, response, rating), trial(Noise, other, its_rating)]);
+            let expected = f64::from(b.cmp(&a) as i8 + 1) / 2.0;
+            assert_eq!(scores(&table, Scoring::Standard).get(Measure::Auc), Ok(expected), "{a} {b}");
+        }
+    }
+}
+
+#[test]
+fn replicates_are_averaged_and_narrow_no_interval() {
+    let answers = [trial(Signal, Yes, None), trial(Noise, No, None), trial(Noise, Timeout, None)];
+    let replicated = ["1", "2", "3"].into_iter().flat_map(|replicate| answers.map(|one| Trial { replicate, ..one }));
+    assert_eq!(scores(&table_of(replicated), Scoring::Standard), scores(&table_of(answers), Scoring::Standard));
+}
+
+#[test]
+fn what_is_undefined_is_null_with_its_reason() {
+    let table = table_of([trial(Signal, Yes, Some(5.0)), trial(Signal, Yes, Some(5.0))]);
+    let json = serde_json::to_value(scores(&table, Scoring::Standard)).unwrap();
+    assert!(json["hits"] == 2 && json["rating"] == 5.0 && json["d_prime"].is_null() && json["intensity"].is_null());
+    assert_eq!(json["undefined"]["d_prime"], "no noise trial was answered");
+    assert_eq!(json["undefined"]["intensity"], "all of this person's ratings are equal");
+}
+
+#[test]
+fn anchors_set_the_intensity_scale_and_stay_out_of_the_comparison() {
+    let mut table = TrialTable::default();
+    for (lambda, rating) in [("10.0", 30.0), ("2", 10.0), ("", 50.0), ("10", 30.0)] {
+        table.push(trial(Signal, Yes, Some(rating)), [("lambda", lambda)]);
+    }
+    let compare = Compare { column: "Lambda".into(), within: None, levels: vec![], measures: vec![Measure::Intensity] };
+    let summary = Summary::of(&table, &Settings { compare: Some(compare), ..Settings::default() }).unwrap();
+    assert_eq!(summary.trends[0].lines, [[Some(1.0), Some(50.0)]]);
+    assert_eq!((summary.trends[0].rising, summary.comparisons[0].a), (Some(1), "2"));
+}
+
+#[test]
+fn norms_take_each_person_s_first_complete_visit() {
+    let mut table = TrialTable::default();
+    for (session, items, response) in [("1", &["a"][..], Yes), ("2", &["a", "b"], No), ("3", &["a", "b"], Yes)] {
+        items.iter().for_each(|item| _ = table.push(Trial { session, item, ..trial(Noise, response, None) }, []));
+    }
+    let summary = Summary::of(&table, &Settings::default()).unwrap();
+    assert_eq!(summary.forms[0].norms[0].percentiles[&50], 0.0);
+    assert_eq!((summary.participants[0].sessions, summary.items[0].n), (3, 1));
+}
