@@ -1,10 +1,13 @@
 //! Pictures and forms: noise, faces, blending and simulated observers.
 
+pub mod dial;
 mod error;
 pub mod faces;
 pub mod field;
 pub mod form;
 pub mod noise;
+pub mod noise_form;
+pub mod observer;
 pub mod picture;
 pub mod sheet;
 

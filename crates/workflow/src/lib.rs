@@ -2,6 +2,7 @@
 
 pub mod data;
 mod error;
+pub mod simulate;
 pub mod study;
 pub mod visit;
 

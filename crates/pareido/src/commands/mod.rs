@@ -3,19 +3,28 @@
 mod calibration;
 mod completions;
 mod data;
+mod faces;
+mod form;
 mod options;
+mod simulate;
 
 use crate::terminal::Terminal;
 use anyhow::Result;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Faces(faces::Args),
+    Form(form::Args),
+    Simulate(simulate::Args),
     Completions(completions::Args),
 }
 
 impl Command {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
         match self {
+            Command::Faces(args) => args.run(terminal),
+            Command::Form(args) => args.run(terminal),
+            Command::Simulate(args) => args.run(terminal),
             Command::Completions(args) => args.run(terminal),
         }
     }

@@ -2,6 +2,8 @@
 
 use pareido_core::seed::Seed;
 use pareido_files::Existing;
+use pareido_stimuli::faces::Faces;
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct ForceOption {
@@ -26,5 +28,19 @@ pub struct SeedOption {
 impl SeedOption {
     pub fn seed(&self) -> Seed {
         Seed(self.seed)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct FacesOption {
+    /// Portraits (with WebMorph .tem files, in CelebAMask-HQ's layout, or plain and aligned), or a model from `faces
+    /// learn` [default: the built-in model]
+    #[arg(long, value_name = "FOLDER")]
+    faces: Option<PathBuf>,
+}
+
+impl FacesOption {
+    pub fn open(&self) -> Result<Faces, pareido_stimuli::Error> {
+        Faces::open(self.faces.as_deref())
     }
 }

@@ -16,7 +16,8 @@ mod relief;
 mod render;
 
 use crate::Error;
-use crate::field::Field;
+use crate::field::{Field, for_each_within, lerp};
+use crate::picture::{GrayImage, RgbImage};
 pub use folder::{FaceFolder, Layout, is_held_out};
 use landmarks::Landmarks;
 pub use learn::learn;
@@ -24,6 +25,7 @@ pub use model::FaceModel;
 use pareido_core::geometry::Ellipse;
 use pareido_core::seed::Seed;
 use rand::seq::SliceRandom;
+use rayon::prelude::*;
 pub use render::{Light, View};
 use std::path::Path;
 
@@ -102,13 +104,37 @@ impl Face {
         Ellipse { cx, cy, rx: height_px / 2.0 * self.region.rx / self.region.ry, ry: height_px / 2.0, ..self.region }
     }
 
+    /// White on the eyes and mouth, for a picture in which this face fills `region`.
+    pub fn mask_at(&self, region: &Ellipse, width: usize, height: usize) -> GrayImage {
+        let (features, mut mask) = (self.features(), GrayImage::new(width as u32, height as u32));
+        let on_face = self.in_region(&features);
+        for_each_within(region, 1.0, [width, height], |x, y, u, v| {
+            mask[(x as u32, y as u32)][0] = if on_face(u, v) > 0.5 { 255 } else { 0 };
+        });
+        mask
+    }
+
     /// The face as a patch for noise: band-passed, with mean 0 and variance 1 over its region.
+    ///
+    /// Luminance is taken relative to the skin, with highlights cut and the eyes and mouth deepened, so that the
+    /// features survive thresholding whatever the sitter's colour and the light.
     pub fn pattern(&self) -> Field {
-        let height_px = 2.0 * self.region.ry as f32;
-        let band = self.luminance().band_passed(height_px / 48.0, height_px / 7.0);
-        let samples: Vec<f32> = self.region.spread(1024).map(|at| band.sample(at.x as f32, at.y as f32)).collect();
-        let (mean, sd) = Field { width: samples.len(), height: 1, values: samples }.mean_and_sd();
+        const BACKDROP: f32 = 0.7;
+        const HIGHLIGHT: f32 = 1.22;
+        let (height_px, luminance) = (2.0 * self.region.ry as f32, self.luminance());
+        let skin = self.mean_and_sd_within(&luminance, 0.7).0.max(0.01);
+        let relative = luminance.zip(&self.alpha, |value, alpha| lerp(BACKDROP, (value / skin).min(HIGHLIGHT), alpha));
+        let deepening = self.eyes.zip(&self.mouth, |eyes, mouth| 0.9 * eyes + 0.25 * mouth).blurred(height_px / 40.0);
+        let band = relative.zip(&deepening, |value, by| value - by).band_passed(height_px / 48.0, height_px / 7.0);
+        let (mean, sd) = self.mean_and_sd_within(&band, 1.0);
         band.map(|value| (value - mean) / sd.max(1e-4))
+    }
+
+    /// Of one of this face's fields, out to `reach` radii of the region.
+    fn mean_and_sd_within(&self, field: &Field, reach: f32) -> (f32, f32) {
+        let mut values = Vec::new();
+        for_each_within(&self.region, reach, [field.width, field.height], |x, y, _, _| values.push(field[(x, y)]));
+        Field { width: values.len(), height: 1, values }.mean_and_sd()
     }
 
     /// Mixes the face into a noise field, as `form noise` does.
@@ -144,6 +170,17 @@ impl Faces {
                 folder.head(order[index % order.len()])
             }
         }
+    }
+
+    /// As [`Faces::head`], rendered in a mild pose and light of its own.
+    pub fn face(&self, index: usize, seed: Seed, size: usize) -> Result<Face, Error> {
+        Ok(self.head(index, seed)?.render(&View::mild(&mut seed.named("view").at(index).rng()), size))
+    }
+
+    pub fn sheet(&self, count: usize, seed: Seed) -> Result<RgbImage, Error> {
+        let tile =
+            |index| Ok(Field::to_rgb(&self.face(index, seed, 256)?.colour.map(|channel| channel.resized(128, 128))));
+        Ok(crate::sheet::grid(&(0..count).into_par_iter().map(tile).collect::<Result<Vec<_>, Error>>()?, 8))
     }
 
     /// How many identities there are; a model has no end of them.

@@ -7,6 +7,7 @@ mod distance;
 
 use crate::picture::{GrayImage, Picture, Rgb, RgbImage, resample};
 use fast_image_resize::{PixelType, images::ImageRef};
+use pareido_core::geometry::Ellipse;
 use std::ops::{Index, IndexMut};
 
 /// The share of red, green and blue in luminance (ITU-R BT.601).
@@ -186,6 +187,31 @@ impl Spot {
         let along =
             |row: usize| lerp(field.values[row + self.columns[0]], field.values[row + self.columns[1]], self.across);
         lerp(along(self.rows[0]), along(self.rows[1]), self.down)
+    }
+}
+
+/// Visits each pixel within `reach` radii of an ellipse's centre, with its place `(u, v)` along the axes, in radii.
+#[inline]
+pub fn for_each_within(
+    region: &Ellipse,
+    reach: f32,
+    [width, height]: [usize; 2],
+    mut visit: impl FnMut(usize, usize, f32, f32),
+) {
+    let [cx, cy, rx, ry, theta] = [region.cx, region.cy, region.rx, region.ry, region.theta].map(|value| value as f32);
+    let (sin, cos) = theta.sin_cos();
+    let span = |centre: f32, radius: f32, size: usize| {
+        (centre - reach * radius) as usize..((centre + reach * radius + 1.0) as usize).min(size)
+    };
+    let columns = span(cx, (rx * cos).hypot(ry * sin), width);
+    for y in span(cy, (rx * sin).hypot(ry * cos), height) {
+        for x in columns.clone() {
+            let (dx, dy) = (x as f32 + 0.5 - cx, y as f32 + 0.5 - cy);
+            let (u, v) = ((dx * cos + dy * sin) / rx, (dy * cos - dx * sin) / ry);
+            if u * u + v * v < reach * reach {
+                visit(x, y, u, v);
+            }
+        }
     }
 }
 

@@ -6,7 +6,7 @@
 mod perlin;
 mod spectral;
 
-use crate::field::{Field, smoothstep};
+use crate::field::{Field, for_each_within, smoothstep};
 use pareido_core::geometry::Ellipse;
 use pareido_core::seed::Rng;
 use serde::{Deserialize, Serialize};
@@ -55,22 +55,11 @@ impl Noise {
 /// `w` is `power` times a soft ellipse (see [`FEATHER`]). `patch` is asked for its value at `(u, v)`, measured along the
 /// ellipse's own axes from its centre, in radii: it spans -1 to 1 across the ellipse and turns with it.
 pub fn mix(noise: &mut Field, region: &Ellipse, power: f32, patch: impl Fn(f32, f32) -> f32) {
-    let [cx, cy, rx, ry, theta] = [region.cx, region.cy, region.rx, region.ry, region.theta].map(|value| value as f32);
-    let (sin, cos) = theta.sin_cos();
-    let span = |centre: f32, reach: f32, size: usize| {
-        (centre - FEATHER[1] * reach) as usize..((centre + FEATHER[1] * reach + 1.0) as usize).min(size)
-    };
-    for y in span(cy, (rx * sin).hypot(ry * cos), noise.height) {
-        for x in span(cx, (rx * cos).hypot(ry * sin), noise.width) {
-            let (dx, dy) = (x as f32 + 0.5 - cx, y as f32 + 0.5 - cy);
-            let (u, v) = ((dx * cos + dy * sin) / rx, (dy * cos - dx * sin) / ry);
-            let w = power * smoothstep(FEATHER[1], FEATHER[0], (u * u + v * v).sqrt());
-            if w > 0.0 {
-                let value = &mut noise[(x, y)];
-                *value = (w * patch(u, v) + (1.0 - w) * *value) / (w * w + (1.0 - w) * (1.0 - w)).sqrt();
-            }
-        }
-    }
+    for_each_within(region, FEATHER[1], [noise.width, noise.height], |x, y, u, v| {
+        let w = power * smoothstep(FEATHER[1], FEATHER[0], (u * u + v * v).sqrt());
+        let value = &mut noise[(x, y)];
+        *value = (w * patch(u, v) + (1.0 - w) * *value) / (w * w + (1.0 - w) * (1.0 - w)).sqrt();
+    });
 }
 
 #[cfg(test)]

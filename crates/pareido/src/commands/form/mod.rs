@@ -1,0 +1,57 @@
+//! `pareido form …`, and what its subcommands share.
+
+mod noise;
+
+use super::options::ForceOption;
+use crate::terminal::Terminal;
+use anyhow::Result;
+use pareido_core::manifest::Truth;
+use pareido_stimuli::form::{CONTACT_SHEET, Form};
+use serde_json::json;
+use std::path::PathBuf;
+
+/// Make, import or print a form: a folder of test pictures
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  pareido form noise -o my-study/forms/noise-c --seed 3")]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Noise(noise::Args),
+}
+
+impl Args {
+    pub fn run(self, terminal: &Terminal) -> Result<()> {
+        match self.command {
+            Command::Noise(args) => args.run(terminal),
+        }
+    }
+}
+
+#[derive(clap::Args)]
+struct OutputOptions {
+    /// The folder to make; inside a study's forms/, it joins that study
+    #[arg(short, long, value_name = "FORM")]
+    output: PathBuf,
+    /// Who made your pictures, and their licence, for the manifest; may be repeated
+    #[arg(long, value_name = "TEXT", display_order = 798)]
+    credit: Vec<String>,
+    #[command(flatten)]
+    force: ForceOption,
+}
+
+/// Tells what a new form holds.
+pub fn finish(form: &Form, terminal: &Terminal) -> Result<()> {
+    let (folder, sheet) = (form.folder.display().to_string(), form.folder.join(CONTACT_SHEET).display().to_string());
+    let items = form.manifest.scored_items().count();
+    let signal = form.manifest.scored_items().filter(|item| item.truth == Truth::Signal).count();
+    let practice = form.manifest.items.len() - items;
+    let result =
+        json!({ "form": folder, "items": items, "signal": signal, "practice": practice, "contact_sheet": sheet });
+    terminal.finish(&result, || {
+        format!("Wrote {folder}: {items} pictures, {signal} with a face, and {practice} for practice.\nSee them, with the answers, in {sheet}")
+    })
+}

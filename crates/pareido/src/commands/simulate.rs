@@ -1,0 +1,60 @@
+use super::options::SeedOption;
+use crate::terminal::Terminal;
+use anyhow::{Result, bail};
+use pareido_workflow::Study;
+use pareido_workflow::simulate::{Simulated, Simulation};
+use std::path::PathBuf;
+
+/// Add simulated people to a study, flagged as such
+///
+/// They look at each picture with face templates and a criterion of their own, and mark what they see. The groups
+/// control, AD and DLB report illusions at about the published rates. A study that holds real people is refused.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  pareido init trial-run\n  pareido simulate trial-run --people 30 --visits 2")]
+pub struct Args {
+    /// The study
+    dir: PathBuf,
+    /// People in each group, or three numbers for control, AD and DLB
+    #[arg(long, value_name = "N", value_delimiter = ',', default_value = "20")]
+    people: Vec<usize>,
+    /// The study's forms to take, in turn, one at each visit [default: all, noise forms first]
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    form: Vec<String>,
+    /// Sessions for each person [default: 1, or one for each --form]
+    #[arg(long, value_name = "N")]
+    visits: Option<usize>,
+    /// A protocol in study.toml [default: rating for scenes and blends, else clinical]
+    #[arg(long, value_name = "NAME")]
+    protocol: Option<String>,
+    #[command(flatten)]
+    seed: SeedOption,
+}
+
+impl Args {
+    pub fn run(self, terminal: &Terminal) -> Result<()> {
+        let people = match self.people[..] {
+            [each] => [each; 3],
+            [control, ad, dlb] => [control, ad, dlb],
+            _ => bail!("--people takes one number, or three for control, AD and DLB, such as 30,10,20"),
+        };
+        let visits = self.visits.unwrap_or(self.form.len().max(1));
+        let simulation = Simulation { people, forms: self.form, visits, protocol: self.protocol };
+        let added =
+            simulation.run(&Study::open(&self.dir)?, self.seed.seed(), &terminal.progress("Showing pictures"))?;
+        terminal.finish(&added, || summary(&added))
+    }
+}
+
+fn summary(added: &Simulated) -> String {
+    let percent = |rate: Option<f64>| rate.map_or("-".into(), |rate| format!("{:.0}%", 100.0 * rate));
+    let Simulated { participants, sessions, forms, .. } = added;
+    let mut text =
+        format!("Added {participants} simulated people, with {sessions} sessions on {}.\n\n", forms.join(", "));
+    text += "Group    People  Hits  Illusions  People with an illusion\n";
+    for group in added.groups.iter().filter(|group| group.people > 0) {
+        let (hits, illusions) = (percent(group.hit_rate), percent(group.illusion_rate));
+        text +=
+            &format!("{:<8} {:>6} {hits:>5} {illusions:>10} {:>24}\n", group.group, group.people, group.with_illusion);
+    }
+    text
+}
