@@ -40,13 +40,20 @@ macro_rules! dispatch {
         }
     };
     (@with $token:expr, $simd:pat_param, $body:expr) => {
-        pulp::Simd::vectorize($token, #[inline(always)] || {
+        $crate::simd::vectorize($token, #[inline(always)] || {
             let $simd = $token;
             $body
         })
     };
 }
 pub(crate) use dispatch;
+
+/// The `FnOnce` bound matters. Without it the closure is reached through a shim that is not inlined, and runs a hundred
+/// times slower.
+#[inline(always)]
+pub fn vectorize<R>(simd: impl Simd, body: impl FnOnce() -> R) -> R {
+    simd.vectorize(body)
+}
 
 static SUPPORTED: LazyLock<Vec<Isa>> = LazyLock::new(|| {
     let all = [
