@@ -2,6 +2,7 @@
 
 pub mod calibration;
 pub mod correlation;
+pub mod cohort;
 pub mod detection;
 pub mod estimate;
 pub mod psychometric;

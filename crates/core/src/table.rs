@@ -7,6 +7,10 @@ use crate::manifest::Truth;
 use crate::scoring::{Outcome, Response};
 use indexmap::{IndexMap, IndexSet};
 
+/// The condition that marks a session as less than a whole form: `open`, `paused` or `stopped` if it was not finished,
+/// and `shortened` if it was a model's short or adaptive test. It is empty otherwise.
+pub const SESSION_STATUS: &str = "session_status";
+
 /// One row. Empty text is a missing value.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Trial<'a> {

@@ -20,6 +20,7 @@ macro_rules! area {
 #[rustfmt::skip]
 const AREAS: &[[&str; 2]] = &[
     area!("common"),
+    area!("map"),
 ];
 
 static BUNDLES: LazyLock<[FluentBundle<FluentResource>; 2]> = LazyLock::new(|| Language::ALL.map(bundle));

@@ -1,5 +1,7 @@
 //! HTML reports, plots, PDF booklets and translations.
 
+pub mod map;
+pub mod method;
 pub mod page;
 pub mod picture;
 pub mod plot;

@@ -8,6 +8,8 @@ pub enum Error {
     #[error(transparent)]
     Table(#[from] pareido_study::tables::Error),
     #[error(transparent)]
+    Cohort(#[from] pareido_analysis::cohort::Error),
+    #[error(transparent)]
     Stimuli(#[from] pareido_stimuli::Error),
     /// A request that cannot be met as it stands.
     #[error("{0}")]

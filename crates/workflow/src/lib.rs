@@ -3,7 +3,10 @@
 pub mod data;
 mod error;
 pub mod simulate;
+pub mod method_report;
+pub mod models;
 pub mod study;
+mod thumbnail;
 pub mod visit;
 
 pub use error::{Error, Result};

@@ -5,6 +5,12 @@ mod completions;
 mod data;
 mod faces;
 mod form;
+mod cohort;
+mod completions;
+mod data;
+mod evaluate;
+mod fit;
+mod identify;
 mod options;
 mod simulate;
 
@@ -16,6 +22,9 @@ pub enum Command {
     Faces(faces::Args),
     Form(form::Args),
     Simulate(simulate::Args),
+    Evaluate(evaluate::Args),
+    Fit(fit::Args),
+    Identify(identify::Args),
     Completions(completions::Args),
 }
 
@@ -25,6 +34,9 @@ impl Command {
             Command::Faces(args) => args.run(terminal),
             Command::Form(args) => args.run(terminal),
             Command::Simulate(args) => args.run(terminal),
+            Command::Evaluate(args) => args.run(terminal),
+            Command::Fit(args) => args.run(terminal),
+            Command::Identify(args) => args.run(terminal),
             Command::Completions(args) => args.run(terminal),
         }
     }

@@ -5,6 +5,11 @@ use maud::{Markup, html};
 
 /// Okabe and Ito's colours, which people with any common colour blindness can tell apart. Shapes differ as well.
 const PALETTE: [&str; 7] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#5d3a9b"];
+/// For many individuals of two kinds, which stay apart as blues and oranges.
+const COOL: [&str; 9] =
+    ["#0072b2", "#56b4e9", "#1b3a6b", "#2aa7a0", "#6f7fd6", "#0b6b6b", "#8fb3cf", "#3d4fb0", "#5f7d8c"];
+const WARM: [&str; 9] =
+    ["#d55e00", "#e6b400", "#8c2d04", "#f28e72", "#b30f2f", "#a97c1c", "#ff9a1f", "#5c3a1e", "#e8452c"];
 /// Circle, triangle, square, diamond and inverted triangle, of about unit radius.
 const SHAPES: [&str; 5] = [
     "M-1 0a1 1 0 1 0 2 0a1 1 0 1 0-2 0",
@@ -80,6 +85,11 @@ impl Series {
 
     pub fn colour(self, index: usize) -> Series {
         Series { colour: PALETTE[index % PALETTE.len()], ..self }
+    }
+
+    /// The `index`th of the warm or the cool colours.
+    pub fn shade(self, warm: bool, index: usize) -> Series {
+        Series { colour: if warm { WARM } else { COOL }[index % WARM.len()], ..self }
     }
 
     pub fn shape(self, index: usize) -> Series {

@@ -1,7 +1,7 @@
 //! The study's answers as a trial table.
 
-use super::{Db, Participant, Result, Session, Stimulus};
-use pareido_core::table::{Trial, TrialTable};
+use super::{Db, Participant, Result, Session, State, Stimulus};
+use pareido_core::table::{SESSION_STATUS, Trial, TrialTable};
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
@@ -20,6 +20,10 @@ impl Db<'_> {
         let (mut stimuli, nobody) = (HashMap::<i64, Stimulus>::new(), Participant::default());
         for session in sessions {
             let person = participants.get(&session.participant).copied().unwrap_or(&nobody);
+            let status = match session.state {
+                State::Finished => session.plan.shortening.as_ref().map(|_| "shortened"),
+                unfinished => Some(unfinished.name()),
+            };
             for answer in self.answers(session.key)? {
                 let stimulus = match stimuli.entry(answer.stimulus) {
                     Entry::Occupied(known) => known.into_mut(),
@@ -44,7 +48,9 @@ impl Db<'_> {
                     rating: answer.rating,
                     rt_ms: answer.rt_ms,
                 };
-                let row = table.push(trial, stimulus.conditions.iter().map(|(name, value)| (&**name, &**value)));
+                let conditions = stimulus.conditions.iter().map(|(name, value)| (&**name, &**value));
+                let conditions = conditions.filter(|(name, _)| status.is_none() || *name != SESSION_STATUS);
+                let row = table.push(trial, conditions.chain(status.map(|status| (SESSION_STATUS, status))));
                 table.marks.extend(answer.marks.into_iter().map(|mark| (row, mark)));
             }
         }
