@@ -2,5 +2,8 @@
 
 mod adam;
 pub mod compute;
+pub mod detector;
+pub mod emulation;
 mod layers;
+pub mod schedule;
 pub mod weights;

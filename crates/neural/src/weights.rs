@@ -64,6 +64,11 @@ impl Weights {
         if bytes.get(8) == Some(&b'{') { Weights::from_safetensors(&bytes, path) } else { Weights::from_pth(path) }
     }
 
+    /// The user's file if there is one, and otherwise weights that are built into the program.
+    pub fn read_or(file: Option<&Path>, built_in: &[u8]) -> Result<Weights, Error> {
+        file.map_or_else(|| Weights::from_safetensors(built_in, Path::new("the built-in weights")), Weights::read)
+    }
+
     /// For built-in weights too; `path` is only named in errors.
     pub fn from_safetensors(bytes: &[u8], path: &Path) -> Result<Weights, Error> {
         let mut weights = Weights { path: path.into(), ..Weights::default() };

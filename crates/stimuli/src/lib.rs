@@ -8,8 +8,10 @@ pub mod form;
 pub mod noise;
 pub mod noise_form;
 pub mod observer;
+pub mod pattern;
 pub mod picture;
 pub mod sheet;
+pub mod two_tone;
 
 pub use error::Error;
 use std::path::Path;

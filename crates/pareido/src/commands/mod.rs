@@ -11,6 +11,7 @@ mod data;
 mod evaluate;
 mod fit;
 mod identify;
+mod detector;
 mod options;
 mod simulate;
 
@@ -25,6 +26,8 @@ pub enum Command {
     Evaluate(evaluate::Args),
     Fit(fit::Args),
     Identify(identify::Args),
+    #[command(subcommand)]
+    Detector(detector::Command),
     Completions(completions::Args),
 }
 
@@ -37,6 +40,7 @@ impl Command {
             Command::Evaluate(args) => args.run(terminal),
             Command::Fit(args) => args.run(terminal),
             Command::Identify(args) => args.run(terminal),
+            Command::Detector(command) => command.run(terminal),
             Command::Completions(args) => args.run(terminal),
         }
     }

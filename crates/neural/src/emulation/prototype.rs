@@ -1,0 +1,165 @@
+//! The `prototype` method. A person is the backbone's vector of each of their patterns in each view, and a threshold.
+//!
+//! Replicates differ as a person does from day to day: each overlooks some views, now and then forgets a pattern, and
+//! is more or less cautious. Nothing is trained, and one pass over a picture serves every replicate of everyone.
+
+use super::backbone::{Backbone, Cells, HEIGHT_PX, VECTOR, WINDOW_PX};
+use super::{Emulator, Findings, Replicates, fidelity};
+use crate::detector::{Bounds, Detection, Detector, suppress};
+use pareido_core::geometry::{Ellipse, Point};
+use pareido_core::seed::Seed;
+use pareido_kernels::{Best, Queries};
+use pareido_stimuli::Error;
+use pareido_stimuli::pattern::{Augmentation, Content, MAX_SCALE, Maker, Marker, View};
+use pareido_stimuli::picture::Picture;
+use rand::RngExt;
+use rayon::prelude::*;
+use std::f64::consts::{PI, TAU};
+use std::ops::Range;
+
+/// The angles and sizes at which a pattern is kept. The backbone is trained to bridge the gaps.
+pub(super) const TURNS: usize = 24;
+pub(super) const SCALES: usize = 2;
+const VIEW_KEPT: f64 = 0.9;
+const PATTERN_KEPT: f64 = 0.98;
+/// The share of pictures of other noise in which a replicate finds one of its patterns.
+const FALSE_ALARMS: Range<f64> = 0.005..0.03;
+/// The healthy detector's score above which a replicate reports a face.
+const FACE_THRESHOLD: Range<f32> = 0.4..0.6;
+const CALIBRATION_PICTURES: usize = 150;
+
+pub(super) struct Prototypes<'a> {
+    healthy: &'a Detector,
+    backbone: &'a Backbone,
+    views: Vec<View>,
+    /// Pictures of nobody's patterns, on which thresholds are set.
+    calibration: Vec<Cells>,
+}
+
+pub(super) struct Seen {
+    faces: Vec<Detection>,
+    cells: Cells,
+}
+
+impl<'a> Prototypes<'a> {
+    pub fn new(emulator: &'a Emulator, backbone: &'a Backbone) -> Result<Prototypes<'a>, Error> {
+        let seed = emulator.seed.named("calibration");
+        let unmarked = Maker::unmarked(CALIBRATION_PICTURES, seed.named("unmarked"));
+        let contents: Vec<_> = unmarked.iter().map(|piece| Some(Content::Pattern(piece))).collect();
+        let calibration = fidelity::seen(emulator.maker, &contents, seed, |picture| backbone.cells(&picture))?;
+        Ok(Prototypes { healthy: &emulator.healthy, backbone, views: views(emulator.maker.augmentation), calibration })
+    }
+}
+
+impl Replicates for Prototypes<'_> {
+    type Seen = Seen;
+
+    fn look(&self, picture: Picture) -> Seen {
+        Seen { faces: self.healthy.faces(&picture, FACE_THRESHOLD.start), cells: self.backbone.cells(&picture) }
+    }
+
+    fn run(
+        &self,
+        person: Option<&Marker>,
+        seeds: &[Seed],
+        pictures: &[&Seen],
+        tick: &(dyn Fn() + Sync),
+    ) -> Result<Vec<Findings>, Error> {
+        let patterns = person.map_or(&[][..], |person| &person.patterns);
+        let prototypes = Queries::new(&self.backbone.prototypes(patterns, &self.views), VECTOR);
+        let strongest =
+            |cells: &Cells| prototypes.best(&cells.vectors).iter().map(|best| best.score).fold(0.0, f32::max);
+        let by_chance = Gumbel::fit(&self.calibration.par_iter().map(strongest).collect::<Vec<_>>());
+        let boldest = by_chance.exceeded(FALSE_ALARMS.end);
+        let matches = |seen: &&Seen| -> Vec<(usize, Detection)> {
+            let strong =
+                prototypes.best(&seen.cells.vectors).into_iter().enumerate().filter(|(_, best)| best.score > boldest);
+            strong.map(|(prototype, best)| (prototype, detection(&seen.cells, best))).collect()
+        };
+        let matches: Vec<_> = pictures.par_iter().map(matches).collect();
+
+        let replicate = |seed: &Seed| {
+            let mut rng = seed.rng();
+            let face_threshold = rng.random_range(FACE_THRESHOLD);
+            let threshold = by_chance.exceeded(rng.random_range(FALSE_ALARMS));
+            let remembered: Vec<bool> = patterns.iter().map(|_| rng.random_bool(PATTERN_KEPT)).collect();
+            // With no rotation there are so few views that to overlook one is to forget the pattern.
+            let view_kept = if self.views.len() < TURNS { 1.0 } else { VIEW_KEPT };
+            let kept: Vec<bool> = (0..patterns.len() * self.views.len())
+                .map(|prototype| rng.random_bool(view_kept) && remembered[prototype / self.views.len()])
+                .collect();
+            let find = |(seen, matches): (&&Seen, &Vec<(usize, Detection)>)| {
+                let patterns = matches.iter().filter(|(prototype, found)| kept[*prototype] && found.score > threshold);
+                let faces = seen.faces.iter().filter(|face| face.score > face_threshold);
+                suppress(patterns.map(|(_, found)| found).chain(faces).copied().collect())
+            };
+            let findings = pictures.iter().zip(&matches).map(find).collect();
+            tick();
+            findings
+        };
+        Ok(seeds.par_iter().map(replicate).collect())
+    }
+}
+
+fn views(augmentation: Augmentation) -> Vec<View> {
+    let steps = |allowed: bool, count: usize| if allowed { count } else { 1 };
+    let (turns, scales) = (steps(augmentation.rotate, TURNS), steps(augmentation.resize, SCALES));
+    let view = |index: usize| View {
+        angle: TAU * (index % turns) as f64 / turns as f64,
+        scale: MAX_SCALE.powf((2 * (index / turns % scales) + 1) as f64 / scales as f64 - 1.0),
+        flipped: index >= turns * scales,
+    };
+    (0..turns * scales * steps(augmentation.flip, 2)).map(view).collect()
+}
+
+fn detection(cells: &Cells, best: Best) -> Detection {
+    let (Point { x, y }, radius) = (cells.centre(best.row), WINDOW_PX as f64 / 2.0);
+    let bounds = Bounds::around(&Ellipse::upright(x, y, radius, radius), cells.width_px, HEIGHT_PX);
+    Detection { score: best.score, bounds }
+}
+
+/// The distribution of the best of many chance matches. Fitting it places a rare threshold from few pictures.
+struct Gumbel {
+    mode: f64,
+    scale: f64,
+}
+
+impl Gumbel {
+    /// By the method of moments.
+    fn fit(maxima: &[f32]) -> Gumbel {
+        let mean_of =
+            |value: &dyn Fn(f64) -> f64| maxima.iter().map(|&x| value(x.into())).sum::<f64>() / maxima.len() as f64;
+        let mean = mean_of(&|x| x);
+        let scale = (6.0 * mean_of(&|x| (x - mean).powi(2))).sqrt() / PI;
+        Gumbel { mode: mean - std::f64::consts::EULER_GAMMA * scale, scale }
+    }
+
+    /// The score that chance passes this often.
+    fn exceeded(&self, share: f64) -> f32 {
+        (self.mode - self.scale * (-(1.0 - share).ln()).ln()) as f32
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use rand_distr::Distribution;
+
+    #[test]
+    fn the_fitted_threshold_is_passed_as_often_as_asked() {
+        let draws: Vec<f32> =
+            rand_distr::Gumbel::new(0.5, 0.04).unwrap().sample_iter(Seed(1).rng()).take(50_000).collect();
+        let threshold = Gumbel::fit(&draws).exceeded(0.02);
+        assert!((900..1100).contains(&draws.iter().filter(|&&draw| draw > threshold).count()));
+    }
+
+    #[test]
+    fn only_the_allowed_views_are_kept() {
+        assert_eq!(views(Augmentation::default()).len(), TURNS * SCALES * 2);
+        let plain = View { angle: 0.0, flipped: false, scale: 1.0 };
+        assert_eq!(
+            views(Augmentation { rotate: false, flip: true, resize: false }),
+            [plain, View { flipped: true, ..plain }]
+        );
+    }
+}
