@@ -1,8 +1,8 @@
 //! Statistics on trial tables: signal detection, rank tests, cohort models and short tests.
 
 pub mod calibration;
-pub mod correlation;
 pub mod cohort;
+pub mod correlation;
 pub mod detection;
 pub mod estimate;
 pub mod psychometric;

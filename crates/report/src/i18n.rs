@@ -21,6 +21,7 @@ macro_rules! area {
 const AREAS: &[[&str; 2]] = &[
     area!("common"),
     area!("map"),
+    area!("visit"),
 ];
 
 static BUNDLES: LazyLock<[FluentBundle<FluentResource>; 2]> = LazyLock::new(|| Language::ALL.map(bundle));

@@ -3,6 +3,7 @@
 pub mod map;
 pub mod method;
 pub mod page;
+pub mod participant;
 pub mod picture;
 pub mod plot;
 

@@ -2,9 +2,10 @@
 
 pub mod data;
 mod error;
-pub mod simulate;
 pub mod method_report;
 pub mod models;
+mod participant_report;
+pub mod simulate;
 pub mod study;
 mod thumbnail;
 pub mod visit;

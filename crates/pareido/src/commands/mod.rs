@@ -1,15 +1,13 @@
 //! One module per command: its arguments, its call into the libraries and its summary.
 
 mod calibration;
-mod completions;
-mod data;
-mod faces;
-mod form;
 mod cohort;
 mod completions;
 mod data;
 mod evaluate;
+mod faces;
 mod fit;
+mod form;
 mod identify;
 mod detector;
 mod options;
