@@ -51,15 +51,8 @@ pub fn backward(isa: Isa, stride: usize, weights: &[f32], x: Maps, gradient: Map
     [of_input, tasks::sum_parts(parts)]
 }
 
-/// Each band's picture, first row and values.
-fn bands(
-    values: &mut [f32],
-    [_, height, width, channels]: [usize; 4],
-) -> impl Iterator<Item = (usize, usize, &mut [f32])> {
-    let (line, rows) = (width * channels, BAND_VALUES.div_ceil(width * channels));
-    values.chunks_mut(height * line).enumerate().flat_map(move |(picture, values)| {
-        values.chunks_mut(rows * line).enumerate().map(move |(band, values)| (picture, band * rows, values))
-    })
+fn bands(values: &mut [f32], shape: [usize; 4]) -> impl Iterator<Item = (usize, usize, &mut [f32])> {
+    tasks::bands(values, shape, BAND_VALUES.div_ceil(shape[2] * shape[3]))
 }
 
 /// Three lines, read a column at a time for one vector of channels.

@@ -48,7 +48,7 @@ impl Filter {
             let format = if mixed && both(I16_CHANNELS, 16) { Format::I16 } else { Format::F32 };
             Algorithm::Winograd(Winograd { isa, format, border: conv.border(), inputs, outputs }, Default::default())
         } else {
-            let pays = kernel * kernel * inputs.min(outputs) >= BF16_PRODUCTS;
+            let pays = kernel > 1 && kernel * kernel * inputs.min(outputs) >= BF16_PRODUCTS;
             Algorithm::Direct(if mixed && pays { Format::Bf16 } else { Format::F32 }, Default::default())
         };
         Filter { conv, isa, algorithm }

@@ -67,6 +67,13 @@ impl<'a> MatrixMut<'a> {
         (self.start, self.step)
     }
 
+    #[allow(unsafe_code)]
+    pub fn row(&mut self, index: usize) -> &mut [f32] {
+        assert!(index < self.rows);
+        // SAFETY: the row is among the elements that this view borrows.
+        unsafe { std::slice::from_raw_parts_mut(self.start.add(index * self.step), self.columns) }
+    }
+
     pub fn rows(&mut self, range: Range<usize>) -> MatrixMut<'_> {
         assert!(range.start <= range.end && range.end <= self.rows);
         MatrixMut { start: self.start.wrapping_add(range.start * self.step), rows: range.len(), ..*self }

@@ -2,8 +2,8 @@
 //!
 //! An operand is made of 32-bit *words*, kept in `f32`s: one f32, or two 16-bit numbers that are neighbours in the sum.
 
-use crate::matrix::Matrix;
-use crate::product::{Left, Right};
+use crate::matrix::{Matrix, MatrixMut};
+use crate::product::{Left, Right, Store, multiply};
 use crate::simd::{Isa, Vector, dispatch};
 use crate::tasks::unfilled;
 
@@ -114,7 +114,21 @@ impl Panel {
     }
 
     pub fn as_right(&self) -> Right<'_> {
-        Right { words: &self.words, step: self.step, units: &self.units }
+        Right { units: &self.units, ..Right::new(&self.words, self.step) }
+    }
+
+    /// As the right operand, fetching `next` from memory meanwhile.
+    pub fn followed_by<'a>(&'a self, next: &'a Panel) -> Right<'a> {
+        Right { next: &next.words, ..self.as_right() }
+    }
+
+    /// `out = left × panels`. `next` are the panels that will be wanted afterwards, if known.
+    pub fn multiply_all(isa: Isa, format: Format, left: Left, panels: &[Panel], out: MatrixMut, next: &[Panel]) {
+        let mut following = panels.iter().chain(next).skip(1);
+        for (panel, out) in panels.iter().zip(out.split_columns(isa.panel_columns())) {
+            let right = following.next().map_or(panel.as_right(), |next| panel.followed_by(next));
+            multiply(isa, format, left, right, out, Store::Replace);
+        }
     }
 
     /// Its transpose, as the left operand.
@@ -135,18 +149,30 @@ fn copy_vectors<S: pulp::Simd>(_: S, from: &[f32], to: &mut [f32]) {
     }
 }
 
-/// A left operand in [`Format::I16`].
-pub struct IntegerRows {
+/// A left operand that is packed again and again.
+pub struct Rows {
     words: Vec<f32>,
+    /// In a row.
+    depth: usize,
+    /// For [`Format::I16`], each row's unit. Otherwise the rows are in f32.
     units: Vec<f32>,
 }
 
-impl IntegerRows {
-    /// The columns must be a whole number of vectors.
-    pub fn pack(isa: Isa, matrix: Matrix) -> IntegerRows {
+impl Rows {
+    pub fn new(format: Format, [rows, columns]: [usize; 2]) -> Rows {
+        assert!(format != Format::Bf16);
+        let depth = format.words(columns);
+        Rows { words: unfilled(rows * depth), depth, units: unfilled(if format == Format::I16 { rows } else { 0 }) }
+    }
+
+    /// For [`Format::I16`], the columns must be a whole number of vectors.
+    pub fn pack(&mut self, isa: Isa, matrix: Matrix) {
+        let Rows { words, depth, units } = self;
+        let rows = words.chunks_exact_mut(*depth).enumerate();
+        if units.is_empty() {
+            return rows.for_each(|(index, to)| to.copy_from_slice(matrix.row(index)));
+        }
         assert!(matrix.columns.is_multiple_of(isa.lanes().max(2)));
-        let (mut words, mut units) = (unfilled(matrix.rows * matrix.columns / 2), unfilled(matrix.rows));
-        let rows = bytemuck::cast_slice_mut::<f32, u16>(&mut words).chunks_exact_mut(matrix.columns);
         dispatch!(isa, |simd| {
             for (index, unit) in units.iter_mut().enumerate() {
                 let mut squares = Vector::zero(simd);
@@ -156,18 +182,16 @@ impl IntegerRows {
                 }
                 *unit = i16_unit(squares.sum());
             }
-            for (index, (to, unit)) in rows.zip(&units).enumerate() {
-                let factor = 1.0 / unit;
-                for (to, value) in to.iter_mut().zip(matrix.row(index)) {
+            for (index, to) in rows {
+                let factor = 1.0 / units[index];
+                for (to, value) in bytemuck::cast_slice_mut(to).iter_mut().zip(matrix.row(index)) {
                     *to = to_i16(value * factor);
                 }
             }
         });
-        IntegerRows { words, units }
     }
 
     pub fn as_left(&self) -> Left<'_> {
-        let depth = self.words.len() / self.units.len();
-        Left { units: &self.units, ..Left::new(&self.words, depth, depth, 1) }
+        Left { units: &self.units, ..Left::new(&self.words, self.depth, self.depth, 1) }
     }
 }

@@ -9,6 +9,8 @@ use crate::matrix::MatrixMut;
 use crate::panel::Format;
 use crate::simd::{Isa, Vector, Vectors, dispatch};
 
+const CACHE_LINE_WORDS: usize = 16;
+
 /// Word `k` of run `r` of row `i` is at `i * row_step + r * run_step + k * word_step`. Steps are in bytes, since a
 /// pair of 16-bit numbers may start at either half of a word.
 #[derive(Clone, Copy)]
@@ -39,6 +41,14 @@ pub struct Right<'a> {
     pub step: usize,
     /// For [`Format::I16`], each column's unit.
     pub units: &'a [f32],
+    /// To be fetched into the cache meanwhile.
+    pub next: &'a [f32],
+}
+
+impl<'a> Right<'a> {
+    pub fn new(words: &'a [f32], step: usize) -> Right<'a> {
+        Right { words, step, units: &[], next: &[] }
+    }
 }
 
 /// What happens to the output's earlier values.
@@ -160,6 +170,12 @@ impl Job<'_> {
         let lanes = S::F32_LANES;
         let mut sums = [[Vector::zero(simd); VECTORS]; ROWS];
         let mut right_row = right.words.as_ptr();
+        // Each block fetches a cache line for each word, until there are none left.
+        let fetched = first_row / ROWS * left.runs * left.words * CACHE_LINE_WORDS;
+        let (mut ahead, ahead_step) = match right.next.get(fetched) {
+            Some(word) => (std::ptr::from_ref(word), CACHE_LINE_WORDS),
+            None => (right_row, 0),
+        };
         for run in 0..left.runs {
             let mut word = left.bytes.as_ptr().wrapping_add(first_row * left.row_step + run * left.run_step);
             for _ in 0..left.words {
@@ -173,6 +189,10 @@ impl Job<'_> {
                     for vector in 0..VECTORS {
                         sums[row][vector] = unsafe { A::multiply_add(value, factors[vector], sums[row][vector]) };
                     }
+                }
+                if VECTORS > 1 {
+                    prefetch(ahead);
+                    ahead = ahead.wrapping_add(ahead_step);
                 }
                 word = word.wrapping_add(left.word_step);
                 right_row = right_row.wrapping_add(right.step);
@@ -200,6 +220,15 @@ impl Job<'_> {
             }
         }
         ROWS
+    }
+}
+
+#[inline(always)]
+fn prefetch(_address: *const f32) {
+    // SAFETY: it is only a hint, and may point anywhere.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_address.cast());
     }
 }
 

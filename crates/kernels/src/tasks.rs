@@ -18,6 +18,20 @@ pub fn map<T: Send, R: Send>(tasks: impl IntoIterator<Item = T>, work: impl Fn(T
     }
 }
 
+/// Cuts maps into bands of `rows` lines: each one's picture, first row and values.
+pub fn bands(values: &mut [f32], shape: [usize; 4], rows: usize) -> impl Iterator<Item = (usize, usize, &mut [f32])> {
+    let line = shape[2] * shape[3];
+    values.chunks_mut(shape[1] * line).enumerate().flat_map(move |(picture, values)| {
+        values.chunks_mut(rows * line).enumerate().map(move |(band, values)| (picture, band * rows, values))
+    })
+}
+
+/// The size of near-equal parts of `total`, of about `wanted` each. If there are several, there is an even number.
+pub fn even_parts(total: usize, wanted: usize) -> usize {
+    let parts = total.div_ceil(wanted.max(1));
+    total.div_ceil(if parts > 1 { parts.next_multiple_of(2) } else { 1 })
+}
+
 /// Adds up equally long parts, in order.
 pub fn sum_parts(parts: Vec<Vec<f32>>) -> Vec<f32> {
     let add = |mut total: Vec<f32>, part: Vec<f32>| {

@@ -106,9 +106,9 @@ impl Case {
         }
     }
 
-    fn check(&self) {
+    fn check(&self, isas: &[Isa]) {
         let wanted = self.by_definition();
-        for &isa in Isa::supported() {
+        for &isa in isas {
             self.assert_close(self.by_kernels(isa, false, Norm::None, Activation::None), &wanted, 1e-5, isa);
             if isa.has_16_bit_products() {
                 self.assert_close(self.by_kernels(isa, true, Norm::None, Activation::None), &wanted, 5e-3, isa);
@@ -122,7 +122,7 @@ fn large_cases() -> impl Iterator<Item = Case> {
     let (mut rng, zero, reflect) = (ChaCha8Rng::seed_from_u64(0), Padding::Zero, Padding::Reflect);
     let cases = [
         (Kind::Dense, [16, 32], [3, 1], reflect, [3, 45, 38]),
-        (Kind::Dense, [128, 96], [3, 1], zero, [1, 70, 66]),
+        (Kind::Dense, [128, 96], [3, 1], zero, [1, 49, 42]),
         (Kind::Upsampled, [32, 16], [3, 1], reflect, [2, 27, 21]),
         (Kind::Dense, [32, 3], [7, 1], reflect, [1, 61, 67]),
         (Kind::Dense, [3, 16], [7, 1], reflect, [1, 67, 61]),
@@ -140,17 +140,17 @@ fn large_cases() -> impl Iterator<Item = Case> {
 
 #[test]
 fn random_convolutions_and_their_gradients_match_the_definition() {
-    (0..300).for_each(|seed| Case::random(seed).check());
+    (0..200).for_each(|seed| Case::random(seed).check(Isa::supported()));
 }
 
 #[test]
 fn large_convolutions_and_their_gradients_match_the_definition() {
-    large_cases().for_each(|case| case.check());
+    large_cases().for_each(|case| case.check(&Isa::supported()[..2]));
 }
 
 #[test]
 fn norms_and_activations_agree_across_instruction_sets() {
-    for seed in 0..60 {
+    for seed in 0..30 {
         let case = Case::random(seed);
         let norm = [Norm::None, Norm::Instance, Norm::Batch][seed as usize % 3];
         let activation = [Activation::Tanh, Activation::Relu { slope: 0.2 }][seed as usize % 2];

@@ -1,12 +1,11 @@
 //! The sum, over pixels, of a patch of one map times a pixel of another.
 
-use super::even_parts;
 use crate::maps::{Border, Maps};
 use crate::matrix::{Matrix, MatrixMut};
 use crate::panel::{Format, Panel, to_bf16, word};
 use crate::product::{Left, Right, Store, multiply};
 use crate::simd::{Isa, dispatch};
-use crate::tasks;
+use crate::tasks::{self, even_parts};
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -74,7 +73,7 @@ pub fn weight_gradient(
             for (matrix, mut out) in Matrix::new(&pixels, to).split_columns(isa.panel_columns()).zip(outs) {
                 let is_panel = format == Format::F32 && to == matrix.columns && to.is_multiple_of(isa.lanes());
                 let panel = (!is_panel).then(|| Panel::pack(isa, format, matrix));
-                let right = panel.as_ref().map_or(Right { words: &pixels, step: to, units: &[] }, Panel::as_right);
+                let right = panel.as_ref().map_or(Right::new(&pixels, to), Panel::as_right);
                 for tap_row in 0..kernel {
                     let line = &band[tap_row * patch_columns * from..];
                     let left = Left::new(line, 1, width / per_word, per_word * stride * from);

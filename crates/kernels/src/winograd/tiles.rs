@@ -10,16 +10,16 @@ use std::ops::Range;
 
 /// The layout `[tile, point, channel]`. Steps are padded, or a tile's points would compete for a few cache sets.
 #[derive(Clone, Copy)]
-pub struct Tiles {
-    pub channels: usize,
+pub struct Layout {
     point_step: usize,
     pub tile_step: usize,
 }
 
-impl Tiles {
-    pub fn new(channels: usize) -> Tiles {
+impl Layout {
+    /// With room for this many channels.
+    pub fn new(channels: usize) -> Layout {
         let point_step = if channels.is_multiple_of(128) { channels + 16 } else { channels };
-        Tiles { channels, point_step, tile_step: POINTS * point_step + 16 }
+        Layout { point_step, tile_step: POINTS * point_step + 16 }
     }
 
     pub fn allocate(self, count: usize) -> Vec<f32> {
@@ -27,13 +27,13 @@ impl Tiles {
     }
 
     /// `[tile, channel]` at one point.
-    pub fn point(self, tiles: &[f32], point: usize) -> Matrix<'_> {
-        Matrix::new(tiles, self.tile_step).columns(point * self.point_step..point * self.point_step + self.channels)
+    pub fn point(self, tiles: &[f32], point: usize, channels: usize) -> Matrix<'_> {
+        Matrix::new(tiles, self.tile_step).columns(point * self.point_step..point * self.point_step + channels)
     }
 
-    pub fn points_mut(self, tiles: &mut [f32]) -> impl Iterator<Item = MatrixMut<'_>> {
-        let points = MatrixMut::new(tiles, self.tile_step).split_columns(self.point_step).take(POINTS);
-        points.filter_map(move |point| point.split_columns(self.channels).next())
+    pub fn point_mut(self, tiles: &mut [f32], point: usize, channels: usize) -> MatrixMut<'_> {
+        let shape = [tiles.len() / self.tile_step, channels];
+        MatrixMut::strided(&mut tiles[point * self.point_step..], shape, self.tile_step)
     }
 
     /// Fills a tile from a square of pixels.
@@ -45,7 +45,7 @@ impl Tiles {
         tile: &mut [f32],
     ) {
         let (tile, step) = (S::as_mut_simd_f32s(tile).0, self.point_step / S::F32_LANES);
-        for vector in 0..self.channels / S::F32_LANES {
+        for vector in 0..pixels[0][0].len() / S::F32_LANES {
             T::square(
                 simd,
                 #[inline(always)]
@@ -61,13 +61,13 @@ impl Tiles {
     pub fn transform_back<S: Vectors, T: Transform<6, O>, const O: usize, const ADD: bool>(
         self,
         simd: S,
-        tile: &[f32],
+        (tile, channels): (&[f32], usize),
         [rows, columns]: [[Option<usize>; O]; 2],
         out: &mut [f32],
     ) {
         let (tile, step) = (S::as_simd_f32s(tile).0, self.point_step / S::F32_LANES);
         let out = S::as_mut_simd_f32s(out).0;
-        for vector in 0..self.channels / S::F32_LANES {
+        for vector in 0..channels / S::F32_LANES {
             T::square(
                 simd,
                 #[inline(always)]
@@ -88,6 +88,7 @@ impl Tiles {
 #[derive(Clone, Copy)]
 pub struct Grid {
     pub isa: Isa,
+    pub layout: Layout,
     /// In a picture.
     pub rows: usize,
     pub columns: usize,
@@ -106,9 +107,9 @@ impl Grid {
 
     fn read<T: Transform<I, 6>, const I: usize>(self, maps: Maps, border: Border, rows: Range<usize>) -> Vec<f32> {
         let [_, height, width, channels] = maps.shape;
-        let (layout, zeros) = (Tiles::new(channels), vec![0.0; channels]);
+        let (layout, zeros) = (self.layout, vec![0.0; channels]);
         let mut tiles = layout.allocate(rows.len() * self.columns);
-        tasks::map(rows.zip(tiles.chunks_mut(self.columns * layout.tile_step)), |(row, tiles)| {
+        for (row, tiles) in rows.zip(tiles.chunks_mut(self.columns * layout.tile_step)) {
             let lines = sources::<I>(border, row % self.rows, height).map(|at| Some(maps.row(row / self.rows, at?)));
             dispatch!(self.isa, |simd| {
                 for (column, tile) in tiles.chunks_exact_mut(layout.tile_step).enumerate() {
@@ -123,15 +124,18 @@ impl Grid {
                     layout.transform::<_, T, I>(simd, pixels, tile);
                 }
             });
-        });
+        }
         tiles
     }
 
+    pub fn by_row(self, tiles: &[f32]) -> impl Iterator<Item = &[f32]> {
+        tiles.chunks(self.columns * self.layout.tile_step)
+    }
+
     /// Writes one row of tiles as the up to four lines of `y`.
-    pub fn write_output(self, layout: Tiles, tiles: &[f32], y: &mut [f32], width: usize) {
-        let line = width * layout.channels;
-        let rows = sources(Border::ZERO, 0, y.len() / line).map(|row| Some(row? * line));
-        self.write::<Output, 4, false>(layout, tiles, rows, (Border::ZERO, width), y);
+    pub fn write_output(self, tiles: &[f32], y: &mut [f32], [width, channels]: [usize; 2]) {
+        let lines = sources(Border::ZERO, 0, y.len() / (width * channels)).map(|row| Some(row? * width * channels));
+        self.write::<Output, 4, false>(tiles, lines, Border::ZERO, y, [width, channels]);
     }
 
     /// The lines of the input, numbered through all the pictures, that a row of tiles reads.
@@ -139,31 +143,30 @@ impl Grid {
         sources(border, row % self.rows, height).map(|line| Some(row / self.rows * height + line?))
     }
 
-    /// Adds one row of tiles to these `lines` of the input's gradient.
+    /// Adds one row of tiles to the lines of `sums` that start at these offsets.
     pub fn add_to_input(
         self,
-        layout: Tiles,
         tiles: &[f32],
         lines: [Option<usize>; 6],
-        across: (Border, usize),
-        gradient: &mut [f32],
+        border: Border,
+        sums: &mut [f32],
+        line_shape: [usize; 2],
     ) {
-        let rows = lines.map(|line| Some(line? * across.1 * layout.channels));
-        self.write::<InputAdjoint, 6, true>(layout, tiles, rows, across, gradient);
+        self.write::<InputAdjoint, 6, true>(tiles, lines, border, sums, line_shape);
     }
 
     fn write<T: Transform<6, O>, const O: usize, const ADD: bool>(
         self,
-        layout: Tiles,
         tiles: &[f32],
-        rows: [Option<usize>; O],
-        (border, width): (Border, usize),
+        lines: [Option<usize>; O],
+        border: Border,
         out: &mut [f32],
+        [width, channels]: [usize; 2],
     ) {
         dispatch!(self.isa, |simd| {
-            for (column, tile) in tiles.chunks_exact(layout.tile_step).enumerate() {
-                let columns = sources(border, column, width).map(|column| Some(column? * layout.channels));
-                layout.transform_back::<_, T, O, ADD>(simd, tile, [rows, columns], out);
+            for (column, tile) in tiles.chunks_exact(self.layout.tile_step).enumerate() {
+                let columns = sources(border, column, width).map(|column| Some(column? * channels));
+                self.layout.transform_back::<_, T, O, ADD>(simd, (tile, channels), [lines, columns], out);
             }
         });
     }
