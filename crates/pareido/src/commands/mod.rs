@@ -2,8 +2,6 @@
 
 mod calibration;
 mod cohort;
-mod completions;
-mod data;
 mod evaluate;
 mod faces;
 mod fit;
