@@ -1,5 +1,6 @@
 //! The jobs that both a command and a page do.
 
+mod backup;
 pub mod data;
 mod error;
 pub mod method_report;

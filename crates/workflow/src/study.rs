@@ -1,10 +1,14 @@
 //! A study: a folder with `study.toml`, `study.db`, `forms/` and `models/`.
 
 use crate::{Error, Result};
+use pareido_core::Progress;
 use pareido_core::language::Language;
+use pareido_core::seed::Seed;
 use pareido_core::table::TrialTable;
 use pareido_files::{Existing, Staged};
+use pareido_stimuli::faces::Faces;
 use pareido_stimuli::form::{Form, MANIFEST};
+use pareido_stimuli::noise_form::NoiseForm;
 use pareido_study::settings::Settings;
 use pareido_study::store::{Imported, Participant, Population, Session, Store};
 use std::fs;
@@ -36,6 +40,24 @@ impl Study {
         }
         let settings = Settings::read(&folder.join(SETTINGS))?;
         Ok(Study { folder: folder.into(), settings, store: Store::open(&folder.join(STORE))? })
+    }
+
+    /// Makes a study with two noise forms, `A` and `B`, that differ only in their seeds.
+    pub fn init(
+        folder: &Path,
+        language: Language,
+        seed: Seed,
+        existing: Existing,
+        progress: Progress,
+    ) -> Result<Study> {
+        Study::create(folder, language, existing, |forms| {
+            let faces = Faces::open(None)?;
+            for (index, name) in ["A", "B"].into_iter().enumerate() {
+                let progress = |done, total| progress(index * total + done, 2 * total);
+                NoiseForm::default().write(&faces, seed.named(name), &forms.join(name), existing, &progress)?;
+            }
+            Ok(())
+        })
     }
 
     /// Makes a study, whole or not at all. `add_forms` is given its empty `forms/` folder.

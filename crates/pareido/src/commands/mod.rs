@@ -1,5 +1,6 @@
 //! One module per command: its arguments, its call into the libraries and its summary.
 
+mod backup;
 mod calibration;
 mod cohort;
 mod evaluate;
@@ -8,6 +9,7 @@ mod fit;
 mod form;
 mod identify;
 mod detector;
+mod init;
 mod options;
 mod simulate;
 
@@ -16,6 +18,7 @@ use anyhow::Result;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Init(init::Args),
     Faces(faces::Args),
     Form(form::Args),
     Simulate(simulate::Args),
@@ -24,12 +27,14 @@ pub enum Command {
     Identify(identify::Args),
     #[command(subcommand)]
     Detector(detector::Command),
+    Backup(backup::Args),
     Completions(completions::Args),
 }
 
 impl Command {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
         match self {
+            Command::Init(args) => args.run(terminal),
             Command::Faces(args) => args.run(terminal),
             Command::Form(args) => args.run(terminal),
             Command::Simulate(args) => args.run(terminal),
@@ -37,6 +42,7 @@ impl Command {
             Command::Fit(args) => args.run(terminal),
             Command::Identify(args) => args.run(terminal),
             Command::Detector(command) => command.run(terminal),
+            Command::Backup(args) => args.run(terminal),
             Command::Completions(args) => args.run(terminal),
         }
     }

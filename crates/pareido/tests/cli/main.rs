@@ -1,4 +1,5 @@
 //! Runs the real program, as a user would. One binary, so that it is linked once.
 
 mod help;
+mod study;
 mod support;

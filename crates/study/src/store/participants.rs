@@ -102,6 +102,12 @@ impl Db<'_> {
         self.all(&format!("{SELECT} {filter} ORDER BY key DESC LIMIT ?3 OFFSET ?2"), params![text, skip, limit], read)
     }
 
+    /// How many participants there are, and how many sessions of theirs.
+    pub fn counts(&self) -> Result<(u32, u32)> {
+        let sql = "SELECT (SELECT count(*) FROM participants), (SELECT count(participant) FROM sessions)";
+        Ok(self.one(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))?.unwrap_or_default())
+    }
+
     /// Each group with its number of people, the largest first. Those with no group are under the empty name.
     pub fn groups(&self) -> Result<Vec<(String, u32)>> {
         let sql = r#"SELECT "group", count(*) FROM participants GROUP BY 1 ORDER BY 2 DESC, 1"#;
