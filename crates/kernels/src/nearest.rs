@@ -47,8 +47,7 @@ impl Queries {
             let (mut best_scores, mut best_rows) = (vec![f32::MIN; width], vec![0.0; width]);
             for (index, block) in rows.chunks(BLOCK_ROWS * dimensions).enumerate() {
                 let scores = &mut scores[..block.len() / dimensions * width];
-                let (left, right) =
-                    (Left::new(block, dimensions, dimensions, 1), Right { words: panel, step: width, units: &[] });
+                let (left, right) = (Left::new(block, dimensions, dimensions, 1), Right::new(panel, width));
                 multiply(self.isa, Format::F32, left, right, MatrixMut::new(scores, width), Store::Replace);
                 dispatch!(
                     self.isa,
