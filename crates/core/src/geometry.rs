@@ -47,15 +47,20 @@ impl Ellipse {
         self.reach(point) <= 1.0
     }
 
+    /// The point of the outline at an angle, in radians from the end of `rx`.
+    pub fn on_outline(&self, angle: f64) -> Point {
+        self.at(1.0, angle)
+    }
+
+    fn at(&self, reach: f64, angle: f64) -> Point {
+        let ((sin, cos), u, v) = (self.theta.sin_cos(), self.rx * reach * angle.cos(), self.ry * reach * angle.sin());
+        Point { x: self.cx + u * cos - v * sin, y: self.cy + u * sin + v * cos }
+    }
+
     /// `count` points spread evenly over the inside, on a sunflower spiral.
     pub fn spread(&self, count: usize) -> impl Iterator<Item = Point> {
         let golden_angle = std::f64::consts::PI * (3.0 - 5f64.sqrt());
-        let (sin, cos) = self.theta.sin_cos();
-        (0..count).map(move |k| {
-            let (reach, angle) = (((k as f64 + 0.5) / count as f64).sqrt(), k as f64 * golden_angle);
-            let (u, v) = (self.rx * reach * angle.cos(), self.ry * reach * angle.sin());
-            Point { x: self.cx + u * cos - v * sin, y: self.cy + u * sin + v * cos }
-        })
+        (0..count).map(move |k| self.at(((k as f64 + 0.5) / count as f64).sqrt(), k as f64 * golden_angle))
     }
 }
 

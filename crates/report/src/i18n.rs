@@ -19,6 +19,7 @@ macro_rules! area {
 /// Each area's source, in the order of `Language::ALL`.
 #[rustfmt::skip]
 const AREAS: &[[&str; 2]] = &[
+    area!("booklet"),
     area!("common"),
     area!("map"),
     area!("visit"),

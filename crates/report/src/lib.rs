@@ -1,5 +1,6 @@
 //! HTML reports, plots, PDF booklets and translations.
 
+pub mod booklet;
 pub mod map;
 pub mod method;
 pub mod page;

@@ -1,10 +1,12 @@
 //! Pictures and forms: noise, faces, blending and simulated observers.
 
+pub mod blend;
 pub mod dial;
 mod error;
 pub mod faces;
 pub mod field;
 pub mod form;
+pub mod import;
 pub mod noise;
 pub mod noise_form;
 pub mod observer;
@@ -14,7 +16,27 @@ pub mod sheet;
 pub mod two_tone;
 
 pub use error::Error;
-use std::path::Path;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+/// The files directly in a folder, less hidden ones, sorted by name.
+fn visible_files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    let entries = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> = entries.map_err(|cause| pareido_files::Error::Read { path: folder.into(), cause })?;
+    paths.retain(|path| !picture::stem(path).starts_with('.') && path.is_file());
+    paths.sort();
+    Ok(paths)
+}
+
+/// The names, with `-2`, `-3` and so on after those that repeat.
+fn numbered(names: impl Iterator<Item = String>) -> Vec<String> {
+    let mut counts = HashMap::new();
+    let number = |name: String| match *counts.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1) {
+        1 => name,
+        count => format!("{name}-{count}"),
+    };
+    names.map(number).collect()
+}
 
 /// The last part of a path, even of one such as `.`.
 fn folder_name(folder: &Path) -> String {

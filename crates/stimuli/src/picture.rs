@@ -7,7 +7,7 @@ use fast_image_resize::images::{Image, ImageRef};
 use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
 pub use image::{GrayImage, Luma, Rgb, RgbImage};
 use image::{ImageDecoder, ImageError, ImageFormat, ImageReader};
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
@@ -69,10 +69,8 @@ fn flattened(picture: Picture) -> Picture {
 
 /// The pictures directly in a folder, sorted by name. Hidden files and other kinds of file are passed over.
 pub fn list(folder: &Path) -> Result<Vec<PathBuf>, Error> {
-    let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> = entries.map_err(|cause| pareido_files::Error::Read { path: folder.into(), cause })?;
-    paths.retain(|path| !stem(path).starts_with('.') && path.is_file() && is_picture(path));
-    paths.sort();
+    let mut paths = crate::visible_files(folder)?;
+    paths.retain(|path| is_picture(path));
     if paths.is_empty() {
         return Err(Error::unusable(folder, format!("holds no pictures; give a folder of {FORMATS} files")));
     }
@@ -92,6 +90,11 @@ fn is_picture(path: &Path) -> bool {
 /// A file's name without its extension.
 pub fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// Each file's stem, numbered where an earlier file has the same one.
+pub fn distinct_stems(paths: &[PathBuf]) -> Vec<String> {
+    crate::numbered(paths.iter().map(|path| stem(path)))
 }
 
 /// A lossless PNG with no metadata. A picture of only black and white is stored at one bit a pixel.
@@ -183,6 +186,7 @@ mod tests {
     use image::codecs::jpeg::JpegEncoder;
     use image::{ImageBuffer, ImageEncoder, Rgba, RgbaImage};
     use proptest::prelude::*;
+    use std::fs;
 
     fn saved(picture: impl Into<Picture>, format: ImageFormat) -> Vec<u8> {
         let mut bytes = Cursor::new(Vec::new());

@@ -13,11 +13,9 @@ pub fn thumbnail(picture: &Picture, regions: &[Ellipse], side: u32) -> RgbImage 
     let mut small = picture::fitted(picture, side, side).into_rgb8();
     let scale = f64::from(small.width()) / f64::from(picture.width());
     for region in regions {
-        let (sin, cos) = region.theta.sin_cos();
         for step in 0..4 * side {
-            let angle = TAU * f64::from(step) / f64::from(4 * side);
-            let (u, v) = (region.rx * angle.cos(), region.ry * angle.sin());
-            let (x, y) = (scale * (region.cx + u * cos - v * sin), scale * (region.cy + u * sin + v * cos));
+            let at = region.on_outline(TAU * f64::from(step) / f64::from(4 * side));
+            let (x, y) = (scale * at.x, scale * at.y);
             for (dx, dy) in [(-0.5, -0.5), (0.5, -0.5), (-0.5, 0.5), (0.5, 0.5)] {
                 if let Some(pixel) = small.get_pixel_mut_checked((x + dx) as u32, (y + dy) as u32) {
                     *pixel = OUTLINE;

@@ -1,6 +1,7 @@
 //! The jobs that both a command and a page do.
 
 mod backup;
+pub mod booklet;
 pub mod data;
 mod error;
 pub mod method_report;

@@ -3,7 +3,7 @@
 use crate::{Error, Result, Study};
 use pareido_core::Progress;
 use pareido_core::geometry::Point;
-use pareido_core::manifest::Item;
+use pareido_core::manifest::{Item, Truth};
 use pareido_core::protocol::{Marking, Protocol};
 use pareido_core::scoring::{Outcome, Response, located};
 use pareido_core::seed::Seed;
@@ -187,7 +187,8 @@ impl Shown<'_> {
                 truth: Some(item.truth),
                 response: answer.response,
                 count: answer.response.is_answered().then_some(reported as u16),
-                located: located(&answer.marks, &item.regions, &self.features[index]),
+                located: located(&answer.marks, &item.regions, &self.features[index])
+                    .filter(|_| item.truth == Truth::Signal),
                 rating: answer.rating,
                 rt_ms: answer.rt_ms,
                 ..session

@@ -3,6 +3,10 @@
 mod backup;
 mod calibration;
 mod cohort;
+mod completions;
+mod completions;
+mod data;
+mod data;
 mod evaluate;
 mod faces;
 mod fit;

@@ -96,7 +96,9 @@ impl FaceFolder {
         let path = &self.portraits[index];
         let (source, portrait) = (picture::stem(path), picture::read(path)?);
         let (width, height) = (portrait.width() as f32, portrait.height() as f32);
-        if let Some(alignment) = self.shared_alignment {
+        if let Some(shared) = self.shared_alignment {
+            let found = searchable(&portrait).and_then(|small| find_face(&small, Some(shared)));
+            let alignment = found.map_or(shared, |(own, _)| own);
             return Ok(Head::of_portrait(
                 source,
                 portrait,
@@ -165,17 +167,22 @@ impl FaceFolder {
         const SAMPLE: usize = 16;
         let mut sum: Option<Field> = None;
         for path in self.portraits.iter().step_by(self.count().div_ceil(SAMPLE)) {
-            let small = Field::luminance(&picture::fitted(&picture::read(path)?, 192, 192));
+            let Some(small) = searchable(&picture::read(path)?) else { continue };
             sum = Some(
                 sum.map_or_else(|| small.clone(), |sum| sum.zip(&small.resized(sum.width, sum.height), |a, b| a + b)),
             );
         }
-        let found = sum.filter(|sum| sum.width.min(sum.height) >= 64).map(|sum| find_face(&sum));
+        let found = sum.and_then(|sum| find_face(&sum, None));
         found.filter(|(_, likeness)| *likeness >= LEAST_LIKENESS).map(|(alignment, _)| alignment).ok_or_else(|| {
             let problem = "does not seem to hold frontal portraits with the face in the same place in each; align them, or add WebMorph .tem files";
             Error::unusable(&self.path, problem)
         })
     }
+}
+
+/// A small grey copy, unless the picture is too long and thin for a portrait.
+fn searchable(portrait: &picture::Picture) -> Option<Field> {
+    Some(Field::luminance(&picture::fitted(portrait, 192, 192))).filter(|small| small.width.min(small.height) >= 64)
 }
 
 const CELEBA_PARTS: [&[&str]; 3] = [&["r_eye"], &["l_eye"], &["u_lip", "l_lip", "mouth"]];

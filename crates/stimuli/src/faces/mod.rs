@@ -114,20 +114,28 @@ impl Face {
         mask
     }
 
-    /// The face as a patch for noise: band-passed, with mean 0 and variance 1 over its region.
-    ///
-    /// Luminance is taken relative to the skin, with highlights cut and the eyes and mouth deepened, so that the
-    /// features survive thresholding whatever the sitter's colour and the light.
-    pub fn pattern(&self) -> Field {
+    /// Luminance relative to the skin, with highlights cut and the eyes and mouth deepened, so that the features
+    /// stand out alike whatever the sitter's colour and the light.
+    pub fn emphasised(&self) -> Field {
         const BACKDROP: f32 = 0.7;
         const HIGHLIGHT: f32 = 1.22;
-        let (height_px, luminance) = (2.0 * self.region.ry as f32, self.luminance());
+        let luminance = self.luminance();
         let skin = self.mean_and_sd_within(&luminance, 0.7).0.max(0.01);
         let relative = luminance.zip(&self.alpha, |value, alpha| lerp(BACKDROP, (value / skin).min(HIGHLIGHT), alpha));
-        let deepening = self.eyes.zip(&self.mouth, |eyes, mouth| 0.9 * eyes + 0.25 * mouth).blurred(height_px / 40.0);
-        let band = relative.zip(&deepening, |value, by| value - by).band_passed(height_px / 48.0, height_px / 7.0);
+        let deepening = self.eyes.zip(&self.mouth, |eyes, mouth| 0.9 * eyes + 0.25 * mouth);
+        relative.zip(&deepening.blurred(self.height_px() / 40.0), |value, by| value - by)
+    }
+
+    /// The face as a patch for noise: band-passed, with mean 0 and variance 1 over its region.
+    pub fn pattern(&self) -> Field {
+        let band = self.emphasised().band_passed(self.height_px() / 48.0, self.height_px() / 7.0);
         let (mean, sd) = self.mean_and_sd_within(&band, 1.0);
         band.map(|value| (value - mean) / sd.max(1e-4))
+    }
+
+    /// From forehead to chin.
+    pub fn height_px(&self) -> f32 {
+        2.0 * self.region.ry as f32
     }
 
     /// Of one of this face's fields, out to `reach` radii of the region.

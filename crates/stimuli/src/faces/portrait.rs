@@ -4,7 +4,6 @@ use super::landmarks::{Alignment, EYES, Landmarks, MOUTH, SKIN, SKULL};
 use super::{FRAME, FaceModel, Head, MESH, Texture, pixel, place, relief};
 use crate::field::{Field, lerp, smoothstep};
 use crate::picture::{self, Picture};
-use rayon::prelude::*;
 
 const TEXTURE_PX: usize = 256;
 
@@ -72,36 +71,41 @@ fn bled(channel: &Field, alpha: &Field) -> Field {
     Field::from_fn(TEXTURE_PX, TEXTURE_PX, |x, y| lerp(around[(x, y)], channel[(x, y)], alpha[(x, y)]).clamp(0.0, 1.0))
 }
 
-/// Finds the face in the mean of aligned portraits: where the built-in mean face correlates best with it.
+/// Finds a frontal face: where the built-in mean face correlates best with the picture, perhaps only `near` a guess.
 ///
-/// Returns the alignment for a picture one pixel wide, and the correlation.
-pub fn find_face(mean_portrait: &Field) -> (Alignment, f32) {
-    const PX_PER_UNIT: f32 = 10.0;
-    let detail = |field: Field| field.band_passed(0.7, 3.0);
+/// Returns the correlation too. Alignments here are for a picture one pixel wide.
+pub fn find_face(portrait: &Field, near: Option<Alignment>) -> Option<(Alignment, f32)> {
+    const PX_PER_UNIT: f32 = 14.0;
+    const CORNER: [f32; 2] = [-0.95, -0.5];
+    let detail = |field: Field| field.band_passed(0.8, 4.0);
     let size = (FRAME * PX_PER_UNIT) as usize;
     let whole = detail(Field::luminance_of(&FaceModel::built_in().mean().texture.colour).resized(size, size));
-    let corner = [-0.95, -0.5];
-    let [left, top] = pixel(corner, size);
-    let template = Field::from_fn(19, 20, |x, y| whole.sample(left + x as f32 + 0.5, top + y as f32 + 0.5));
-    let (template_mean, template_sd) = template.mean_and_sd();
-    // The pupils may be from a half to a twelfth of the shorter side apart.
-    let at_scale = |step: i32| {
-        let shrink = 2.0 * PX_PER_UNIT * 1.05f32.powi(step) / mean_portrait.width.min(mean_portrait.height) as f32;
-        let [width, height] =
-            [mean_portrait.width, mean_portrait.height].map(|side| (side as f32 * shrink).round() as usize);
-        let scaled = detail(mean_portrait.resized(width, height));
-        let at_place = |(x, y): (usize, usize)| {
-            let window = Field::from_fn(template.width, template.height, |u, v| scaled[(x + u, y + v)]);
-            let covariance = window.zip(&template, |a, b| a * (b - template_mean)).mean_and_sd().0;
-            let origin = [x as f32 - corner[0] * PX_PER_UNIT, y as f32 - corner[1] * PX_PER_UNIT];
-            let alignment = Alignment { origin, unit: [PX_PER_UNIT, 0.0] }.scaled(1.0 / width as f32);
-            (alignment, covariance / (template_sd * (window.mean_and_sd().1 + 1e-3)))
+    let ([left, top], window) = (pixel(CORNER, size), Field::filled(27, 28, 1.0));
+    let template = Field::from_fn(27, 28, |x, y| whole.sample(left + x as f32 + 0.5, top + y as f32 + 0.5));
+    let (template, count) = (template.standardised_under(&window), window.values.len() as f32);
+    let shorter = portrait.width.min(portrait.height) as f32;
+    let at_scale = |shrink: f32| {
+        let [width, height] = [portrait.width, portrait.height].map(|side| (side as f32 * shrink).round() as usize);
+        let scaled = detail(portrait.resized(width, height));
+        let energies = scaled.map(|value| value * value).slid_under(&window);
+        let likeness =
+            scaled.slid_under(&template).zip(&energies, |product, energy| product / (count * energy + 1e-2).sqrt());
+        let at_place = move |(index, correlation): (usize, f32)| {
+            let [x, y] = [index % likeness.width, index / likeness.width].map(|place| place as f32);
+            let origin = [x - CORNER[0] * PX_PER_UNIT, y - CORNER[1] * PX_PER_UNIT];
+            (Alignment { origin, unit: [PX_PER_UNIT, 0.0] }.scaled(1.0 / width as f32), correlation)
         };
-        let (across, down) = (width - template.width, height - template.height);
-        (0..=down)
-            .flat_map(|y| (across / 4..=across - across / 4).map(move |x| (x, y)))
-            .map(at_place)
-            .collect::<Vec<_>>()
+        likeness.values.into_iter().enumerate().map(at_place)
     };
-    (0..38).into_par_iter().flat_map_iter(at_scale).max_by(|a, b| a.1.total_cmp(&b.1)).expect("at least one place")
+    // The pupils may be from a half to a twelfth of the shorter side apart.
+    let shrinks = (0..46).map(|step| 2.0 * PX_PER_UNIT * 1.04f32.powi(step) / shorter);
+    let is_near_in_size = |shrink: &f32| {
+        near.is_none_or(|near| {
+            (0.85..1.18).contains(&(near.px_per_unit() * portrait.width as f32 * shrink / PX_PER_UNIT))
+        })
+    };
+    let is_near = |(found, _): &(Alignment, f32)| {
+        near.is_none_or(|near| near.to_units(found.origin).iter().all(|off| off.abs() < 0.45))
+    };
+    shrinks.filter(is_near_in_size).flat_map(at_scale).filter(is_near).max_by(|a, b| a.1.total_cmp(&b.1))
 }

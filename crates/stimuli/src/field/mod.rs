@@ -4,6 +4,7 @@
 
 mod blur;
 mod distance;
+mod slide;
 
 use crate::picture::{GrayImage, Picture, Rgb, RgbImage, resample};
 use fast_image_resize::{PixelType, images::ImageRef};
@@ -84,6 +85,20 @@ impl Field {
     pub fn zip(&self, other: &Field, combine: impl Fn(f32, f32) -> f32) -> Field {
         assert_eq!((self.width, self.height), (other.width, other.height));
         Field { values: self.values.iter().zip(&other.values).map(|(&a, &b)| combine(a, b)).collect(), ..*self }
+    }
+
+    pub fn cropped(&self, left: usize, top: usize, width: usize, height: usize) -> Field {
+        Field {
+            width,
+            height,
+            values: (top..top + height).flat_map(|y| &self.row(y)[left..left + width]).copied().collect(),
+        }
+    }
+
+    /// With mean 0 and standard deviation 1 under the weights.
+    pub fn standardised_under(&self, weights: &Field) -> Field {
+        let (mean, sd) = self.mean_and_sd_under(weights);
+        self.map(|value| (value - mean) / sd.max(1e-6))
     }
 
     pub fn row(&self, y: usize) -> &[f32] {

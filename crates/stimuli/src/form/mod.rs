@@ -98,7 +98,7 @@ fn stays_inside(name: &str) -> bool {
     !name.contains(['\\', ':']) && name.split('/').all(|part| !part.is_empty() && !part.starts_with('.'))
 }
 
-fn has_size(region: &Ellipse) -> bool {
+pub(crate) fn has_size(region: &Ellipse) -> bool {
     region.rx > 0.0 && region.ry > 0.0 && (region.area() + region.cx + region.cy + region.theta).is_finite()
 }
 

@@ -7,11 +7,11 @@ use indexmap::IndexMap;
 use pareido_core::Progress;
 use pareido_core::geometry::Ellipse;
 use pareido_core::manifest::{FORMAT, Item, Manifest, Truth};
+use pareido_core::protocol::{Order, Protocol};
 use pareido_core::seed::Seed;
 use pareido_files::{Existing, Staged};
 use rayon::prelude::*;
 use serde::Serialize;
-use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -52,13 +52,22 @@ pub struct NewForm {
     pub credits: Vec<String>,
     /// Pictures in a row of the contact sheet.
     pub sheet_columns: usize,
+    /// Lists the items in a seeded order that keeps each `source` apart. The contact sheet keeps the order of drafting.
+    pub shuffled: bool,
 }
 
 impl NewForm {
     pub fn new(kind: &'static str, seed: Option<Seed>, settings: &impl Serialize) -> NewForm {
         // By way of text, so that an f32 such as 0.15 is not widened to 0.15000000596.
         let settings = serde_json::to_string(settings).and_then(|text| serde_json::from_str(&text));
-        NewForm { kind, seed, settings: settings.expect("plain settings"), credits: Vec::new(), sheet_columns: 8 }
+        NewForm {
+            kind,
+            seed,
+            settings: settings.expect("plain settings"),
+            credits: Vec::new(),
+            sheet_columns: 8,
+            shuffled: false,
+        }
     }
 
     /// Asks `draft` for items `0..count`, in parallel, and lists them in that order.
@@ -95,12 +104,12 @@ impl NewForm {
 
     fn manifest(self, mut items: Vec<Item>) -> Manifest {
         // A picture that is shown twice has one file but needs two ids.
-        let mut showings = HashMap::new();
-        for item in &mut items {
-            let showing = showings.entry(item.id.clone()).and_modify(|count| *count += 1).or_insert(1);
-            if *showing > 1 {
-                item.id = format!("{}-{showing}", item.id);
-            }
+        let ids = crate::numbered(items.iter().map(|item| item.id.clone()));
+        items.iter_mut().zip(ids).for_each(|(item, id)| item.id = id);
+        if self.shuffled {
+            let protocol = Protocol { practice: true, order: Order::Shuffled, ..Protocol::default() };
+            items =
+                protocol.arrange(&items, self.seed.unwrap_or_default().named("order")).into_iter().cloned().collect();
         }
         Manifest {
             format: FORMAT,

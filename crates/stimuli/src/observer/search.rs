@@ -89,7 +89,8 @@ impl Sight {
             let shrink = TEMPLATE_HEIGHT as f32 / (face_size * width.min(height));
             let [columns, rows] = [width, height].map(|side| ((side * shrink).round() as usize).min(1024));
             let detail = detail(&luminance.resized(columns, rows));
-            let gain = slid(&detail.map(|value| value * value), &oval).map(|energy| (energy + floor).sqrt().recip());
+            let gain =
+                detail.map(|value| value * value).slid_under(&oval).map(|energy| (energy + floor).sqrt().recip());
             Level { detail, gain, picture_px_per_px: [width / columns as f32, height / rows as f32].map(f64::from) }
         };
         Sight(FACE_SIZES.map(level).into())
@@ -99,8 +100,10 @@ impl Sight {
     pub fn search(&self, templates: &[Template], count: usize) -> Vec<Match> {
         let mut peaks = Vec::new();
         for level in &self.0 {
-            let best =
-                templates.iter().map(|template| slid(&level.detail, &template.0)).reduce(|a, b| a.zip(&b, f32::max));
+            let best = templates
+                .iter()
+                .map(|template| level.detail.slid_under(&template.0))
+                .reduce(|a, b| a.zip(&b, f32::max));
             let correlations = best.expect("at least one template").zip(&level.gain, |product, gain| product * gain);
             let least = 0.6 * correlations.values.iter().fold(0.0, |most: f32, &value| most.max(value));
             let high = correlations.values.iter().enumerate().filter(|&(_, &value)| value > least);
@@ -124,25 +127,4 @@ impl Level {
         let (x, y) = ((index % self.gain.width) as f64, (index / self.gain.width) as f64);
         Ellipse::upright((x + rx) * across, (y + ry) * down, rx * across, ry * down)
     }
-}
-
-/// The product of a template with the field at every place where it fits.
-fn slid(field: &Field, template: &Field) -> Field {
-    const RUN: usize = 32;
-    let (width, height) = (field.width - TEMPLATE_WIDTH + 1, field.height - TEMPLATE_HEIGHT + 1);
-    let taps: Vec<(usize, f32)> = (0..template.values.len())
-        .map(|tap| (tap / TEMPLATE_WIDTH * field.width + tap % TEMPLATE_WIDTH, template.values[tap]))
-        .filter(|&(_, weight)| weight != 0.0)
-        .collect();
-    // The field is taken as one long row, a run at a time so that the sums stay in registers.
-    let padded = [&field.values[..], &[0.0; TEMPLATE_WIDTH + RUN]].concat();
-    let mut sums = Vec::with_capacity(height * field.width + RUN);
-    for start in (0..height * field.width).step_by(RUN) {
-        let mut run = [0.0; RUN];
-        for &(offset, weight) in &taps {
-            run.iter_mut().zip(&padded[start + offset..][..RUN]).for_each(|(sum, value)| *sum += weight * value);
-        }
-        sums.extend(run);
-    }
-    Field::from_fn(width, height, |x, y| sums[y * field.width + x])
 }

@@ -1,11 +1,17 @@
 //! `pareido form …`, and what its subcommands share.
 
+mod blend;
+mod import;
 mod noise;
+mod print;
 
+use super::calibration::CalibrationOption;
 use super::options::ForceOption;
 use crate::terminal::Terminal;
 use anyhow::Result;
+use pareido_analysis::calibration;
 use pareido_core::manifest::Truth;
+use pareido_stimuli::dial::{Dial, Standing};
 use pareido_stimuli::form::{CONTACT_SHEET, Form};
 use serde_json::json;
 use std::path::PathBuf;
@@ -21,12 +27,18 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Command {
     Noise(noise::Args),
+    Blend(blend::Args),
+    Import(import::Args),
+    Print(print::Args),
 }
 
 impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
         match self.command {
             Command::Noise(args) => args.run(terminal),
+            Command::Blend(args) => args.run(terminal),
+            Command::Import(args) => args.run(terminal),
+            Command::Print(args) => args.run(terminal),
         }
     }
 }
@@ -41,6 +53,18 @@ struct OutputOptions {
     credit: Vec<String>,
     #[command(flatten)]
     force: ForceOption,
+}
+
+/// The powers that a calibration gives for this kind of picture, or else those that were typed.
+pub fn dial(powers: Vec<f32>, calibration: &CalibrationOption, kind: &str, terminal: &Terminal) -> Result<Dial> {
+    let Some(fit) = calibration.levels(calibration::Dial::Power, kind, terminal)? else {
+        return Ok(Dial::nominal(powers));
+    };
+    Ok(Dial {
+        powers: fit.levels.iter().map(|&level| level as f32).collect(),
+        standing: if fit.simulated { Standing::Nominal } else { Standing::Calibrated },
+        calibration: Some(serde_json::to_value(fit)?),
+    })
 }
 
 /// Tells what a new form holds.

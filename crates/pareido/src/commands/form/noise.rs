@@ -1,8 +1,8 @@
 use super::OutputOptions;
+use crate::commands::calibration::CalibrationOption;
 use crate::commands::options::{FacesOption, SeedOption};
 use crate::terminal::Terminal;
 use anyhow::Result;
-use pareido_stimuli::dial::Dial;
 use pareido_stimuli::noise::{Kind, Noise};
 use pareido_stimuli::noise_form::NoiseForm;
 
@@ -33,7 +33,10 @@ pub struct Args {
     faces: FacesOption,
     /// How strongly faces are mixed in, from 0 to 1; the faces take a list in turn
     #[arg(long, value_name = "P", value_delimiter = ',', default_value = "1", allow_negative_numbers = true)]
+    #[arg(conflicts_with = "calibration")]
     power: Vec<f32>,
+    #[command(flatten)]
+    calibration: CalibrationOption,
     /// How many of the other pictures hold a face too faint to count; they are scored as noise
     #[arg(long, value_name = "N", default_value_t = usual().lures)]
     lures: usize,
@@ -73,7 +76,7 @@ struct Look {
 impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
         let (OutputOptions { output, credit, force }, look) = (self.output, self.look);
-        let dial = Dial::nominal(self.power);
+        let dial = super::dial(self.power, &self.calibration, "noise", terminal)?;
         let kind = if look.noise == "perlin" { Kind::Perlin } else { Kind::Spectral };
         let settings = NoiseForm {
             items: self.items,
