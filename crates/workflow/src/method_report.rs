@@ -3,6 +3,7 @@
 use crate::{Error, Result, Study};
 use pareido_analysis::cohort::{self, Cohort, Plan, Settings};
 use pareido_core::Progress;
+use pareido_core::geometry::Mark;
 use pareido_core::scoring::Outcome;
 use pareido_core::seed::Seed;
 use pareido_core::table::TrialTable;
@@ -75,10 +76,19 @@ impl Study {
             });
             for (row, item) in fresh.take(wanted) {
                 let picture = crate::thumbnail::thumbnail(&form, item, table.marks_of(row).copied().collect(), 480)?;
-                samples
-                    .push((picture, format!("{what} by {} ({}).", table.participant.get(row), table.group.get(row))));
+                let who = format!("{} ({})", table.participant.get(row), table.group.get(row));
+                samples.push(if table.emulated {
+                    (as_detections(picture), format!("{what} by a detector that emulates {who}."))
+                } else {
+                    (picture, format!("{what} by {who}."))
+                });
             }
         }
         Ok(samples)
     }
+}
+
+fn as_detections(picture: Picture) -> Picture {
+    let outline = |mark: &Mark| if let Mark::Ellipse(outline) = mark { Some(*outline) } else { None };
+    Picture { detections: picture.marks.iter().filter_map(outline).collect(), marks: Vec::new(), ..picture }
 }

@@ -98,6 +98,11 @@ impl Study {
         self.folder.join(FORMS).join(name)
     }
 
+    /// Where a form that a user has named would be written, unless the name could lead anywhere else.
+    pub fn new_form_folder(&self, name: &str) -> Result<PathBuf> {
+        Ok(self.form_folder(plain_name(name)?))
+    }
+
     /// The JSON files in `models/`, without their extension, in order.
     pub fn model_names(&self) -> Result<Vec<String>> {
         let names = names_in(&self.folder.join(MODELS))?;
@@ -139,6 +144,15 @@ pub struct Contents {
     pub participants: Vec<Participant>,
     /// From first to latest, with visit details, notes and dates.
     pub sessions: Vec<Session>,
+}
+
+/// A name that is safe as a file's on every system.
+pub(crate) fn plain_name(name: &str) -> Result<&str> {
+    let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || "-_.".contains(letter));
+    if is_plain && name.starts_with(char::is_alphanumeric) && !name.ends_with('.') && name.chars().count() <= 60 {
+        return Ok(name);
+    }
+    Err(Error::Refused(format!("{name:?} cannot be a name; use up to 60 letters, digits, hyphens and underscores")))
 }
 
 /// In order, without hidden files or unfinished output. A folder that is not there is empty.

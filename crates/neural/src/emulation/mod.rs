@@ -77,16 +77,29 @@ trait Replicates: Sync {
 }
 
 impl Emulator<'_> {
-    /// Tests the replicates of `people` on a form. The caller says in the table whether the people are simulated.
-    pub fn emulate(&self, people: &[Marker], form: &Form, progress: Progress) -> Result<Emulation, Error> {
-        let rows_each = people.len().max(1) * form.manifest.scored_items().count();
-        Error::unless_within("the number of replicates", self.replicates, 1..=(MAX_ROWS / rows_each).min(1000))?;
+    /// Refuses a job that is too large, before any work.
+    pub fn check(&self, people: usize, pictures: usize) -> Result<(), Error> {
+        Error::unless_within("the number of replicates", self.replicates, 1..=1000)?;
+        let rows = (people * self.replicates).saturating_mul(pictures);
+        Error::unless_within("people × replicates × pictures", rows, 1..=MAX_ROWS)
+    }
+
+    /// Tests the replicates of `people` on a form. Fine-tuning takes its negatives from the patterns of `everyone`.
+    /// It is for the caller to say in the table whether the people are simulated.
+    pub fn emulate(
+        &self,
+        people: &[Marker],
+        everyone: &[Marker],
+        form: &Form,
+        progress: Progress,
+    ) -> Result<Emulation, Error> {
+        self.check(people.len(), form.manifest.scored_items().count())?;
         match &self.method {
             Method::Prototype(backbone) => {
                 self.by(&prototype::Prototypes::new(self, backbone)?, people, form, progress)
             }
             Method::FineTune(schedule) => {
-                self.by(&fine_tune::FineTuning::new(self, *schedule, people), people, form, progress)
+                self.by(&fine_tune::FineTuning::new(self, *schedule, everyone), people, form, progress)
             }
         }
     }

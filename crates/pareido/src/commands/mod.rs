@@ -6,6 +6,8 @@ mod cohort;
 mod completions;
 mod data;
 mod detector;
+mod demo;
+mod emulate;
 mod evaluate;
 mod faces;
 mod fit;
@@ -20,10 +22,12 @@ use anyhow::Result;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Demo(demo::Args),
     Init(init::Args),
     Faces(faces::Args),
     Form(form::Args),
     Simulate(simulate::Args),
+    Emulate(emulate::Args),
     Evaluate(evaluate::Args),
     Fit(fit::Args),
     Identify(identify::Args),
@@ -36,6 +40,8 @@ pub enum Command {
 impl Command {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
         match self {
+            Command::Demo(args) => args.run(terminal),
+            Command::Emulate(args) => args.run(terminal),
             Command::Init(args) => args.run(terminal),
             Command::Faces(args) => args.run(terminal),
             Command::Form(args) => args.run(terminal),
