@@ -23,6 +23,8 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
+    // By default it gives freed pages back after a second, and taking them again cost a quarter of a training step.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 60_000);
     let arguments = Arguments::parse();
     match arguments.command.run(&Terminal { json: arguments.json }) {
         Ok(()) => ExitCode::SUCCESS,
