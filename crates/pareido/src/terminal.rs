@@ -12,9 +12,14 @@ pub struct Terminal {
 impl Terminal {
     /// Prints the result as one JSON object, or else as its readable summary.
     pub fn finish(&self, result: &impl Serialize, summary: impl FnOnce() -> String) -> Result<()> {
-        let text = if self.json { serde_json::to_string(result)? } else { summary() };
-        let mut out = BufWriter::new(io::stdout().lock());
-        match writeln!(out, "{}", text.trim_end()).and_then(|()| out.flush()) {
+        let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+        // Streamed, since the JSON of a large study can take more memory than its trials.
+        let written = if self.json {
+            serde_json::to_writer(&mut out, result).map_err(io::Error::from)
+        } else {
+            out.write_all(summary().trim_end().as_bytes())
+        };
+        match written.and_then(|()| writeln!(out)).and_then(|()| out.flush()) {
             // A reader such as `head` has seen all that it wants.
             Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
             other => Ok(other?),

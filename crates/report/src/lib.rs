@@ -1,5 +1,6 @@
 //! HTML reports, plots, PDF booklets and translations.
 
+pub mod analysis;
 pub mod booklet;
 pub mod map;
 pub mod method;

@@ -1,5 +1,6 @@
 //! Loads `DATA`: a study folder, or one or more trial tables.
 
+use crate::export::MARKS_SUFFIX;
 use crate::study::names_in;
 use crate::{Error, Result, Study};
 use pareido_core::table::TrialTable;
@@ -43,7 +44,9 @@ pub fn load_tables(paths: &[PathBuf], reading: &Reading) -> Result<Loaded> {
 fn tables_in(folder: &Path) -> Result<Vec<PathBuf>> {
     // Excel keeps a lock file called ~$NAME beside each open workbook.
     let is_table = |name: &String| {
-        !name.starts_with("~$") && [".csv", ".tsv", ".xlsx"].iter().any(|kind| name.to_lowercase().ends_with(kind))
+        !name.starts_with("~$")
+            && !name.ends_with(MARKS_SUFFIX)
+            && [".csv", ".tsv", ".xlsx"].iter().any(|kind| name.to_lowercase().ends_with(kind))
     };
     let files: Vec<_> = names_in(folder)?.into_iter().filter(is_table).map(|name| folder.join(name)).collect();
     if files.is_empty() {

@@ -1,9 +1,11 @@
 //! The jobs that both a command and a page do.
 
+pub mod analysis;
 mod backup;
 pub mod booklet;
 pub mod data;
 mod error;
+pub mod export;
 pub mod method_report;
 pub mod models;
 mod participant_report;

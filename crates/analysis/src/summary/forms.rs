@@ -7,6 +7,7 @@ use super::pictures::Pictures;
 use super::{Measure, Scores};
 use crate::correlation::{Agreement, SplitHalf, agreement, split_half};
 use crate::estimate::{Defined, or_reason, quantile};
+use pareido_core::table::SESSION_STATUS;
 use rayon::prelude::*;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -116,17 +117,17 @@ fn halves(people: &People, pictures: &Pictures) -> Vec<Option<usize>> {
     halves
 }
 
-/// From first to latest, without those whose `status` says that they did not finish.
+/// From first to latest, without those that are marked as unfinished or shortened.
 fn visits_of<'a>(
     people: &People<'a>,
     person: &Person<'a>,
     pictures: &Pictures,
     halves: &[Option<usize>],
 ) -> Vec<Visit<'a>> {
-    let (table, status) = (people.table, people.table.labels("status"));
+    let (table, status) = (people.table, people.table.labels(SESSION_STATUS));
     let mut visits = split(people.rows(person), |row| Some((table.form.codes()[row], table.session.codes()[row])));
     visits.sort_by_key(|(_, rows)| rows[0]);
-    visits.retain(|(_, rows)| status.is_none_or(|status| !UNFINISHED.contains(&status.get(rows[0] as usize))));
+    visits.retain(|(_, rows)| status.is_none_or(|status| status.get(rows[0] as usize).is_empty()));
     let values = |scores: &Scores| MEASURES.map(|measure| scores.get(measure).ok());
     let visit = |((form, _), rows): ((u32, u32), Vec<u32>)| {
         // Unnamed pictures of one truth alternate in the order shown.
@@ -148,8 +149,6 @@ fn visits_of<'a>(
     };
     visits.into_iter().map(visit).collect()
 }
-
-const UNFINISHED: [&str; 3] = ["stopped", "paused", "running"];
 
 fn summarise_form<'a>(form: &'a str, mut visits: Vec<&Visit<'a>>) -> FormSummary<'a> {
     let split_half = MEASURES.into_iter().enumerate().map(|(at, measure)| Reliability {

@@ -28,6 +28,11 @@ impl Measure {
     /// What is compared between levels unless others are asked for.
     pub const THESIS: [Measure; 3] = [Measure::Hits, Measure::Rating, Measure::Intensity];
 
+    /// All but the plain counts.
+    pub fn derived() -> impl Iterator<Item = Measure> {
+        Measure::ALL.into_iter().filter(|measure| ![Measure::Hits, Measure::FalseAlarms].contains(measure))
+    }
+
     /// As in options and JSON.
     pub fn name(self) -> &'static str {
         self.names().0

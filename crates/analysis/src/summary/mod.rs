@@ -123,6 +123,11 @@ impl<'a> Summary<'a> {
             agreement,
         })
     }
+
+    /// Whether anyone has a value of the measure.
+    pub fn has(&self, measure: Measure) -> bool {
+        self.participants.iter().any(|person| person.scores.get(measure).is_ok())
+    }
 }
 
 fn notes(table: &TrialTable, participants: &[Participant]) -> Vec<String> {

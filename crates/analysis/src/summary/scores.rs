@@ -82,6 +82,20 @@ impl Scores {
         (scores, roc)
     }
 
+    /// Every count, by its name in JSON and tables.
+    pub fn tallies(&self) -> [(&'static str, f64); 7] {
+        let counts = &self.counts;
+        [
+            ("hits", counts.hits),
+            ("misses", counts.misses),
+            ("mislocated", counts.mislocated),
+            ("false_alarms", counts.false_alarms),
+            ("correct_rejections", counts.correct_rejections),
+            ("timeouts", self.timeouts),
+            ("skipped", self.skipped),
+        ]
+    }
+
     pub fn get(&self, measure: Measure) -> Defined<f64> {
         let counts = &self.counts;
         let one_sided = if counts.signals() > 0.0 { NO_NOISE } else { NO_SIGNAL };
@@ -157,23 +171,14 @@ impl Serialize for Count {
 impl Serialize for Scores {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let (mut map, counts) = (out.serialize_map(None)?, &self.counts);
-        for (name, count) in [
-            ("hits", counts.hits),
-            ("misses", counts.misses),
-            ("mislocated", counts.mislocated),
-            ("false_alarms", counts.false_alarms),
-            ("correct_rejections", counts.correct_rejections),
-            ("timeouts", self.timeouts),
-            ("skipped", self.skipped),
-        ] {
+        for (name, count) in self.tallies() {
             map.serialize_entry(name, &Count(count))?;
         }
-        let measures =
-            Measure::ALL.into_iter().filter(|measure| ![Measure::Hits, Measure::FalseAlarms].contains(measure));
         let uncorrected = counts.uncorrected_d_prime().ok_or("a rate is 0 or 1");
         let uncorrected = ("d_prime_uncorrected", self.get(Measure::DPrime).and(uncorrected));
         let mut undefined = Vec::new();
-        for (name, value) in measures.map(|measure| (measure.name(), self.get(measure))).chain([uncorrected]) {
+        for (name, value) in Measure::derived().map(|measure| (measure.name(), self.get(measure))).chain([uncorrected])
+        {
             map.serialize_entry(name, &value.ok())?;
             undefined.extend(value.err().map(|reason| (name, reason)));
         }

@@ -24,6 +24,13 @@ impl DataArguments {
         data.notes.iter().for_each(|note| terminal.note(note));
         Ok(data)
     }
+
+    /// What to call the data in a report or a message. It holds no folder's path.
+    pub fn name(&self) -> String {
+        let first = std::path::absolute(&self.paths[0]).unwrap_or_default();
+        let first = first.file_name().unwrap_or_default().to_string_lossy();
+        if self.paths.len() > 1 { format!("{first} and {} more", self.paths.len() - 1) } else { first.into() }
+    }
 }
 
 #[derive(clap::Args)]

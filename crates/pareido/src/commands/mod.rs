@@ -1,18 +1,21 @@
 //! One module per command: its arguments, its call into the libraries and its summary.
 
+mod analyze;
 mod backup;
 mod calibration;
 mod cohort;
 mod completions;
 mod data;
-mod detector;
 mod demo;
+mod detector;
 mod emulate;
 mod evaluate;
+mod export;
 mod faces;
 mod fit;
 mod form;
 mod identify;
+mod import;
 mod init;
 mod options;
 mod simulate;
@@ -28,12 +31,15 @@ pub enum Command {
     Form(form::Args),
     Simulate(simulate::Args),
     Emulate(emulate::Args),
+    Analyze(analyze::Args),
     Evaluate(evaluate::Args),
     Fit(fit::Args),
     Identify(identify::Args),
     #[command(subcommand)]
     Detector(detector::Command),
     Backup(backup::Args),
+    Import(import::Args),
+    Export(export::Args),
     Completions(completions::Args),
 }
 
@@ -46,11 +52,14 @@ impl Command {
             Command::Faces(args) => args.run(terminal),
             Command::Form(args) => args.run(terminal),
             Command::Simulate(args) => args.run(terminal),
+            Command::Analyze(args) => args.run(terminal),
             Command::Evaluate(args) => args.run(terminal),
             Command::Fit(args) => args.run(terminal),
             Command::Identify(args) => args.run(terminal),
             Command::Detector(command) => command.run(terminal),
             Command::Backup(args) => args.run(terminal),
+            Command::Import(args) => args.run(terminal),
+            Command::Export(args) => args.run(terminal),
             Command::Completions(args) => args.run(terminal),
         }
     }

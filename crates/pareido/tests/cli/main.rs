@@ -1,7 +1,9 @@
 //! Runs the real program, as a user would. One binary, so that it is linked once.
 
+mod analyze;
 mod detector;
 mod emulate;
+mod exchange;
 mod help;
 mod study;
 mod support;

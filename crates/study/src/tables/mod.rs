@@ -16,7 +16,7 @@ mod write;
 
 pub use error::{Error, Problem};
 pub use reading::{ColumnName, Reading, RowFilter, ValueName};
-pub use write::write_csv;
+pub use write::{Field, Sheet, Value, write_csv, write_xlsx};
 
 use pareido_core::table::TrialTable;
 use std::collections::HashSet;

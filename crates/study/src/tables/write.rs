@@ -1,9 +1,13 @@
-//! Writes a trial table as tidy CSV that reads back to the same table.
+//! Writes tables as tidy CSV, TSV or xlsx. A trial table reads back the same.
 
 use super::header::STANDARD;
+use pareido_core::geometry::{Ellipse, Mark, Point};
 use pareido_core::table::{Labels, TrialTable, column_key};
 use pareido_files::Existing;
+use rust_xlsxwriter::{Format, Workbook, XlsxError};
+use std::borrow::Cow;
 use std::io::{self, Write};
+use std::ops::Range;
 use std::path::Path;
 
 /// A cell of an export.
@@ -75,21 +79,45 @@ impl<'a> Sheet<'a> {
         Sheet { fields, rows: table.len() }
     }
 
-    /// Writes the header and `rows` as separated text, with `missing` in the empty cells.
-    pub fn write_text(
+    /// One row per mark, with the columns that name its trial. A point has no radii.
+    pub fn marks(table: &'a TrialTable) -> Sheet<'a> {
+        let keys = ["participant", "form", "session", "replicate", "trial", "item", "simulated", "emulated"];
+        let of_trial = Sheet::trials(table).fields.into_iter().filter(|field| keys.contains(&&*field.name));
+        let mut fields: Vec<_> =
+            of_trial.map(|Field { name, cell }| Field::new(&name, move |index| cell(table.marks[index].0))).collect();
+        for (place, name) in ["x_px", "y_px", "rx_px", "ry_px", "theta_rad"].into_iter().enumerate() {
+            fields.push(Field::new(name, move |index| match table.marks[index].1 {
+                Mark::Point(Point { x, y }) => Value::number([x, y].get(place).copied()),
+                Mark::Ellipse(Ellipse { cx, cy, rx, ry, theta }) => Value::Number([cx, cy, rx, ry, theta][place]),
+            }));
+        }
+        Sheet { fields, rows: table.marks.len() }
+    }
+
+    pub fn write_csv(&self, path: &Path, existing: Existing) -> Result<(), pareido_files::Error> {
+        pareido_files::write_with(path, existing, |file| self.write_text(file, 0..self.rows, b',', "", guarded))
+    }
+
+    /// Some rows as BIDS wants them: with `n/a` for a missing value, and no tab or line break inside a cell.
+    pub fn write_tsv(&self, out: impl Write, rows: Range<usize>) -> io::Result<()> {
+        self.write_text(out, rows, b'\t', "n/a", |text| guarded(text).replace(char::is_control, " ").into())
+    }
+
+    fn write_text(
         &self,
         out: impl Write,
-        rows: impl Iterator<Item = usize>,
+        rows: Range<usize>,
         separator: u8,
         missing: &str,
+        clean: fn(&str) -> Cow<str>,
     ) -> io::Result<()> {
         let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(out);
-        writer.write_record(self.fields.iter().map(|field| guarded(&field.name).into_owned()))?;
+        writer.write_record(self.fields.iter().map(|field| clean(&field.name).into_owned()))?;
         for row in rows {
             for field in &self.fields {
                 match (field.cell)(row) {
                     Value::Missing => writer.write_field(missing)?,
-                    Value::Text(text) => writer.write_field(guarded(text).as_bytes())?,
+                    Value::Text(text) => writer.write_field(clean(text).as_bytes())?,
                     Value::Number(number) => writer.write_field(number.to_string())?,
                 }
             }
@@ -97,15 +125,35 @@ impl<'a> Sheet<'a> {
         }
         writer.flush()
     }
-
-    pub fn write_csv(&self, path: &Path, existing: Existing) -> Result<(), pareido_files::Error> {
-        pareido_files::write_with(path, existing, |file| self.write_text(file, 0..self.rows, b',', ""))
-    }
 }
 
 /// Writes a table, whole or not at all. Its `simulated` and `emulated` flags become columns.
 pub fn write_csv(table: &TrialTable, path: &Path, existing: Existing) -> Result<(), pareido_files::Error> {
     Sheet::trials(table).write_csv(path, existing)
+}
+
+/// Writes named sheets as one workbook. Text is stored as text, so it is never a formula and keeps its zeros.
+pub fn write_xlsx(sheets: &[(&str, &Sheet)], path: &Path, existing: Existing) -> Result<(), pareido_files::Error> {
+    let fill = |file: &mut (dyn Write + Send)| -> Result<(), XlsxError> {
+        let (mut workbook, bold) = (Workbook::new(), Format::new().set_bold());
+        for (name, sheet) in sheets {
+            let page = workbook.add_worksheet().set_name(*name)?.set_freeze_panes(1, 0)?;
+            for (column, field) in (0..).zip(&sheet.fields) {
+                page.write_string_with_format(0, column, &field.name, &bold)?;
+                for (line, row) in (1..).zip(0..sheet.rows) {
+                    match (field.cell)(row) {
+                        Value::Missing => continue,
+                        Value::Text(text) => page.write_string(line, column, text)?,
+                        Value::Number(number) => page.write_number(line, column, number)?,
+                    };
+                }
+            }
+            page.autofit();
+        }
+        workbook.save_to_writer(file)
+    };
+    let remedy = |error| io::Error::other(format!("{error} Export CSV if the table is too large for Excel."));
+    pareido_files::write_with(path, existing, |file| fill(file).map_err(remedy))
 }
 
 /// Whether a spreadsheet would run the text, or it looks like such text that has been guarded.
@@ -116,7 +164,7 @@ fn needs_guard(text: &str) -> bool {
 }
 
 /// A leading apostrophe keeps users' text from becoming a formula.
-fn guarded(text: &str) -> std::borrow::Cow<'_, str> {
+fn guarded(text: &str) -> Cow<'_, str> {
     if needs_guard(text) { format!("'{text}").into() } else { text.into() }
 }
 

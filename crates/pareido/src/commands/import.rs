@@ -1,0 +1,35 @@
+use super::data::TableOptions;
+use crate::terminal::Terminal;
+use anyhow::{Context, Result};
+use pareido_workflow::{Study, data};
+use std::path::PathBuf;
+
+/// Add other tools' trials to a study. Either all are added or none, and importing twice adds nothing
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  pareido import my-study trials.xlsx
+  pareido import my-study jspsych-data --column participant=@file --column rt_ms=rt --value response:f=yes")]
+pub struct Args {
+    /// The study's folder
+    dir: PathBuf,
+    /// CSV, TSV or xlsx files, or a folder of them
+    #[arg(value_name = "TABLE", required = true)]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    tables: TableOptions,
+}
+
+impl Args {
+    pub fn run(self, terminal: &Terminal) -> Result<()> {
+        let study = Study::open(&self.dir)?;
+        let loaded = data::load_tables(&self.paths, &self.tables.reading(&[]))?;
+        loaded.notes.iter().for_each(|note| terminal.note(note));
+        let added = study.import(&loaded.table).context("nothing was imported")?;
+        terminal.finish(&added, || {
+            format!(
+                "Added participants: {}, sessions: {}, trials: {}. Sessions that the study already held: {}.",
+                added.participants, added.sessions, added.trials, added.sessions_known
+            )
+        })
+    }
+}
