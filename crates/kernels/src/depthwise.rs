@@ -1,17 +1,24 @@
 //! A 3×3 filter for each channel, with a border of one zero and stride 1 or 2.
 
 use crate::maps::{Border, Finish, Maps};
-use crate::simd::{Isa, Vector, Vectors, dispatch};
+use crate::simd::{Isa, Vector, Vectors, dispatch, prefetch};
 use crate::tasks;
 
 /// A task's lines hold about this many values.
 const BAND_VALUES: usize = 16 << 10;
 
-pub fn forward(isa: Isa, stride: usize, weights: &[f32], x: Maps, shape: [usize; 4], finish: Finish) -> Vec<f32> {
+pub fn forward(
+    isa: Isa,
+    stride: usize,
+    weights: &[f32],
+    x: Maps,
+    (y, shape): (&mut [f32], [usize; 4]),
+    finish: Finish,
+) {
     let [_, height, width, channels] = shape;
     let (isa, line, zeros) = (isa.dividing(channels), width * channels, vec![0.0; x.row(0, 0).len()]);
-    let mut y = tasks::unfilled(shape.iter().product());
-    tasks::map(bands(&mut y, shape), |(picture, top, y)| {
+
+    tasks::map(bands(y, shape), |(picture, top, y)| {
         for (row, y) in (top..).zip(y.chunks_exact_mut(line)) {
             let lines = [-1, 0, 1].map(|tap| {
                 let source = Border::ZERO.source((row * stride) as isize + tap, x.shape[1]);
@@ -24,15 +31,14 @@ pub fn forward(isa: Isa, stride: usize, weights: &[f32], x: Maps, shape: [usize;
         }
         finish((picture * height + top) * line, y);
     });
-    y
 }
 
-/// The gradients of the input and of the weights, which one pass gives together.
-pub fn backward(isa: Isa, stride: usize, weights: &[f32], x: Maps, gradient: Maps) -> [Vec<f32>; 2] {
+/// Writes the input's gradient and returns the weights', which the same pass gives.
+pub fn backward(isa: Isa, stride: usize, weights: &[f32], x: Maps, gradient: Maps, of_input: &mut [f32]) -> Vec<f32> {
     let [_, _, width, channels] = x.shape;
     let (isa, zeros) = (isa.dividing(channels), vec![0.0; gradient.row(0, 0).len()]);
-    let mut of_input = tasks::unfilled(x.values.len());
-    let parts = tasks::map(bands(&mut of_input, x.shape), |(picture, top, of_input)| {
+
+    let parts = tasks::map(bands(of_input, x.shape), |(picture, top, of_input)| {
         let mut of_weights = vec![0.0; weights.len()];
         for (row, of_input) in (top..).zip(of_input.chunks_exact_mut(width * channels)) {
             // For each row of the kernel, the line of the output that it joins to this one.
@@ -48,7 +54,7 @@ pub fn backward(isa: Isa, stride: usize, weights: &[f32], x: Maps, gradient: Map
         }
         of_weights
     });
-    [of_input, tasks::sum_parts(parts)]
+    tasks::sum_parts(parts)
 }
 
 fn bands(values: &mut [f32], shape: [usize; 4]) -> impl Iterator<Item = (usize, usize, &mut [f32])> {
@@ -78,6 +84,10 @@ impl<'a, S: Vectors> Columns<'a, S> {
         let Columns { simd, lines: [top, middle, bottom], at, .. } = *self;
         self.at += self.step;
         if at < top.len() {
+            // Going by channels hides the order of the reads from the CPU, so the next lines are asked for.
+            prefetch(bottom.as_ptr().wrapping_add(at + top.len()));
+            prefetch(bottom.as_ptr().wrapping_add(at + 2 * top.len()));
+
             [Vector(simd, top[at]), Vector(simd, middle[at]), Vector(simd, bottom[at])]
         } else {
             [Vector::zero(simd); 3]
@@ -132,6 +142,9 @@ fn backward_line<S: Vectors, const STRIDE: usize>(
         // The share of the pixel at `at` that passes through one column of the filter.
         macro_rules! through {
             ($column:literal, $gradient:expr) => {{
+                if $column == 1 || (STRIDE, $column) == (2, 0) {
+                    prefetch(x.as_ptr().wrapping_add(at + x.len()));
+                }
                 for row in 0..3 {
                     sums[$column][row] = $gradient[row].mul_add(Vector(simd, x[at]), sums[$column][row]);
                 }

@@ -7,6 +7,7 @@ use crate::maps::{Border, Finish, Maps};
 use crate::matrix::transpose_each;
 use crate::panel::Format;
 use crate::simd::Isa;
+use crate::tasks::unfilled;
 use crate::winograd::{Transformed, Winograd};
 use std::sync::OnceLock;
 
@@ -14,7 +15,7 @@ use std::sync::OnceLock;
 const WINOGRAD_CHANNELS: usize = 16;
 /// Converting to 16 bits pays from this many channels (Winograd) or products per input (direct).
 const I16_CHANNELS: usize = 96;
-const BF16_PRODUCTS: usize = 128;
+const BF16_PRODUCTS: usize = 48;
 
 /// Serves one value of the weights: they are rearranged on first use and kept. Make a new one when they change.
 pub struct Filter {
@@ -57,47 +58,49 @@ impl Filter {
     pub(crate) fn forward(&self, weights: &[f32], x: Maps, finish: Finish) -> Vec<f32> {
         let Filter { conv, isa, .. } = *self;
         let (shape, channels) = (conv.output_shape(x.shape), [conv.inputs, conv.outputs]);
+        let mut y = unfilled(shape.iter().product());
+        let out = (&mut y[..], shape);
         match &self.algorithm {
-            Algorithm::Depthwise => depthwise::forward(isa, conv.stride, weights, x, shape, finish),
+            Algorithm::Depthwise => depthwise::forward(isa, conv.stride, weights, x, out, finish),
             Algorithm::Winograd(winograd, [kept, _]) => {
-                winograd.forward(keep(kept, || winograd.transform_weights(weights, channels)), x, shape, finish)
+                winograd.forward(keep(kept, || winograd.transform_weights(weights, channels)), x, out, finish);
             }
             Algorithm::Direct(format, [kept, _]) => {
                 let direction = if conv.kind == Kind::Transposed { Direction::Scatter } else { Direction::Gather };
                 let geometry = Geometry { direction, kernel: conv.kernel, stride: conv.stride, pad: conv.pad };
-                keep(kept, || Direct::new(isa, *format, geometry, weights, channels)).apply(
-                    x,
-                    conv.border(),
-                    shape,
-                    finish,
-                )
+                let direct = keep(kept, || Direct::new(isa, *format, geometry, weights, channels));
+                direct.apply(x, conv.border(), out, finish);
             }
         }
+        y
     }
 
-    /// The gradients of the input and of the weights, where wanted.
+    /// Writes the input's gradient if given a place for it, and returns the weights' if wanted.
     pub(crate) fn backward(
         &self,
         weights: &[f32],
-        x: Maps,
-        gradient: Maps,
-        wanted: [bool; 2],
-    ) -> [Option<Vec<f32>>; 2] {
+        [x, gradient]: [Maps; 2],
+        of_input: Option<&mut [f32]>,
+        wants_weights: bool,
+    ) -> Option<Vec<f32>> {
         let Filter { conv, isa, .. } = *self;
         match &self.algorithm {
-            _ if wanted == [false; 2] => [None, None],
+            _ if of_input.is_none() && !wants_weights => None,
             Algorithm::Depthwise => {
-                let [of_input, of_weights] = depthwise::backward(isa, conv.stride, weights, x, gradient);
-                [wanted[0].then_some(of_input), wanted[1].then_some(of_weights)]
+                let mut unwanted = unfilled(if of_input.is_none() { x.values.len() } else { 0 });
+                let of_input = of_input.unwrap_or(&mut unwanted);
+                Some(depthwise::backward(isa, conv.stride, weights, x, gradient, of_input)).filter(|_| wants_weights)
             }
             Algorithm::Winograd(winograd, [_, kept]) => {
                 let transform = || winograd.transform_weights(&self.transposed(weights), [conv.outputs, conv.inputs]);
-                winograd.backward(wanted[0].then(|| keep(kept, transform)), wanted[1], x, gradient)
+                winograd.backward(of_input.map(|out| (keep(kept, transform), out)), wants_weights, x, gradient)
             }
-            Algorithm::Direct(format, [_, kept]) => [
-                wanted[0].then(|| self.input_gradient(*format, kept, weights, x.shape, gradient)),
-                wanted[1].then(|| self.weight_gradient(*format, x, gradient)),
-            ],
+            Algorithm::Direct(format, [_, kept]) => {
+                if let Some(out) = of_input {
+                    self.input_gradient((*format, kept), weights, gradient, (out, x.shape));
+                }
+                wants_weights.then(|| self.weight_gradient(*format, x, gradient))
+            }
         }
     }
 
@@ -113,12 +116,11 @@ impl Filter {
 
     fn input_gradient(
         &self,
-        format: Format,
-        kept: &OnceLock<Direct>,
+        (format, kept): (Format, &OnceLock<Direct>),
         weights: &[f32],
-        shape: [usize; 4],
         gradient: Maps,
-    ) -> Vec<f32> {
+        out: (&mut [f32], [usize; 4]),
+    ) {
         let Filter { conv, isa, .. } = *self;
         let direction = if conv.kind == Kind::Transposed { Direction::Gather } else { Direction::Scatter };
         // Where a pixel appears more than once, the padded input's gradient comes first.
@@ -127,9 +129,13 @@ impl Filter {
             Geometry { direction, kernel: conv.kernel, stride: conv.stride, pad: if folds { 0 } else { conv.pad } };
         let direct =
             keep(kept, || Direct::new(isa, format, geometry, &self.transposed(weights), [conv.outputs, conv.inputs]));
-        let whole = if folds { self.padded(shape) } else { shape };
-        let values = direct.apply(gradient, Border::ZERO, whole, &|_, _| ());
-        if folds { conv.border().fold(isa, Maps::new(&values, whole), conv.pad, shape) } else { values }
+        if !folds {
+            return direct.apply(gradient, Border::ZERO, out, &|_, _| ());
+        }
+        let shape = self.padded(out.1);
+        let mut padded = unfilled(shape.iter().product());
+        direct.apply(gradient, Border::ZERO, (&mut padded, shape), &|_, _| ());
+        conv.border().fold(isa, Maps::new(&padded, shape), conv.pad, out);
     }
 
     fn weight_gradient(&self, format: Format, x: Maps, gradient: Maps) -> Vec<f32> {

@@ -12,6 +12,10 @@ use std::sync::Mutex;
 /// A task of a pass that goes value by value has about this many.
 const PIECE_VALUES: usize = 32 << 10;
 
+/// The backward pass cuts a large batch into shares of about this many outputs, and this many for each weight.
+const SHARE_VALUES: usize = 128 << 10;
+const SHARE_WEIGHTS: usize = 32;
+
 /// Where the mean and the variance come from.
 #[derive(Clone, Copy, Debug)]
 pub enum Norm<'a> {
@@ -84,9 +88,10 @@ impl Layer<'_> {
         let (z, statistics) = self.convolve_and_measure(x, shape);
         let affines = self.affines(&statistics);
         let (mut y, convolved) = if keeps { (tasks::unfilled(len), Some(z)) } else { (z, None) };
-        tasks::map(pieces(&mut y, affines.len(), shape[3]), |(group, range, y)| {
+        let group_len = len / affines.len();
+        tasks::map(with_places(pieces(0..len, group_len, shape[3]), &mut y), |(range, y)| {
             let z = convolved.as_ref().map_or(Operand::Output, |z| Operand::Values(&z[range.clone()]));
-            affines[group].apply(z, addend_at(range.start), y);
+            affines[range.start / group_len].apply(z, addend_at(range.start), y);
         });
         (y, Saved { convolved, statistics })
     }
@@ -102,35 +107,62 @@ impl Layer<'_> {
         // A ReLU's output has the sign of its input, bias included.
         let affines =
             Layer { bias: self.bias.filter(|_| saved.convolved.is_some()), ..*self }.affines(&saved.statistics);
-        let mut of_z = tasks::unfilled(z.len());
-        let sums = tasks::map(pieces(&mut of_z, affines.len(), channels), |(group, range, out)| {
-            let out = if self.measures() { &mut [] } else { out };
-            affines[group].backward(&z[range.clone()], &gradient[range], out).concat()
-        });
-        let sums: Vec<_> =
-            sums.chunks(sums.len() / affines.len()).map(|parts| tasks::sum_parts(parts.into())).collect();
-
-        let (mut scale, mut bias, mut finishers) = (vec![0.0; channels], vec![0.0; channels], Vec::new());
-        let share = (channels * affines.len()) as f32 / z.len() as f32;
-        for (group, (affine, sums)) in affines.iter().zip(&sums).enumerate() {
-            let (mut slope, mut offset) = (Vec::new(), Vec::new());
-            for (c, inverse) in self.standardiser(saved.statistics.get(group))[1].iter().enumerate() {
-                let (plain, weighted, factor) = (sums[c], sums[channels + c] * inverse, affine.factors()[c]);
-                bias[c] += plain;
-                scale[c] += weighted;
-                slope.push(-factor * weighted * inverse * share);
-                offset.push(-factor * plain * share);
-            }
-            finishers.extend(self.measures().then(|| affine.backward_with(&slope, &offset)));
-        }
+        let group_len = z.len() / affines.len();
+        // A norm that measures needs these sums before anything else. Otherwise they are taken on the way.
+        let mut sums = Vec::new();
         if self.measures() {
-            tasks::map(pieces(&mut of_z, affines.len(), channels), |(group, range, out)| {
-                finishers[group](&z[range.clone()], &gradient[range], out);
+            let ranges = pieces(0..z.len(), group_len, channels);
+            sums = tasks::map(ranges, |at| {
+                affines[at.start / group_len].backward(&z[at.clone()], &gradient[at], &mut []).concat()
             });
+            sums = sums.chunks(sums.len() / affines.len()).map(|parts| tasks::sum_parts(parts.into())).collect();
         }
-        let [input, weights] =
-            self.filter.backward(self.weights, x, Maps::new(&of_z, shape), [wanted.input, wanted.weights]);
-        Gradients { input, weights, scale, bias }
+        let corrected = |(group, sums): (usize, &Vec<f32>)| {
+            let [_, inverse] = self.standardiser(saved.statistics.get(group));
+            affines[group].backward_measured(&inverse, sums, group_len / channels)
+        };
+        let measured: Vec<_> = sums.iter().enumerate().map(corrected).collect();
+
+        // A few pictures at a time, so that the gradient of `z` never leaves the cache.
+        let (picture_len, input_len) = (z.len() / shape[0], x.values.len() / shape[0]);
+        let together = SHARE_VALUES.max(SHARE_WEIGHTS * self.weights.len()).div_ceil(picture_len);
+        let together = if z.len() > 4 * SHARE_VALUES { together } else { shape[0] };
+        let mut input = wanted.input.then(|| tasks::unfilled(x.values.len()));
+        let mut outs = input.iter_mut().flat_map(|input| input.chunks_mut(together * input_len));
+        let shares = (0..shape[0]).step_by(together).map(|first| (first..shape[0].min(first + together), outs.next()));
+        let done = tasks::map(shares, |(pictures, of_input)| {
+            let mut of_z = tasks::unfilled(pictures.len() * picture_len);
+            let ranges = pieces(pictures.start * picture_len..pictures.end * picture_len, group_len, channels);
+            let sums =
+                tasks::map(with_places(ranges, &mut of_z), |(at, out)| match measured.get(at.start / group_len) {
+                    Some(measured) => {
+                        measured(&z[at.clone()], &gradient[at], out);
+                        Vec::new()
+                    }
+                    None => affines[0].backward(&z[at.clone()], &gradient[at], out).concat(),
+                });
+            let of_z = Maps::new(&of_z, [pictures.len(), shape[1], shape[2], channels]);
+            (
+                tasks::sum_parts(sums),
+                self.filter.backward(self.weights, [x.pictures(pictures), of_z], of_input, wanted.weights),
+            )
+        });
+        drop(outs);
+        let (unmeasured_sums, weights): (Vec<_>, Vec<_>) = done.into_iter().unzip();
+        let sums = if self.measures() { sums } else { vec![tasks::sum_parts(unmeasured_sums)] };
+        let [scale, bias] = self.scale_and_bias_gradients(&sums, saved);
+        Gradients { input, weights: weights.into_iter().collect::<Option<_>>().map(tasks::sum_parts), scale, bias }
+    }
+
+    /// From each group's sums, as [`Affine::backward`] gives them.
+    fn scale_and_bias_gradients(&self, sums: &[Vec<f32>], saved: &Saved) -> [Vec<f32>; 2] {
+        let of_group = |(group, sums): (usize, &Vec<f32>)| {
+            let [_, inverse] = self.standardiser(saved.statistics.get(group));
+            let (plain, weighted) = sums.split_at(inverse.len());
+            (weighted.iter().zip(inverse).map(|(sum, inverse)| sum * inverse).collect(), plain.to_vec())
+        };
+        let (scales, biases) = sums.iter().enumerate().map(of_group).unzip();
+        [scales, biases].map(tasks::sum_parts)
     }
 
     fn checked_output_shape(&self, x: Maps) -> [usize; 4] {
@@ -185,17 +217,20 @@ impl Layer<'_> {
     }
 }
 
-/// Cuts equal groups into pieces of whole pixels: each one's group, place and values.
-fn pieces(
-    values: &mut [f32],
-    groups: usize,
-    channels: usize,
-) -> impl Iterator<Item = (usize, Range<usize>, &mut [f32])> {
-    let (group_len, piece_len) = (values.len() / groups, PIECE_VALUES.next_multiple_of(16 * channels));
-    values.chunks_mut(group_len).enumerate().flat_map(move |(group, values)| {
-        values.chunks_mut(piece_len).enumerate().map(move |(piece, values)| {
-            let start = group * group_len + piece * piece_len;
-            (group, start..start + values.len(), values)
-        })
+/// Cuts a range into pieces of whole pixels, none of which is in two groups.
+fn pieces(range: Range<usize>, group_len: usize, channels: usize) -> impl Iterator<Item = Range<usize>> {
+    let (piece_len, mut start) = (PIECE_VALUES.next_multiple_of(16 * channels), range.start);
+    std::iter::from_fn(move || {
+        let piece = start..(start + piece_len).min((start + 1).next_multiple_of(group_len)).min(range.end);
+        start = piece.end;
+        Some(piece).filter(|piece| !piece.is_empty())
     })
+}
+
+/// Gives each piece its part of `values`, in order.
+fn with_places(
+    pieces: impl Iterator<Item = Range<usize>>,
+    mut values: &mut [f32],
+) -> impl Iterator<Item = (Range<usize>, &mut [f32])> {
+    pieces.map_while(move |piece| Some((piece.clone(), values.split_off_mut(..piece.len())?)))
 }

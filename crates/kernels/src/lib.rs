@@ -11,6 +11,9 @@
 //! | `product`, `panel` | The matrix product under the first two, and its packed operands |
 //! | `simd` | Chooses the instruction set; every loop is written once for all of them |
 
+// Loops over small arrays of vectors count by index: with iterators, the arrays do not stay in registers.
+#![allow(clippy::needless_range_loop)]
+
 mod adam;
 mod conv;
 mod depthwise;

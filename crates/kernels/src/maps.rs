@@ -19,6 +19,12 @@ impl<'a> Maps<'a> {
         Maps { values, shape }
     }
 
+    pub(crate) fn pictures(&self, range: Range<usize>) -> Maps<'a> {
+        let [_, rows, columns, channels] = self.shape;
+        let len = rows * columns * channels;
+        Maps::new(&self.values[range.start * len..range.end * len], [range.len(), rows, columns, channels])
+    }
+
     #[inline(always)]
     pub(crate) fn row(&self, picture: usize, row: usize) -> &'a [f32] {
         let [_, rows, columns, channels] = self.shape;
@@ -83,10 +89,10 @@ impl Border {
     }
 
     /// The adjoint of extending maps of `shape` by `pad` on each side: each pixel gets the sum of its appearances.
-    pub fn fold(self, isa: Isa, padded: Maps, pad: usize, shape: [usize; 4]) -> Vec<f32> {
+    pub fn fold(self, isa: Isa, padded: Maps, pad: usize, (folded, shape): (&mut [f32], [usize; 4])) {
         let [_, height, width, channels] = shape;
         let source = |at: usize, size| self.source(at as isize - pad as isize, size);
-        let mut folded = tasks::unfilled(shape.iter().product());
+
         tasks::map(folded.chunks_mut(width * channels).enumerate(), |(index, to)| {
             to.fill(0.0);
             for row in (0..padded.shape[1]).filter(|&row| source(row, height) == Some(index % height)) {
@@ -100,6 +106,5 @@ impl Border {
                 });
             }
         });
-        folded
     }
 }

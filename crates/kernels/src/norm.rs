@@ -64,10 +64,6 @@ impl Affine {
         Affine { isa, activation, numbers: mean_factor_bias, repeated }
     }
 
-    pub fn factors(&self) -> &[f32] {
-        &self.numbers[1]
-    }
-
     pub fn apply(&self, z: Operand, addend: Operand, y: &mut [f32]) {
         let activation = self.activation;
         dispatch!(self.isa, |simd| self.repeated.pass(
@@ -75,7 +71,10 @@ impl Affine {
             (y.len(), [z, addend]),
             y,
             #[inline(always)]
-            |[mean, factor, bias], [z, addend]| (activate(activation, (z - mean).mul_add(factor, bias)) + addend, [])
+            move |[mean, factor, bias], [z, addend]| (
+                activate(activation, (z - mean).mul_add(factor, bias)) + addend,
+                []
+            )
         ));
     }
 
@@ -88,25 +87,33 @@ impl Affine {
             (z.len(), [Operand::Values(z), Operand::Values(gradient)]),
             out,
             #[inline(always)]
-            |[mean, factor, bias], [z, gradient]| {
+            move |[mean, factor, bias], [z, gradient]| {
                 let g = through(activation, (z - mean).mul_add(factor, bias), gradient);
                 (g * factor, [g, g * (z - mean)])
             }
         ))
     }
 
-    /// A function of `(z, gradient, out)` that writes `g * factor + (z - mean) * slope + offset`: the gradient of `z`
-    /// when the mean and the factor depend on it too.
-    pub fn backward_with(&self, slope: &[f32], offset: &[f32]) -> impl Fn(&[f32], &[f32], &mut [f32]) + Sync + use<> {
+    /// A function of `(z, gradient, out)` that writes the gradient of `z` when the mean and the `inverse` deviation were
+    /// measured on `z` itself, over `count` pixels. `sums` are the two of [`Affine::backward`], end to end.
+    pub fn backward_measured(
+        &self,
+        inverse: &[f32],
+        sums: &[f32],
+        count: usize,
+    ) -> impl Fn(&[f32], &[f32], &mut [f32]) + Sync + use<> {
         let (isa, activation, [mean, factor, bias]) = (self.isa, self.activation, &self.numbers);
-        let numbers = PerChannel::new([mean, factor, bias, slope, offset]);
+        let share = |channel: usize, sum: f32| -factor[channel] * sum / count as f32;
+        let offset: Vec<_> = (0..mean.len()).map(|c| share(c, sums[c])).collect();
+        let slope: Vec<_> = (0..mean.len()).map(|c| share(c, sums[mean.len() + c] * inverse[c] * inverse[c])).collect();
+        let numbers = PerChannel::new([mean, factor, bias, &slope, &offset]);
         move |z, gradient, out| {
             dispatch!(isa, |simd| numbers.pass(
                 simd,
                 (z.len(), [Operand::Values(z), Operand::Values(gradient)]),
                 out,
                 #[inline(always)]
-                |[mean, factor, bias, slope, offset], [z, gradient]| {
+                move |[mean, factor, bias, slope, offset], [z, gradient]| {
                     let g = through(activation, (z - mean).mul_add(factor, bias), gradient);
                     (g.mul_add(factor, (z - mean).mul_add(slope, offset)), [])
                 }

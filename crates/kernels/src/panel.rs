@@ -2,8 +2,8 @@
 //!
 //! An operand is made of 32-bit *words*, kept in `f32`s: one f32, or two 16-bit numbers that are neighbours in the sum.
 
-use crate::matrix::{Matrix, MatrixMut};
-use crate::product::{Left, Right, Store, multiply};
+use crate::matrix::Matrix;
+use crate::product::{Left, Right};
 use crate::simd::{Isa, Vector, dispatch};
 use crate::tasks::unfilled;
 
@@ -18,6 +18,8 @@ pub enum Format {
 }
 
 const I16_LENGTH: f32 = 32_700.0;
+/// Of a panel, for any instruction set.
+const MAX_COLUMNS: usize = 64;
 
 impl Format {
     /// The words that hold this many numbers.
@@ -51,90 +53,85 @@ fn i16_unit(squares: f32) -> f32 {
     (squares + 1e-32).sqrt() / I16_LENGTH
 }
 
-/// At most [`Isa::panel_columns`] columns of a matrix, copied together and padded with zeros to whole vectors.
+/// At most [`Isa::panel_columns`] columns of each of a stack of matrices, copied together and padded with zeros to
+/// whole vectors.
 pub struct Panel {
     words: Vec<f32>,
+    /// Rows of words in a matrix.
+    depth: usize,
     /// Words in a row.
     step: usize,
-    /// For [`Format::I16`], each column's unit.
+    /// For [`Format::I16`], the unit of each column of each matrix.
     units: Vec<f32>,
 }
 
 impl Panel {
-    pub fn pack(isa: Isa, format: Format, matrix: Matrix) -> Panel {
-        let (columns, step) = (matrix.columns, matrix.columns.next_multiple_of(isa.lanes()));
-        let len = format.words(matrix.rows) * step;
+    /// The matrices have one shape.
+    pub fn pack(isa: Isa, format: Format, stack: &[Matrix]) -> Panel {
+        let (columns, depth) = (stack[0].columns, format.words(stack[0].rows));
+        let step = columns.next_multiple_of(isa.lanes());
+        let len = stack.len() * depth * step;
         let mut words = if step == columns { unfilled(len) } else { vec![0.0; len] };
-        let mut units = vec![0.0; if format == Format::I16 { step } else { 0 }];
-        let zeros = [0.0; 64];
-        let row_or_zeros = |index| if index < matrix.rows { matrix.row(index) } else { &zeros[..columns] };
-        dispatch!(isa, |simd| {
+        let mut units = vec![0.0; if format == Format::I16 { stack.len() * step } else { 0 }];
+        dispatch!(isa, |simd| for (index, (&matrix, words)) in
+            stack.iter().zip(words.chunks_mut(depth * step)).enumerate()
+        {
             let rows = words.chunks_exact_mut(step).enumerate();
             match format {
                 Format::F32 if step == columns => {
-                    for (index, to) in rows {
-                        copy_vectors(simd, matrix.row(index), to);
+                    for (row, to) in rows {
+                        copy_vectors(simd, matrix.row(row), to);
                     }
                 }
-                Format::F32 => rows.for_each(|(index, to)| to[..columns].copy_from_slice(matrix.row(index))),
-                Format::Bf16 => {
-                    for (index, to) in rows {
-                        for ((to, &a), &b) in to.iter_mut().zip(matrix.row(2 * index)).zip(row_or_zeros(2 * index + 1))
-                        {
-                            *to = word(to_bf16(a), to_bf16(b));
-                        }
-                    }
-                }
+                Format::F32 => rows.for_each(|(row, to)| to[..columns].copy_from_slice(matrix.row(row))),
+                Format::Bf16 => pair_rows(matrix, words, step, |value, _| to_bf16(value)),
                 Format::I16 => {
-                    let mut factors = [0.0; 64];
-                    for index in 0..matrix.rows {
-                        for (squares, value) in factors.iter_mut().zip(matrix.row(index)) {
+                    let mut factors = [0.0; MAX_COLUMNS];
+                    for row in 0..matrix.rows {
+                        for (squares, value) in factors.iter_mut().zip(matrix.row(row)) {
                             *squares += value * value;
                         }
                     }
-                    for (unit, factor) in units.iter_mut().zip(&mut factors) {
+                    for (unit, factor) in units[index * step..][..step].iter_mut().zip(&mut factors) {
                         *unit = i16_unit(*factor);
                         *factor = 1.0 / *unit;
                     }
-                    for (index, to) in rows {
-                        let pairs = matrix.row(2 * index).iter().zip(row_or_zeros(2 * index + 1));
-                        for ((to, (a, b)), factor) in to.iter_mut().zip(pairs).zip(&factors) {
-                            *to = word(to_i16(a * factor), to_i16(b * factor));
-                        }
-                    }
+                    pair_rows(matrix, words, step, |value, column| to_i16(value * factors[column]));
                 }
             }
         });
-        Panel { words, step, units }
+        Panel { words, depth, step, units }
     }
 
     /// A whole matrix, panel by panel.
     pub fn pack_all(isa: Isa, format: Format, matrix: Matrix) -> Vec<Panel> {
-        matrix.split_columns(isa.panel_columns()).map(|part| Panel::pack(isa, format, part)).collect()
+        matrix.split_columns(isa.panel_columns()).map(|part| Panel::pack(isa, format, &[part])).collect()
     }
 
-    pub fn as_right(&self) -> Right<'_> {
-        Right { units: &self.units, ..Right::new(&self.words, self.step) }
+    /// Matrix `index` of the stack, with the next one to be fetched meanwhile.
+    pub fn as_right(&self, index: usize) -> Right<'_> {
+        let (words, rest) = self.words[index * self.depth * self.step..].split_at(self.depth * self.step);
+        let units = self.units.get(index * self.step..).unwrap_or_default();
+        Right { words, step: self.step, units, next: &rest[..rest.len().min(words.len())] }
     }
 
-    /// As the right operand, fetching `next` from memory meanwhile.
-    pub fn followed_by<'a>(&'a self, next: &'a Panel) -> Right<'a> {
-        Right { next: &next.words, ..self.as_right() }
+    /// Likewise its transpose.
+    pub fn as_left(&self, index: usize) -> Left<'_> {
+        let Right { words, units, next, .. } = self.as_right(index);
+        Left { units, next, ..Left::new(words, 1, self.depth, self.step) }
     }
+}
 
-    /// `out = left × panels`. `next` are the panels that will be wanted afterwards, if known.
-    pub fn multiply_all(isa: Isa, format: Format, left: Left, panels: &[Panel], out: MatrixMut, next: &[Panel]) {
-        let mut following = panels.iter().chain(next).skip(1);
-        for (panel, out) in panels.iter().zip(out.split_columns(isa.panel_columns())) {
-            let right = following.next().map_or(panel.as_right(), |next| panel.followed_by(next));
-            multiply(isa, format, left, right, out, Store::Replace);
+/// Makes words of each two rows, by `convert(value, column)`.
+#[inline(always)]
+fn pair_rows(matrix: Matrix, words: &mut [f32], step: usize, convert: impl Fn(f32, usize) -> u16) {
+    let columns = matrix.columns.min(MAX_COLUMNS);
+    for (index, to) in words.chunks_exact_mut(step).enumerate() {
+        let second = if 2 * index + 1 < matrix.rows { matrix.row(2 * index + 1) } else { &[0.0; MAX_COLUMNS] };
+        let (to, first, second) = (&mut to[..columns], &matrix.row(2 * index)[..columns], &second[..columns]);
+        for column in 0..columns {
+            to[column] = word(convert(first[column], column), convert(second[column], column));
         }
-    }
-
-    /// Its transpose, as the left operand.
-    pub fn as_left(&self) -> Left<'_> {
-        let depth = self.words.len() / self.step;
-        Left { units: &self.units, ..Left::new(&self.words, 1, depth, self.step) }
     }
 }
 

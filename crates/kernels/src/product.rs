@@ -7,7 +7,7 @@
 
 use crate::matrix::MatrixMut;
 use crate::panel::Format;
-use crate::simd::{Isa, Vector, Vectors, dispatch};
+use crate::simd::{Isa, Vector, Vectors, dispatch, prefetch};
 
 const CACHE_LINE_WORDS: usize = 16;
 
@@ -24,13 +24,15 @@ pub struct Left<'a> {
     pub word_step: usize,
     /// For [`Format::I16`], each row's unit.
     pub units: &'a [f32],
+    /// To be fetched into the cache meanwhile, after the right operand's.
+    pub next: &'a [f32],
 }
 
 impl<'a> Left<'a> {
     /// One run, with steps in words.
     pub fn new(values: &'a [f32], row_step: usize, words: usize, word_step: usize) -> Left<'a> {
         let (bytes, row_step, word_step) = (bytemuck::cast_slice(values), 4 * row_step, 4 * word_step);
-        Left { bytes, row_step, runs: 1, run_step: 0, words, word_step, units: &[] }
+        Left { bytes, row_step, runs: 1, run_step: 0, words, word_step, units: &[], next: &[] }
     }
 }
 
@@ -160,7 +162,7 @@ impl Job<'_> {
 
     /// Returns the number of rows that it did.
     #[inline(always)]
-    #[allow(clippy::needless_range_loop)]
+
     unsafe fn block<S: Vectors, A: Arithmetic<S>, const ROWS: usize, const VECTORS: usize>(
         &self,
         simd: S,
@@ -172,16 +174,17 @@ impl Job<'_> {
         let mut right_row = right.words.as_ptr();
         // Each block fetches a cache line for each word, until there are none left.
         let fetched = first_row / ROWS * left.runs * left.words * CACHE_LINE_WORDS;
-        let (mut ahead, ahead_step) = match right.next.get(fetched) {
-            Some(word) => (std::ptr::from_ref(word), CACHE_LINE_WORDS),
-            None => (right_row, 0),
-        };
+        let (mut ahead, ahead_step) =
+            match right.next.get(fetched).or_else(|| left.next.get(fetched - right.next.len())) {
+                Some(word) => (std::ptr::from_ref(word), CACHE_LINE_WORDS),
+                None => (right_row, 0),
+            };
         for run in 0..left.runs {
             let mut word = left.bytes.as_ptr().wrapping_add(first_row * left.row_step + run * left.run_step);
             for _ in 0..left.words {
                 let mut factors = [Vector::zero(simd); VECTORS];
                 for vector in 0..VECTORS {
-                    factors[vector].1 = unsafe { right_row.cast::<S::f32s>().add(vector).read_unaligned() };
+                    factors[vector] = unsafe { Vector::read(simd, right_row.add(vector * lanes)) };
                 }
                 for row in 0..ROWS {
                     let value = unsafe { word.add(row * left.row_step).cast::<f32>().read_unaligned() };
@@ -211,24 +214,12 @@ impl Job<'_> {
         for row in 0..ROWS {
             for vector in 0..VECTORS {
                 unsafe {
-                    let to = out.add(row * out_step).cast::<S::f32s>().add(vector);
-                    let sum = sums[row][vector];
-                    to.write_unaligned(
-                        if store == Store::Add { sum + Vector(simd, to.read_unaligned()) } else { sum }.1,
-                    );
+                    let (to, sum) = (out.add(row * out_step + vector * lanes), sums[row][vector]);
+                    if store == Store::Add { sum + Vector::read(simd, to) } else { sum }.write(to);
                 }
             }
         }
         ROWS
-    }
-}
-
-#[inline(always)]
-fn prefetch(_address: *const f32) {
-    // SAFETY: it is only a hint, and may point anywhere.
-    #[cfg(target_arch = "x86_64")]
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_address.cast());
     }
 }
 

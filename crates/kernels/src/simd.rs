@@ -122,6 +122,17 @@ impl Isa {
     }
 }
 
+/// Asks for the cache line at `address`, which need not be valid.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub fn prefetch<T>(_address: *const T) {
+    // SAFETY: it is only a hint, and never faults.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_address.cast());
+    }
+}
+
 /// What the kernels need to know of an instruction set.
 pub trait Vectors: Simd {
     /// Whether there is an instruction for `a * b + c`.
@@ -175,6 +186,22 @@ impl<S: Vectors> Vector<S> {
     #[inline(always)]
     pub fn store(self, to: &mut [f32]) {
         S::as_mut_simd_f32s(to).0[0] = self.1;
+    }
+
+    /// # Safety
+    /// A whole vector must be readable there.
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    pub unsafe fn read(simd: S, from: *const f32) -> Self {
+        Vector(simd, unsafe { from.cast::<S::f32s>().read_unaligned() })
+    }
+
+    /// # Safety
+    /// A whole vector must be writable there.
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    pub unsafe fn write(self, to: *mut f32) {
+        unsafe { to.cast::<S::f32s>().write_unaligned(self.1) }
     }
 
     /// `self * factor + addend`.

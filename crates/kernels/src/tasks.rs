@@ -2,6 +2,9 @@
 
 use rayon::prelude::*;
 
+/// A task of a sum has this many values.
+const SUM_VALUES: usize = 16 << 10;
+
 /// Runs `job` on one of the pool's threads. Handing work to the pool from outside takes tens of microseconds each
 /// time, so wrap a whole training step or more in this.
 pub fn on_pool<R: Send>(job: impl FnOnce() -> R + Send) -> R {
@@ -33,12 +36,14 @@ pub fn even_parts(total: usize, wanted: usize) -> usize {
 }
 
 /// Adds up equally long parts, in order.
-pub fn sum_parts(parts: Vec<Vec<f32>>) -> Vec<f32> {
-    let add = |mut total: Vec<f32>, part: Vec<f32>| {
-        total.iter_mut().zip(part).for_each(|(total, value)| *total += value);
-        total
-    };
-    parts.into_iter().reduce(add).unwrap_or_default()
+pub fn sum_parts(mut parts: Vec<Vec<f32>>) -> Vec<f32> {
+    let Some((total, rest)) = parts.split_first_mut().filter(|(total, _)| !total.is_empty()) else { return Vec::new() };
+    map(total.chunks_mut(SUM_VALUES).enumerate(), |(piece, total)| {
+        for part in &*rest {
+            total.iter_mut().zip(&part[piece * SUM_VALUES..]).for_each(|(total, value)| *total += value);
+        }
+    });
+    parts.swap_remove(0)
 }
 
 /// A buffer that its user fills before reading it. Clearing it first would be one more pass over memory.

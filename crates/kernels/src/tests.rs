@@ -128,7 +128,7 @@ fn large_cases() -> impl Iterator<Item = Case> {
         (Kind::Dense, [3, 16], [7, 1], reflect, [1, 67, 61]),
         (Kind::Dense, [272, 80], [4, 1], zero, [1, 14, 17]),
         (Kind::Dense, [32, 32], [3, 2], zero, [2, 75, 61]),
-        (Kind::Dense, [16, 32], [1, 1], zero, [2, 75, 61]),
+        (Kind::Dense, [16, 32], [1, 1], zero, [5, 75, 61]),
         (Kind::Transposed, [32, 16], [3, 2], zero, [1, 45, 38]),
         (Kind::Depthwise, [32, 32], [3, 2], zero, [2, 75, 61]),
     ];

@@ -79,8 +79,8 @@ impl Direct {
         Direct { isa, format, geometry, rows, columns, spread, panels }
     }
 
-    /// The output of this `shape` for `x`, extended by `border`.
-    pub fn apply(&self, x: Maps, border: Border, shape: [usize; 4], finish: Finish) -> Vec<f32> {
+    /// Fills `y`, of this `shape`, from `x` extended by `border`.
+    pub fn apply(&self, x: Maps, border: Border, (y, shape): (&mut [f32], [usize; 4]), finish: Finish) {
         let ([_, height, width, to], [.., input_width, from]) = (shape, x.shape);
         let (phases, line, input_width) = (self.rows.phases.len(), width * to, input_width * border.repeat);
         let repeat_values = self.rows.inputs * input_width * from + phases * line;
@@ -88,12 +88,17 @@ impl Direct {
         let band_rows = phases * even_parts(height.div_ceil(phases), (BAND_VALUES / repeat_values).max(fewest));
         let Geometry { kernel, stride, pad, .. } = self.geometry;
         let reads_in_place = (kernel, stride, pad, self.format, border) == (1, 1, 0, Format::F32, Border::ZERO);
-        let mut y = tasks::unfilled(shape.iter().product());
-        tasks::map(tasks::bands(&mut y, shape, band_rows), |(picture, top, y)| {
+
+        tasks::map(tasks::bands(y, shape, band_rows), |(picture, top, y)| {
             let (rows, first_pixel) = (self.rows.window(top..top + y.len() / line), (picture * height + top) * width);
             if reads_in_place {
-                let left = Left::new(&x.values[first_pixel * from..], from, from, 1);
-                Panel::multiply_all(self.isa, self.format, left, &self.panels[0], MatrixMut::new(y, to), &[]);
+                let (band, rest) = x.values[first_pixel * from..].split_at(y.len() / to * from);
+                let left = Left { next: &rest[..band.len().min(rest.len())], ..Left::new(band, from, from, 1) };
+                for (panel, out) in
+                    self.panels[0].iter().zip(MatrixMut::new(y, to).split_columns(self.isa.panel_columns()))
+                {
+                    multiply(self.isa, self.format, left, panel.as_right(0), out, Store::Replace);
+                }
             } else if let Some(len) = self.spread {
                 let columns = -(border.reflected as isize)..(input_width + border.reflected) as isize;
                 let mut shares = tasks::unfilled(y.len() / line * columns.len() * len);
@@ -106,7 +111,6 @@ impl Direct {
             }
             finish(first_pixel * to, y);
         });
-        y
     }
 
     fn read_band(&self, x: Maps, border: Border, window: (usize, Range<isize>, Range<isize>)) -> Band {
@@ -134,14 +138,14 @@ impl Direct {
             let (bytes, words) = (bytemuck::cast_slice(&band.words), format.words(input_columns.len() * band.channels));
             let pixels = width.saturating_sub(column).div_ceil(columns.phases.len());
             for (panel, first) in panels.iter().zip((0..to).step_by(isa.panel_columns())) {
-                let (right, shape) = (panel.as_right(), [pixels, isa.panel_columns().min(to - first)]);
+                let (right, shape) = (panel.as_right(0), [pixels, isa.panel_columns().min(to - first)]);
                 let runs = if right.words.len() > PANEL_WORDS { 1 } else { input_rows.len() };
                 for run in (0..input_rows.len()).step_by(runs) {
                     let right = Right { words: &right.words[run * words * right.step..], ..right };
                     for (repeat, line) in y.chunks_mut(width * to).skip(row).step_by(rows.phases.len()).enumerate() {
                         let bytes = &bytes[corner + (repeat * rows.inputs + run) * band.row_bytes..];
                         let left =
-                            Left { bytes, row_step, runs, run_step: band.row_bytes, words, word_step: 4, units: &[] };
+                            Left { bytes, row_step, runs, run_step: band.row_bytes, ..Left::new(&[], 0, words, 1) };
                         let line = line.get_mut(column * to + first..).unwrap_or_default();
                         multiply(isa, format, left, right, MatrixMut::strided(line, shape, out_step), Store::term(run));
                     }

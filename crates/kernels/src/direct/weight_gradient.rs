@@ -72,8 +72,8 @@ pub fn weight_gradient(
             let outs = MatrixMut::new(&mut sums, to).split_columns(isa.panel_columns());
             for (matrix, mut out) in Matrix::new(&pixels, to).split_columns(isa.panel_columns()).zip(outs) {
                 let is_panel = format == Format::F32 && to == matrix.columns && to.is_multiple_of(isa.lanes());
-                let panel = (!is_panel).then(|| Panel::pack(isa, format, matrix));
-                let right = panel.as_ref().map_or(Right::new(&pixels, to), Panel::as_right);
+                let panel = (!is_panel).then(|| Panel::pack(isa, format, &[matrix]));
+                let right = panel.as_ref().map_or(Right::new(&pixels, to), |panel| panel.as_right(0));
                 for tap_row in 0..kernel {
                     let line = &band[tap_row * patch_columns * from..];
                     let left = Left::new(line, 1, width / per_word, per_word * stride * from);

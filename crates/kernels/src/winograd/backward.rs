@@ -2,7 +2,7 @@
 
 use super::tiles::{Grid, Layout};
 use super::transforms::KernelAdjoint;
-use super::{POINTS, TILE, Transformed, Winograd};
+use super::{CHUNK_TILES, POINTS, TILE, Transformed, Winograd};
 use crate::maps::Maps;
 use crate::matrix::MatrixMut;
 use crate::product::{Store, multiply};
@@ -21,40 +21,39 @@ struct Chunk<'a> {
 type Spill = (usize, Vec<f32>);
 
 impl Winograd {
-    /// The gradients of the input, if the `transposed` weights are given, and of the weights, if wanted.
+    /// Writes the input's gradient, if given the transposed weights and its place, and returns the weights' if wanted.
     pub fn backward(
         &self,
-        transposed: Option<&Transformed>,
+        of_input: Option<(&Transformed, &mut [f32])>,
         wants_weights: bool,
         x: Maps,
         gradient: Maps,
-    ) -> [Option<Vec<f32>>; 2] {
+    ) -> Option<Vec<f32>> {
         let (grid, [pictures, height, width, inputs]) = (self.grid(gradient.shape), x.shape);
         let line = width * inputs;
-        let mut of_input = transposed.map(|_| tasks::unfilled(x.values.len()));
+        let (transposed, mut of_input) = of_input.unzip();
         let mut rest = of_input.as_deref_mut().unwrap_or_default();
         let first_line = |row: usize| row / grid.rows * height + row % grid.rows * TILE / self.border.repeat;
         let mut chunks: Vec<_> = grid
-            .chunks(pictures)
+            .chunks(pictures, if wants_weights { 2 * CHUNK_TILES } else { CHUNK_TILES })
             .map(|rows| {
                 let lines = first_line(rows.start)..first_line(rows.end);
                 Chunk { of_input: rest.split_off_mut(..lines.len() * line).unwrap_or_default(), rows, lines }
             })
             .collect();
         // A part's tiles are kept until its share of the weights' gradient is done. Wide layers need more to pay for it.
-        let per_part = even_parts(chunks.len(), (inputs.min(self.outputs) / 32).max(2));
+        let per_part = even_parts(chunks.len(), inputs.min(self.outputs).div_ceil(2 * CHUNK_TILES));
         let parts = tasks::map(chunks.chunks_mut(per_part), |chunks| {
             let done = tasks::map(chunks, |chunk| {
                 let mut tiles = grid.read_gradient(gradient, chunk.rows.clone());
-                let outputs = wants_weights.then(|| self.pack(grid.layout, &tiles, self.outputs));
+                let outputs = wants_weights.then(|| self.pack_all(grid, &tiles, self.outputs));
                 let spills = transposed.map_or_else(Vec::new, |weights| {
                     self.multiply_points(weights, &mut tiles, [self.outputs, inputs]);
                     self.write_input_gradient(grid, &tiles, x.shape, chunk)
                 });
                 drop(tiles);
                 // Transforming the input again is quicker than keeping it from the forward pass.
-                let read_input =
-                    || self.pack(grid.layout, &grid.read_input(x, self.border, chunk.rows.clone()), inputs);
+                let read_input = || self.pack_all(grid, &grid.read_input(x, self.border, chunk.rows.clone()), inputs);
                 (spills, outputs.map(|outputs| [read_input(), outputs]))
             });
             let (spills, operands): (Vec<_>, Vec<_>) = done.into_iter().unzip();
@@ -67,7 +66,15 @@ impl Winograd {
                 of_input[at * line..].iter_mut().zip(spill).for_each(|(sum, value)| *sum += value);
             }
         }
-        [of_input, of_weights.into_iter().collect::<Option<_>>().map(tasks::sum_parts)]
+        of_weights.into_iter().collect::<Option<_>>().map(tasks::sum_parts)
+    }
+
+    fn pack_all(&self, grid: Grid, tiles: &[f32], channels: usize) -> Transformed {
+        let width = self.isa.panel_columns();
+        (0..channels)
+            .step_by(width)
+            .map(|first| self.pack(grid.layout, tiles, first..channels.min(first + width)))
+            .collect()
     }
 
     fn write_input_gradient(&self, grid: Grid, tiles: &[f32], shape: [usize; 4], chunk: &mut Chunk) -> Vec<Spill> {
@@ -104,9 +111,7 @@ impl Winograd {
             let mut sums = layout.allocate(rows);
             for point in 0..POINTS {
                 for (term, [inputs, outputs]) in chunks.iter().enumerate() {
-                    let next = &chunks[(term + 1) % chunks.len()][1].0[(point + (term + 1) / chunks.len()) % POINTS];
-                    let (left, right) =
-                        (inputs.0[point][left].as_left(), outputs.0[point][right].followed_by(&next[right]));
+                    let (left, right) = (inputs[left].as_left(point), outputs[right].as_right(point));
                     multiply(isa, format, left, right, layout.point_mut(&mut sums, point, columns), Store::term(term));
                 }
             }

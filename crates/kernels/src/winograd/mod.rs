@@ -12,6 +12,7 @@ mod transforms;
 
 use crate::maps::{Border, Finish, Maps};
 use crate::panel::{Format, Panel, Rows};
+use crate::product::{Store, multiply};
 use crate::simd::{Isa, dispatch};
 use crate::tasks::{self, even_parts};
 use std::ops::Range;
@@ -33,40 +34,35 @@ pub struct Winograd {
     pub outputs: usize,
 }
 
-/// For each point, a matrix in panels.
-pub struct Transformed(Vec<Vec<Panel>>);
+/// Panels side by side, each with a matrix for every point.
+pub type Transformed = Vec<Panel>;
 
 impl Winograd {
     /// `weights` are `[3, 3, from, to]`.
     pub fn transform_weights(&self, weights: &[f32], [from, to]: [usize; 2]) -> Transformed {
-        let by_columns = tasks::map((0..to).step_by(self.isa.panel_columns()), |first| {
+        tasks::map((0..to).step_by(self.isa.panel_columns()), |first| {
             let columns = self.isa.panel_columns().min(to - first);
-            let layout = Layout::new(columns);
+            let (layout, taps) = (Layout::new(columns), [0, 1, 2].map(|column| Some(column * from * to)));
             let mut tiles = layout.allocate(from);
-            dispatch!(self.transform_isa(), |simd| {
-                for (input, tile) in tiles.chunks_exact_mut(layout.tile_step).enumerate() {
-                    let tap =
-                        |row: usize, column| &weights[((3 * row + column) * from + input) * to + first..][..columns];
-                    let taps = std::array::from_fn(|row| std::array::from_fn(|column| tap(row, column)));
-                    layout.transform::<_, Kernel, 3>(simd, taps, tile);
+            dispatch!(
+                self.transform_isa(),
+                |simd| for (input, tile) in tiles.chunks_mut(layout.tile_step).enumerate() {
+                    let lines = [0, 1, 2].map(|row| &weights[(3 * row * from + input) * to + first..]);
+                    layout.transform::<_, Kernel, 3>(simd, (lines, taps, 2 * to), (tile, columns));
                 }
-            });
-            self.pack(layout, &tiles, columns)
-        });
-        let mut points: Vec<Vec<Panel>> = (0..POINTS).map(|_| Vec::new()).collect();
-        for part in by_columns {
-            points.iter_mut().zip(part.0).for_each(|(panels, more)| panels.extend(more));
-        }
-        Transformed(points)
+            );
+            self.pack(layout, &tiles, 0..columns)
+        })
     }
 
-    pub fn forward(&self, weights: &Transformed, x: Maps, shape: [usize; 4], finish: Finish) -> Vec<f32> {
+    pub fn forward(&self, weights: &Transformed, x: Maps, (y, shape): (&mut [f32], [usize; 4]), finish: Finish) {
         let [pictures, height, width, outputs] = shape;
         let (grid, line) = (self.grid(shape), width * outputs);
-        let mut y = tasks::unfilled(shape.iter().product());
-        let mut strips = tasks::bands(&mut y, shape, TILE);
-        let chunks =
-            grid.chunks(pictures).map(|rows| (rows.clone(), strips.by_ref().take(rows.len()).collect::<Vec<_>>()));
+
+        let mut strips = tasks::bands(y, shape, TILE);
+        let chunks = grid
+            .chunks(pictures, CHUNK_TILES)
+            .map(|rows| (rows.clone(), strips.by_ref().take(rows.len()).collect::<Vec<_>>()));
         tasks::map(chunks, |(rows, strips)| {
             let mut tiles = grid.read_input(x, self.border, rows);
             self.multiply_points(weights, &mut tiles, [self.inputs, outputs]);
@@ -75,8 +71,6 @@ impl Winograd {
                 finish((picture * height + top) * line, y);
             }
         });
-        drop(strips);
-        y
     }
 
     fn transform_isa(&self) -> Isa {
@@ -88,34 +82,30 @@ impl Winograd {
         Grid { isa: self.transform_isa(), layout: Layout::new(self.inputs.max(self.outputs)), rows, columns }
     }
 
-    fn pack(&self, layout: Layout, tiles: &[f32], channels: usize) -> Transformed {
-        let pack = |point| Panel::pack_all(self.isa, self.format, layout.point(tiles, point, channels));
-        Transformed((0..POINTS).map(pack).collect())
+    fn pack(&self, layout: Layout, tiles: &[f32], channels: Range<usize>) -> Panel {
+        let matrix = |point| layout.point(tiles, point, channels.end).columns(channels.clone());
+        Panel::pack(self.isa, self.format, &std::array::from_fn::<_, POINTS, _>(matrix))
     }
 
     /// Replaces each point's channels with their product by the weights.
-    fn multiply_points(&self, weights: &Transformed, tiles: &mut [f32], [from, to]: [usize; 2]) {
+    fn multiply_points(&self, weights: &[Panel], tiles: &mut [f32], [from, to]: [usize; 2]) {
         let layout = Layout::new(from.max(to));
         let mut rows = Rows::new(self.format, [tiles.len() / layout.tile_step, from]);
-        for (point, panels) in weights.0.iter().enumerate() {
+        for point in 0..POINTS {
             rows.pack(self.isa, layout.point(tiles, point, from));
-            let next = &weights.0[(point + 1) % POINTS];
-            Panel::multiply_all(
-                self.isa,
-                self.format,
-                rows.as_left(),
-                panels,
-                layout.point_mut(tiles, point, to),
-                next,
-            );
+            let outs = layout.point_mut(tiles, point, to).split_columns(self.isa.panel_columns());
+            for (panel, out) in weights.iter().zip(outs) {
+                multiply(self.isa, self.format, rows.as_left(), panel.as_right(point), out, Store::Replace);
+            }
         }
     }
 }
 
 impl Grid {
-    fn chunks(self, pictures: usize) -> impl Iterator<Item = Range<usize>> {
+    /// Ranges of rows that hold about this many tiles.
+    fn chunks(self, pictures: usize, tiles: usize) -> impl Iterator<Item = Range<usize>> {
         let total = pictures * self.rows;
-        let rows = even_parts(total, CHUNK_TILES.div_ceil(self.columns));
+        let rows = even_parts(total, tiles.div_ceil(self.columns));
         (0..total).step_by(rows).map(move |first| first..total.min(first + rows))
     }
 }

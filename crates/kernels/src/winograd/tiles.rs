@@ -1,10 +1,10 @@
-//! Between pixels and transformed tiles, one row of tiles at a time.
+//! Between pixels and transformed tiles.
 
 use super::transforms::{Input, InputAdjoint, Output, OutputAdjoint, Transform};
 use super::{POINTS, TILE};
 use crate::maps::{Border, Maps};
 use crate::matrix::{Matrix, MatrixMut};
-use crate::simd::{Isa, Vector, Vectors, dispatch};
+use crate::simd::{Isa, Vector, Vectors, dispatch, prefetch};
 use crate::tasks;
 use std::ops::Range;
 
@@ -14,6 +14,9 @@ pub struct Layout {
     point_step: usize,
     pub tile_step: usize,
 }
+
+/// Where the rows, or the columns, of a square of pixels start. Those that do not exist are zeros.
+pub type Offsets<const N: usize> = [Option<usize>; N];
 
 impl Layout {
     /// With room for this many channels.
@@ -36,52 +39,92 @@ impl Layout {
         MatrixMut::strided(&mut tiles[point * self.point_step..], shape, self.tile_step)
     }
 
-    /// Fills a tile from a square of pixels.
+    /// Fills a tile from a square of pixels of equally long `lines`, and fetches what lies `ahead` of them.
     #[inline(always)]
+    #[allow(unsafe_code)]
     pub fn transform<S: Vectors, T: Transform<I, 6>, const I: usize>(
         self,
         simd: S,
-        pixels: [[&[f32]; I]; I],
-        tile: &mut [f32],
+        (lines, columns, ahead): ([&[f32]; I], Offsets<I>, usize),
+        (tile, channels): (&mut [f32], usize),
     ) {
-        let (tile, step) = (S::as_mut_simd_f32s(tile).0, self.point_step / S::F32_LANES);
-        for vector in 0..pixels[0][0].len() / S::F32_LANES {
+        let (lanes, step) = (S::F32_LANES, self.point_step);
+        let reach = furthest(&columns) + channels;
+        assert!(lines.iter().all(|line| line.len() >= reach) && tile.len() >= (POINTS - 1) * step + channels);
+        for first in (0..channels / lanes).map(|vector| vector * lanes) {
             T::square(
                 simd,
                 #[inline(always)]
-                |row, column| Vector(simd, S::as_simd_f32s(pixels[row][column]).0[vector]),
+                |column| {
+                    let mut values = [Vector::zero(simd); I];
+                    let Some(at) = columns[column] else { return values };
+                    for row in 0..I {
+                        let line = lines[row];
+                        // SAFETY: checked above. A check for each access would take as long as the arithmetic.
+                        values[row] = Vector::load(simd, unsafe { line.get_unchecked(at + first..at + first + lanes) });
+                        if column + TILE >= I && ahead > 0 {
+                            prefetch(line.as_ptr().wrapping_add(at + first + ahead));
+                        }
+                    }
+                    values
+                },
                 #[inline(always)]
-                |row, column, value| tile[(6 * row + column) * step + vector] = value.1,
-            );
-        }
-    }
-
-    /// Puts a tile's pixels into `out`, at those offsets of rows and columns that exist.
-    #[inline(always)]
-    pub fn transform_back<S: Vectors, T: Transform<6, O>, const O: usize, const ADD: bool>(
-        self,
-        simd: S,
-        (tile, channels): (&[f32], usize),
-        [rows, columns]: [[Option<usize>; O]; 2],
-        out: &mut [f32],
-    ) {
-        let (tile, step) = (S::as_simd_f32s(tile).0, self.point_step / S::F32_LANES);
-        let out = S::as_mut_simd_f32s(out).0;
-        for vector in 0..channels / S::F32_LANES {
-            T::square(
-                simd,
-                #[inline(always)]
-                |row, column| Vector(simd, tile[(6 * row + column) * step + vector]),
-                #[inline(always)]
-                |row, column, value| {
-                    if let (Some(row), Some(column)) = (rows[row], columns[column]) {
-                        let to = &mut out[(row + column) / S::F32_LANES + vector];
-                        *to = if ADD { value + Vector(simd, *to) } else { value }.1;
+                |row, values| {
+                    for column in 0..6 {
+                        let at = (6 * row + column) * step + first;
+                        // SAFETY: checked above.
+                        values[column].store(unsafe { tile.get_unchecked_mut(at..at + lanes) });
                     }
                 },
             );
         }
     }
+
+    /// Writes a tile's pixels to `out`, or adds them if `ADD`.
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    pub fn transform_back<S: Vectors, T: Transform<6, O>, const O: usize, const ADD: bool>(
+        self,
+        simd: S,
+        (tile, channels): (&[f32], usize),
+        [rows, columns]: [Offsets<O>; 2],
+        out: &mut [f32],
+    ) {
+        let (lanes, step) = (S::F32_LANES, self.point_step);
+        let reach = furthest(&rows) + furthest(&columns);
+        assert!(out.len() >= reach + channels && tile.len() >= (POINTS - 1) * step + channels);
+        for first in (0..channels / lanes).map(|vector| vector * lanes) {
+            T::square(
+                simd,
+                #[inline(always)]
+                |column| {
+                    let mut values = [Vector::zero(simd); 6];
+                    for row in 0..6 {
+                        let at = (6 * row + column) * step + first;
+                        // SAFETY: checked above.
+                        values[row] = Vector::load(simd, unsafe { tile.get_unchecked(at..at + lanes) });
+                    }
+                    values
+                },
+                #[inline(always)]
+                |row, values| {
+                    let Some(row) = rows[row] else { return };
+                    for column in 0..O {
+                        let Some(offset) = columns[column] else { continue };
+                        let (at, value) = (row + offset + first, values[column]);
+                        // SAFETY: checked above.
+                        let to = unsafe { out.get_unchecked_mut(at..at + lanes) };
+                        if ADD { value + Vector::load(simd, to) } else { value }.store(to);
+                    }
+                },
+            );
+        }
+    }
+}
+
+#[inline(always)]
+fn furthest<const N: usize>(offsets: &Offsets<N>) -> usize {
+    offsets.iter().fold(0, |furthest, offset| furthest.max(offset.unwrap_or(0)))
 }
 
 /// How a batch is cut into tiles. Rows of tiles are numbered through all the pictures.
@@ -106,26 +149,21 @@ impl Grid {
     }
 
     fn read<T: Transform<I, 6>, const I: usize>(self, maps: Maps, border: Border, rows: Range<usize>) -> Vec<f32> {
-        let [_, height, width, channels] = maps.shape;
-        let (layout, zeros) = (self.layout, vec![0.0; channels]);
+        let ([_, height, width, channels], layout) = (maps.shape, self.layout);
+        let (zeros, columns) = (vec![0.0; width * channels], self.column_offsets(border, [width, channels]));
         let mut tiles = layout.allocate(rows.len() * self.columns);
         for (row, tiles) in rows.zip(tiles.chunks_mut(self.columns * layout.tile_step)) {
-            let lines = sources::<I>(border, row % self.rows, height).map(|at| Some(maps.row(row / self.rows, at?)));
-            dispatch!(self.isa, |simd| {
-                for (column, tile) in tiles.chunks_exact_mut(layout.tile_step).enumerate() {
-                    let (columns, mut pixels) = (sources::<I>(border, column, width), [[&zeros[..]; I]; I]);
-                    for (pixels, line) in pixels.iter_mut().zip(lines) {
-                        for (pixel, column) in pixels.iter_mut().zip(columns) {
-                            if let (Some(line), Some(column)) = (line, column) {
-                                *pixel = &line[column * channels..][..channels];
-                            }
-                        }
-                    }
-                    layout.transform::<_, T, I>(simd, pixels, tile);
-                }
+            let lines = sources::<I>(border, row % self.rows, height);
+            let lines = lines.map(|at| at.map_or(&zeros[..], |at| maps.row(row / self.rows, at)));
+            dispatch!(self.isa, |simd| for (tile, &columns) in tiles.chunks_mut(layout.tile_step).zip(&columns) {
+                layout.transform::<_, T, I>(simd, (lines, columns, TILE * channels), (tile, channels));
             });
         }
         tiles
+    }
+
+    fn column_offsets<const N: usize>(self, border: Border, [width, channels]: [usize; 2]) -> Vec<Offsets<N>> {
+        (0..self.columns).map(|tile| sources(border, tile, width).map(|at| Some(at? * channels))).collect()
     }
 
     pub fn by_row(self, tiles: &[f32]) -> impl Iterator<Item = &[f32]> {
@@ -139,41 +177,31 @@ impl Grid {
     }
 
     /// The lines of the input, numbered through all the pictures, that a row of tiles reads.
-    pub fn input_lines(self, border: Border, row: usize, height: usize) -> [Option<usize>; 6] {
+    pub fn input_lines(self, border: Border, row: usize, height: usize) -> Offsets<6> {
         sources(border, row % self.rows, height).map(|line| Some(row / self.rows * height + line?))
     }
 
-    /// Adds one row of tiles to the lines of `sums` that start at these offsets.
-    pub fn add_to_input(
-        self,
-        tiles: &[f32],
-        lines: [Option<usize>; 6],
-        border: Border,
-        sums: &mut [f32],
-        line_shape: [usize; 2],
-    ) {
-        self.write::<InputAdjoint, 6, true>(tiles, lines, border, sums, line_shape);
+    /// Adds one row of tiles to these `lines` of `sums`.
+    pub fn add_to_input(self, tiles: &[f32], lines: Offsets<6>, border: Border, sums: &mut [f32], shape: [usize; 2]) {
+        self.write::<InputAdjoint, 6, true>(tiles, lines, border, sums, shape);
     }
 
     fn write<T: Transform<6, O>, const O: usize, const ADD: bool>(
         self,
         tiles: &[f32],
-        lines: [Option<usize>; O],
+        lines: Offsets<O>,
         border: Border,
         out: &mut [f32],
         [width, channels]: [usize; 2],
     ) {
-        dispatch!(self.isa, |simd| {
-            for (column, tile) in tiles.chunks_exact(self.layout.tile_step).enumerate() {
-                let columns = sources(border, column, width).map(|column| Some(column? * channels));
-                self.layout.transform_back::<_, T, O, ADD>(simd, (tile, channels), [lines, columns], out);
-            }
+        let columns = self.column_offsets(border, [width, channels]);
+        dispatch!(self.isa, |simd| for (tile, &columns) in tiles.chunks(self.layout.tile_step).zip(&columns) {
+            self.layout.transform_back::<_, T, O, ADD>(simd, (tile, channels), [lines, columns], out);
         });
     }
 }
 
 /// The stored pixels under a window of `N` that is centred on a tile, along one axis.
-#[inline(always)]
-fn sources<const N: usize>(border: Border, tile: usize, size: usize) -> [Option<usize>; N] {
+fn sources<const N: usize>(border: Border, tile: usize, size: usize) -> Offsets<N> {
     std::array::from_fn(|index| border.source((tile * TILE + index) as isize - (N - TILE) as isize / 2, size))
 }

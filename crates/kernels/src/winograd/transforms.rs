@@ -16,31 +16,29 @@ const B_WEIGHT: f32 = 1.0 / (2.0 * B2 * (B2 - A2));
 pub trait Transform<const I: usize, const O: usize> {
     fn line<S: Vectors>(values: [Vector<S>; I]) -> [Vector<S>; O];
 
-    /// Applies it along both axes of a square that is read and written by row and column.
+    /// Applies it along both axes of a square, which is read by columns and written by rows.
     #[inline(always)]
-    #[allow(clippy::needless_range_loop)]
     fn square<S: Vectors>(
         simd: S,
-        read: impl Fn(usize, usize) -> Vector<S>,
-        mut write: impl FnMut(usize, usize, Vector<S>),
+        read: impl Fn(usize) -> [Vector<S>; I],
+        mut write: impl FnMut(usize, [Vector<S>; O]),
     ) {
         let mut halfway = [[Vector::zero(simd); I]; O];
-        for row in 0..I {
-            let mut line = [Vector::zero(simd); I];
-            for column in 0..I {
-                line[column] = read(row, column);
-            }
-            let line = Self::line(line);
-            for column in 0..O {
-                halfway[column][row] = line[column];
-            }
+        // Written out, since the compiler will not unroll loops this large, and only then do values stay in registers.
+        macro_rules! unrolled {
+            ($($index:literal)*) => {
+                $(if $index < I {
+                    let line = Self::line(read($index));
+                    for row in 0..O {
+                        halfway[row][$index % I] = line[row];
+                    }
+                })*
+                $(if $index < O {
+                    write($index, Self::line(halfway[$index % O]));
+                })*
+            };
         }
-        for column in 0..O {
-            let line = Self::line(halfway[column]);
-            for row in 0..O {
-                write(row, column, line[row]);
-            }
-        }
+        unrolled!(0 1 2 3 4 5);
     }
 }
 
