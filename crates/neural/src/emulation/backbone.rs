@@ -3,6 +3,7 @@
 //!
 //! Large turns and flips are left to the choice of prototypes, which is how each can be switched off.
 
+use super::alignment::BLUR_PX;
 use crate::compute::{Compute, values};
 use crate::layers::{Layers, Mode, Spec};
 use crate::weights::{Error, Weights};
@@ -52,9 +53,14 @@ fn read_window(picture: &Field, left: usize, top: usize, windows: &mut Vec<f32>)
     }
 }
 
-/// Appends a window of noise as it would look once thresholded at full size and shrunk.
+/// Noise as it would look once thresholded at full size and shrunk.
+pub(super) fn shades(noise: &Field) -> Field {
+    noise.map(|value| (0.5 + (value - THRESHOLD_SD) / EDGE_SLOPE).clamp(0.0, 1.0))
+}
+
+/// Appends a window-sized field of noise.
 pub(super) fn read_noise(noise: &Field, windows: &mut Vec<f32>) {
-    read_window(&noise.map(|value| (0.5 + (value - THRESHOLD_SD) / EDGE_SLOPE).clamp(0.0, 1.0)), 0, 0, windows);
+    read_window(&shades(noise), 0, 0, windows);
 }
 
 /// Appends a window that holds the pattern alone, on grey.
@@ -68,7 +74,8 @@ pub(super) fn read_alone(pattern: &Pattern, view: View, windows: &mut Vec<f32>) 
 pub(super) struct Cells {
     pub vectors: Vec<f32>,
     columns: usize,
-    pub width_px: usize,
+    /// At [`HEIGHT_PX`], and blurred for alignment.
+    pub picture: Field,
 }
 
 impl Cells {
@@ -102,7 +109,7 @@ impl Backbone {
         for top in corners(HEIGHT_PX) {
             corners(width_px).for_each(|left| read_window(&small, left, top, &mut windows));
         }
-        Cells { vectors: self.vectors(windows), columns: corners(width_px).len(), width_px }
+        Cells { vectors: self.vectors(windows), columns: corners(width_px).len(), picture: small.blurred(BLUR_PX) }
     }
 
     /// The vector of each pattern in each view, pattern by pattern.

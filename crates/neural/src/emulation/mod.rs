@@ -4,6 +4,7 @@
 //! detector for each ([`Method::FineTune`]); [`Method::Prototype`] is ours. The paper does not check that its models
 //! do what they were taught; here every run measures that on fresh pictures.
 
+mod alignment;
 mod backbone;
 mod backbone_training;
 mod fidelity;

@@ -1,16 +1,17 @@
 //! The `prototype` method. A person is the backbone's vector of each of their patterns in each view, and a threshold.
+//! The backbone proposes where a pattern may lie, and the correlation of the exact fit there is held to the threshold.
 //!
 //! Replicates differ as a person does from day to day: each overlooks some views, now and then forgets a pattern, and
 //! is more or less cautious. Nothing is trained, and one pass over a picture serves every replicate of everyone.
 
-use super::backbone::{Backbone, Cells, HEIGHT_PX, VECTOR, WINDOW_PX};
+use super::alignment::{Fit, Template};
+use super::backbone::{Backbone, Cells, HEIGHT_PX, VECTOR};
 use super::{Emulator, Findings, Replicates, fidelity};
 use crate::detector::{Bounds, Detection, Detector, suppress};
-use pareido_core::geometry::{Ellipse, Point};
 use pareido_core::seed::Seed;
 use pareido_kernels::{Best, Queries};
 use pareido_stimuli::Error;
-use pareido_stimuli::pattern::{Augmentation, Content, MAX_SCALE, Maker, Marker, View};
+use pareido_stimuli::pattern::{Augmentation, Content, MAX_SCALE, Maker, Marker, Pattern, View};
 use pareido_stimuli::picture::Picture;
 use rand::RngExt;
 use rayon::prelude::*;
@@ -20,9 +21,12 @@ use std::ops::Range;
 /// The angles and sizes at which a pattern is kept. The backbone is trained to bridge the gaps.
 pub(super) const TURNS: usize = 24;
 pub(super) const SCALES: usize = 2;
+/// The matches in a picture that are checked by alignment.
+const PROPOSALS: usize = 12;
 const VIEW_KEPT: f64 = 0.9;
 const PATTERN_KEPT: f64 = 0.98;
-/// The share of pictures of other noise in which a replicate finds one of its patterns.
+/// The share of pictures of other noise in which a replicate may find one of its patterns. A correlation cannot pass 1
+/// as a Gumbel variable can, so the true share is lower.
 const FALSE_ALARMS: Range<f64> = 0.005..0.03;
 /// The healthy detector's score above which a replicate reports a face.
 const FACE_THRESHOLD: Range<f32> = 0.4..0.6;
@@ -66,17 +70,10 @@ impl Replicates for Prototypes<'_> {
         tick: &(dyn Fn() + Sync),
     ) -> Result<Vec<Findings>, Error> {
         let patterns = person.map_or(&[][..], |person| &person.patterns);
-        let prototypes = Queries::new(&self.backbone.prototypes(patterns, &self.views), VECTOR);
-        let strongest =
-            |cells: &Cells| prototypes.best(&cells.vectors).iter().map(|best| best.score).fold(0.0, f32::max);
+        let search = Search::new(self.backbone, patterns, &self.views);
+        let strongest = |cells| search.matches(cells).iter().map(|(_, found)| found.score).fold(0.0, f32::max);
         let by_chance = Gumbel::fit(&self.calibration.par_iter().map(strongest).collect::<Vec<_>>());
-        let boldest = by_chance.exceeded(FALSE_ALARMS.end);
-        let matches = |seen: &&Seen| -> Vec<(usize, Detection)> {
-            let strong =
-                prototypes.best(&seen.cells.vectors).into_iter().enumerate().filter(|(_, best)| best.score > boldest);
-            strong.map(|(prototype, best)| (prototype, detection(&seen.cells, best))).collect()
-        };
-        let matches: Vec<_> = pictures.par_iter().map(matches).collect();
+        let matches: Vec<_> = pictures.par_iter().map(|seen| search.matches(&seen.cells)).collect();
 
         let replicate = |seed: &Seed| {
             let mut rng = seed.rng();
@@ -112,10 +109,42 @@ fn views(augmentation: Augmentation) -> Vec<View> {
     (0..turns * scales * steps(augmentation.flip, 2)).map(view).collect()
 }
 
-fn detection(cells: &Cells, best: Best) -> Detection {
-    let (Point { x, y }, radius) = (cells.centre(best.row), WINDOW_PX as f64 / 2.0);
-    let bounds = Bounds::around(&Ellipse::upright(x, y, radius, radius), cells.width_px, HEIGHT_PX);
-    Detection { score: best.score, bounds }
+/// Looks for one person's patterns.
+struct Search<'a> {
+    views: &'a [View],
+    prototypes: Queries,
+    /// Each pattern as it was, and flipped.
+    templates: Vec<[Template; 2]>,
+}
+
+impl<'a> Search<'a> {
+    fn new(backbone: &Backbone, patterns: &[Pattern], views: &'a [View]) -> Search<'a> {
+        let templates = patterns.iter().map(|pattern| [false, true].map(|flipped| Template::new(pattern, flipped)));
+        Search {
+            views,
+            prototypes: Queries::new(&backbone.prototypes(patterns, views), VECTOR),
+            templates: templates.collect(),
+        }
+    }
+
+    /// The prototypes that match best, each with the place and score of its exact fit.
+    fn matches(&self, cells: &Cells) -> Vec<(usize, Detection)> {
+        let mut proposals: Vec<_> = self.prototypes.best(&cells.vectors).into_iter().enumerate().collect();
+        if proposals.len() > PROPOSALS {
+            proposals.select_nth_unstable_by(PROPOSALS, |(_, a), (_, b)| b.score.total_cmp(&a.score));
+            proposals.truncate(PROPOSALS);
+        }
+        let check = |(prototype, best): (usize, Best)| {
+            let (pattern, view) = (prototype / self.views.len(), self.views[prototype % self.views.len()]);
+            let template = &self.templates[pattern][usize::from(view.flipped)];
+            let Fit { correlation, outline } = template.fit(&cells.picture, cells.centre(best.row), view);
+            (
+                prototype,
+                Detection { score: correlation, bounds: Bounds::around(&outline, cells.picture.width, HEIGHT_PX) },
+            )
+        };
+        proposals.into_iter().map(check).collect()
+    }
 }
 
 /// The distribution of the best of many chance matches. Fitting it places a rare threshold from few pictures.

@@ -30,7 +30,7 @@ pub struct Args {
     /// Leave out every Nth portrait, to test on later
     #[arg(long, value_name = "N", requires = "faces", value_parser = clap::value_parser!(u16).range(2..))]
     hold_out: Option<u16>,
-    #[arg(long, default_value_t = 6000)]
+    #[arg(long, default_value_t = 7000)]
     steps: usize,
     /// Pictures in a step
     #[arg(long, default_value_t = 16)]

@@ -11,7 +11,7 @@ const PICTURES_PER_STEP: usize = 32;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  pareido detector train-backbone --steps 2000 -o backbone.safetensors")]
 pub struct Args {
-    #[arg(long, default_value_t = 6000)]
+    #[arg(long, default_value_t = 4000)]
     steps: usize,
     /// The highest learning rate
     #[arg(long, default_value_t = 0.003)]
