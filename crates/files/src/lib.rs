@@ -9,6 +9,7 @@ use tempfile::TempDir;
 
 /// The largest manifest, model or other JSON file that is read.
 pub const MAX_JSON_MB: u64 = 256;
+const SCRATCH_PREFIX: &str = ".pareido-";
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -100,6 +101,20 @@ pub fn write_with(
     staged.commit()
 }
 
+/// A hidden folder that goes when it is dropped.
+pub fn scratch_in(folder: &Path) -> io::Result<TempDir> {
+    tempfile::Builder::new().prefix(SCRATCH_PREFIX).tempdir_in(folder)
+}
+
+/// Removes the scratch folders directly in a folder, which a killed program leaves behind.
+pub fn remove_unfinished(folder: &Path) -> Result<(), Error> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut unfinished = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(SCRATCH_PREFIX));
+    unfinished.try_for_each(|entry| {
+        fs::remove_dir_all(entry.path()).map_err(|cause| Error::Write { path: entry.path(), cause })
+    })
+}
+
 /// Output that is built in a hidden folder beside its target and then renamed into place. Dropping it leaves nothing.
 pub struct Staged {
     target: PathBuf,
@@ -116,7 +131,7 @@ impl Staged {
             let target = std::path::absolute(target)?;
             let parent = target.parent().unwrap_or(&target);
             fs::create_dir_all(parent)?;
-            let scratch = tempfile::Builder::new().prefix(".pareido-").tempdir_in(parent)?;
+            let scratch = scratch_in(parent)?;
             Ok(Staged { target, path: scratch.path().join("new"), scratch, is_folder: false })
         };
         stage().map_err(|cause| Error::Write { path: target.into(), cause })

@@ -21,6 +21,8 @@ macro_rules! area {
 const AREAS: &[[&str; 2]] = &[
     area!("booklet"),
     area!("common"),
+    area!("examiner"),
+    area!("runner"),
     area!("map"),
     area!("visit"),
 ];

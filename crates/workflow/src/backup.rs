@@ -2,14 +2,24 @@
 
 use crate::study::{FORMS, MODELS, SETTINGS, STORE, names_in};
 use crate::{Error, Result, Study};
+use jiff::ZonedDateTime;
 use pareido_files::{Existing, Staged};
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// A form has one level of folders inside it; more than this is a link that leads back to itself.
 const MAX_DEPTH: usize = 8;
 
 impl Study {
+    /// Makes a backup inside a folder, such as a USB drive, named after the study and the time.
+    pub fn back_up_into(&self, folder: &Path) -> Result<PathBuf> {
+        if !folder.is_absolute() || !folder.is_dir() {
+            return Err(Error::declined("no-folder", folder.display()));
+        }
+        let target = folder.join(format!("{}-{}", self.name(), ZonedDateTime::now().strftime("%Y-%m-%d-%H%M%S")));
+        self.back_up(&target, Existing::Refuse).map(|()| target)
+    }
+
     /// Copies the settings, store, forms and models, while others go on using them.
     pub fn back_up(&self, target: &Path, existing: Existing) -> Result<()> {
         let staged = Staged::folder(target, existing, SETTINGS)?;

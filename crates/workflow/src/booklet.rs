@@ -16,7 +16,7 @@ const MAX_PICTURES: usize = 1000;
 const MAX_SIDE_PX: u32 = 2048;
 
 /// Practice comes first, and then the manifest's order, as when a paper test is keyed in.
-pub fn pdf(form: &Form, layout: Layout) -> Result<Vec<u8>> {
+pub fn pdf(form: &Form, title: &str, layout: Layout) -> Result<Vec<u8>> {
     pareido_stimuli::Error::unless_within("--width", layout.width_mm, 20.0..=MAX_WIDTH_MM)?;
     pareido_stimuli::Error::unless_within(
         "the number of pictures in a booklet",
@@ -30,7 +30,7 @@ pub fn pdf(form: &Form, layout: Layout) -> Result<Vec<u8>> {
     };
     let mut plates = form.manifest.items.par_iter().map(plate).collect::<Result<Vec<_>>>()?;
     plates.sort_by_key(|plate| !plate.item.practice);
-    let booklet = Booklet { name: form.name(), manifest: &form.manifest, plates, layout };
+    let booklet = Booklet { name: title.into(), manifest: &form.manifest, plates, layout };
     booklet.pdf().map_err(|cause| Error::Refused(format!("cannot lay out {}: {cause}", form.folder.display())))
 }
 

@@ -153,10 +153,9 @@ impl Simulation {
         progress: Progress,
     ) -> Result<Shown<'a>> {
         let protocols = &study.settings.protocols;
-        let usual = if matches!(form.manifest.kind.as_str(), "gan" | "blend") { "rating" } else { "clinical" };
         let protocol = match &self.protocol {
             Some(name) => protocols.get(name).ok_or_else(|| Error::Missing(format!("protocol called {name:?}")))?,
-            None => protocols.get(usual).unwrap_or(&protocols[0]),
+            None => study.usual_protocol(form).1,
         };
         let items: Vec<&Item> = form.manifest.scored_items().collect();
         let features =

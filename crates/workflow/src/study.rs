@@ -13,6 +13,7 @@ use pareido_study::settings::Settings;
 use pareido_study::store::{Imported, Participant, Population, Session, Store};
 use std::fs;
 use std::path::{Path, PathBuf};
+use tempfile::TempDir;
 
 pub const SETTINGS: &str = "study.toml";
 pub const STORE: &str = "study.db";
@@ -77,6 +78,17 @@ impl Study {
         pareido_files::write(&staged.path().join(SETTINGS), existing, Settings::template(language).as_bytes())?;
         staged.commit()?;
         Study::open(folder)
+    }
+
+    /// The name of its folder.
+    pub fn name(&self) -> String {
+        self.folder.canonicalize().unwrap_or_default().file_name().unwrap_or_default().display().to_string()
+    }
+
+    /// A hidden folder for passing files, inside the study so that nobody's data go through the system's shared one.
+    pub fn scratch(&self) -> Result<TempDir> {
+        let made = pareido_files::scratch_in(&self.folder);
+        Ok(made.map_err(|cause| pareido_files::Error::Write { path: self.folder.clone(), cause })?)
     }
 
     /// The folders in `forms/` that hold a manifest, in order.
@@ -152,7 +164,7 @@ pub(crate) fn plain_name(name: &str) -> Result<&str> {
     if is_plain && name.starts_with(char::is_alphanumeric) && !name.ends_with('.') && name.chars().count() <= 60 {
         return Ok(name);
     }
-    Err(Error::Refused(format!("{name:?} cannot be a name; use up to 60 letters, digits, hyphens and underscores")))
+    Err(Error::declined("bad-name", format!("{name:?}")))
 }
 
 /// In order, without hidden files or unfinished output. A folder that is not there is empty.

@@ -31,8 +31,11 @@ impl Study {
     pub fn earlier_visits(&self, visit: &Visit) -> Result<Vec<Visit>> {
         let Some(participant) = &visit.participant else { return Ok(Vec::new()) };
         self.store.read(|db| {
-            let sessions = db.sessions_of(participant.key)?.into_iter();
-            sessions.take_while(|earlier| earlier.key != visit.session.key).map(|earlier| gather(db, earlier)).collect()
+            let sessions = db.answered_sessions_of(participant.key)?.into_iter();
+            sessions
+                .take_while(|earlier| (earlier.started, earlier.key) < (visit.session.started, visit.session.key))
+                .map(|earlier| gather(db, earlier))
+                .collect()
         })
     }
 }
@@ -46,10 +49,10 @@ fn gather(db: &Db, session: Session) -> Result<Visit> {
     let table = db.trial_table_of(participant.as_slice(), std::slice::from_ref(&session))?;
     let practice_count = session.plan.practice;
     let (mut practice, mut shown_twice) = (Vec::new(), 0);
-    for answer in db.answers(session.key)? {
+    for answer in db.answers_in_full(session.key)? {
         if answer.position < practice_count {
             practice.push(db.stimulus(answer.stimulus)?.outcome(&answer));
-        } else if let Some(how) = db.attempts(session.key, answer.position)?.pop().and_then(|last| last.circumstances) {
+        } else if let Some(how) = answer.circumstances {
             shown_twice += usize::from(how.shown_twice);
         }
     }

@@ -50,6 +50,30 @@ pub struct Circumstances {
     pub display: Option<Display>,
 }
 
+impl Circumstances {
+    /// As an export's columns, with empty text for what was not recorded.
+    pub fn columns(&self) -> [(&'static str, String); 12] {
+        let flag = |is_set| u8::from(is_set).to_string();
+        let number =
+            |value: Option<f64>| value.map(|value| ((value * 100.0).round() / 100.0).to_string()).unwrap_or_default();
+        let display = |size: fn(Display) -> f64| number(self.display.map(size));
+        [
+            ("shown_twice", flag(self.shown_twice)),
+            ("by_examiner", flag(self.by_examiner)),
+            ("input", self.input.clone()),
+            ("onset_delay_ms", number(self.onset_delay_ms)),
+            ("exposure_ms", number(self.exposure_ms)),
+            ("total_ms", number(self.total_ms)),
+            ("window_width", display(|display| display.window_width)),
+            ("window_height", display(|display| display.window_height)),
+            ("picture_width", display(|display| display.picture_width)),
+            ("picture_height", display(|display| display.picture_height)),
+            ("pixel_ratio", display(|display| display.pixel_ratio)),
+            ("picture_width_mm", number(self.display.and_then(|display| display.picture_width_mm))),
+        ]
+    }
+}
+
 /// Sizes are in CSS pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Display {
@@ -96,9 +120,17 @@ impl Db<'_> {
 
     /// The answers that stand, by position, without their circumstances.
     pub fn answers(&self, session: i64) -> Result<Vec<Answer>> {
+        self.standing_answers(session, "NULL")
+    }
+
+    pub fn answers_in_full(&self, session: i64) -> Result<Vec<Answer>> {
+        self.standing_answers(session, "circumstances")
+    }
+
+    fn standing_answers(&self, session: i64, circumstances: &str) -> Result<Vec<Answer>> {
         let sql = format!(
-            "SELECT {COLUMNS}, NULL FROM answers WHERE session = ?1
-             AND (position, attempt) NOT IN (SELECT position, attempt FROM superseded WHERE session = ?1) ORDER BY position"
+            "SELECT {COLUMNS}, {circumstances} FROM answers WHERE session = ?1 AND (position, attempt) NOT IN
+             (SELECT position, attempt FROM superseded WHERE session = ?1) ORDER BY position"
         );
         self.all(&sql, [session], read)
     }

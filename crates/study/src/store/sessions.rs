@@ -192,6 +192,12 @@ impl Db<'_> {
         self.all(&format!("{SELECT} WHERE participant = ? ORDER BY started_ms, key"), [participant], read)
     }
 
+    /// The same, less those that were started by mistake or never begun.
+    pub fn answered_sessions_of(&self, participant: i64) -> Result<Vec<Session>> {
+        let filter = "WHERE participant = ? AND EXISTS (SELECT 1 FROM answers WHERE session = key)";
+        self.all(&format!("{SELECT} {filter} ORDER BY started_ms, key"), [participant], read)
+    }
+
     /// From first to latest, without rehearsals.
     pub fn sessions(&self) -> Result<Vec<Session>> {
         self.all(&format!("{SELECT} WHERE participant IS NOT NULL ORDER BY started_ms, key"), [], read)

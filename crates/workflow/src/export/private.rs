@@ -1,9 +1,10 @@
-//! Puts notes and dates into an export, or keeps them out.
+//! Puts notes and dates into an export, or keeps them out, and adds how each answer on a screen came about.
 
 use super::{Include, visits};
 use crate::study::Contents;
 use crate::{Result, Study};
 use pareido_core::table::{Labels, TrialTable, column_key};
+use pareido_study::store::Source;
 use std::collections::HashMap;
 
 const NOTE_WORDS: [&str; 6] = ["note", "notes", "comment", "comments", "remark", "remarks"];
@@ -30,6 +31,14 @@ pub fn apply(study: &Study, contents: &mut Contents, include: Include) -> Result
     };
     let notes: HashMap<_, _> = contents.participants.iter().map(|person| (Some(person.key), &*person.notes)).collect();
     for (session, rows) in visits(contents) {
+        if session.source == Source::Screen {
+            let answers = study.store.read(|db| db.answers_in_full(session.key))?;
+            let how: HashMap<_, _> = answers.into_iter().map(|answer| (answer.trial, answer.circumstances)).collect();
+            for row in rows.clone() {
+                let columns = how.get(&contents.table.trial[row]).into_iter().flatten().flat_map(|how| how.columns());
+                columns.for_each(|(name, text)| set(name, row, &text));
+            }
+        }
         if let Some(date) = session.date().filter(|_| include.dates) {
             rows.clone().for_each(|row| set("visit_date", row, &date));
         }

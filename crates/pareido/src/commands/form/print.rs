@@ -32,7 +32,7 @@ impl Args {
         self.force.existing().check(&self.output)?;
         let form = Form::open(&self.form)?;
         let language = self.lang.unwrap_or_else(|| booklet::language_of(&form));
-        let pdf = booklet::pdf(&form, Layout { paper: self.paper, language, width_mm: self.width })?;
+        let pdf = booklet::pdf(&form, &form.name(), Layout { paper: self.paper, language, width_mm: self.width })?;
         pareido_files::write(&self.output, self.force.existing(), &pdf)?;
         let (file, pictures) = (self.output.display().to_string(), form.manifest.items.len());
         terminal.finish(&json!({ "file": file, "pictures": pictures }), || {

@@ -1,0 +1,75 @@
+runner-title = 画像の検査
+runner-rehearsal = お試し：回答は集計されません
+runner-needs-script = このページには JavaScript が必要です。検査者にお知らせください。
+runner-picture = 検査の画像
+runner-overlay = 印をつけます。矢印キーで移動、Shift と矢印キーで大きさの変更、スペースキーで決定します。
+runner-unsaved = 接続が切れています。回答はこの端末に保管されています。
+runner-practice = 練習 { $n } / { $of }
+runner-progress = { $n } / { $of }
+
+runner-start = はじめる
+runner-continue = つづける
+runner-continue-here = ここでつづける
+runner-yes = はい
+runner-no = いいえ
+runner-back = もどる
+runner-done = 決定
+runner-clear = 印を消す
+runner-skip = 設定しない
+runner-rest = 休憩
+
+runner-welcome = 顔をさがす検査
+runner-welcome-back = つづきから始めます
+runner-how-look = これから画像を1枚ずつお見せします。顔がある画像と、ない画像があります。
+runner-how-none = 顔が見えたら「はい」を、見えなければ「いいえ」を押してください。
+runner-how-points = 顔が見えたら「はい」を押し、その顔にさわってください。見えなければ「いいえ」を押してください。
+runner-how-ellipse = 顔が見えたら「はい」を押し、斜めになぞって顔を楕円で囲んでください。見えなければ「いいえ」を押してください。
+runner-how-rate = つづいて、どのくらい顔に見えるかを { $n } から { $of } で答えてください。
+runner-how-fixate = 画像の前に出る「＋」を見てください。
+runner-how-sit = 目と画面の距離を { $n } cm に保ってください。
+runner-how-practise = はじめに練習をします。
+
+runner-question = この画像の中に顔はありますか？
+runner-mark-points = 見えた顔すべてにさわってください
+runner-mark-ellipse = 顔を楕円で囲んでください
+runner-rate = どのくらい顔に見えますか？
+runner-unrated = 未回答
+runner-weak = { $n }：ほとんど見えない
+runner-strong = { $n }：顔そのもの
+runner-less = 下げる
+runner-more = 上げる
+
+runner-feedback-signal-right = そのとおりです。顔はここにあります。
+runner-feedback-signal-wrong = この画像には、ここに顔があります。
+runner-feedback-noise-right = そのとおりです。この画像に顔はありません。
+runner-feedback-noise-wrong = この画像に顔はありません。
+
+runner-calibrate = 画面の大きさを設定
+runner-calibrate-text = キャッシュカードを画面に当て、青いカードを同じ幅に合わせてください。
+runner-much-smaller = もっと小さく
+runner-smaller = 少し小さく
+runner-larger = 少し大きく
+runner-much-larger = もっと大きく
+
+runner-ready = 練習は終わりです
+runner-ready-text = これから本番です。ここからは正解をお知らせしません。
+runner-break = 休憩しましょう
+runner-break-text = { $of }枚のうち{ $n }枚が終わりました。目を休めてから、つづけてください。
+runner-resting = 休憩中です
+runner-resting-text = ゆっくり休んで、準備ができたらつづけてください。
+runner-paused = 休憩中です
+runner-paused-text = 検査者が再開するまで、少しお待ちください。
+runner-connecting = 少しお待ちください
+runner-connecting-text = 検査者のパソコンに接続しています。
+runner-offline = 少しお待ちください
+runner-offline-text = 接続が戻ると、検査を再開します。
+runner-saving = この画面を閉じないでください
+runner-saving-text = 画像はこれで終わりです。回答を検査者のパソコンに送っています。
+runner-saved = お疲れさまでした
+runner-saved-text = 検査は終わりです。回答は保存されました。
+runner-elsewhere = この検査は別の画面で開かれています
+runner-elsewhere-text = この画面を閉じるか、ここでつづけてください。
+runner-refused = 検査者にお知らせください
+runner-refused-text = 次の画像が見つからないか変更されているため、表示できません。
+runner-gone = このリンクは使えません
+runner-gone-text = 検査者に新しいリンクをお尋ねください。
