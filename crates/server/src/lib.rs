@@ -1,1 +1,87 @@
-//! The examiner's and the participant's pages.
+//! The examiner's and the participant's pages, with all that they load inside the binary.
+//!
+//! `/e/SECRET/` is the examiner's, `/t/TOKEN` is one session's, and `/assets/` is anybody's. [`access`] holds the rules.
+
+mod access;
+mod assets;
+mod examiner;
+mod failure;
+mod participant;
+mod presence;
+
+use axum::serve::ListenerExt;
+use axum::{Router, middleware};
+use pareido_workflow::{Study, new_secret};
+use std::io;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+use tokio::net::{TcpListener, TcpSocket};
+use tokio::runtime::Runtime;
+
+/// Room for a hall full of participants to connect at once.
+const BACKLOG: u32 = 1024;
+
+/// What every request shares.
+struct App {
+    study: Study,
+    /// `/e/SECRET/`, with a new secret at each start.
+    examiner_path: String,
+    port: u16,
+    lan: bool,
+    presence: presence::Presences,
+    uploads: examiner::Uploads,
+}
+
+/// A server that has its port, and so its link, but answers only once it runs.
+pub struct Server {
+    app: Arc<App>,
+    listener: TcpListener,
+    runtime: Runtime,
+}
+
+impl Server {
+    /// Listens on loopback, or with `lan` on every IPv4 address. Port 0 takes any that is free.
+    pub fn bind(study: Study, port: u16, lan: bool) -> io::Result<Server> {
+        let runtime = Runtime::new()?;
+        let listener = runtime.block_on(async {
+            let socket = TcpSocket::new_v4()?;
+            // A restart can then take the same port at once. On Windows it would let others take it too.
+            socket.set_reuseaddr(!cfg!(windows))?;
+            socket.bind((if lan { Ipv4Addr::UNSPECIFIED } else { Ipv4Addr::LOCALHOST }, port).into())?;
+            socket.listen(BACKLOG)
+        })?;
+        let (port, examiner_path) = (listener.local_addr()?.port(), format!("/e/{}/", new_secret()));
+        let app = App { study, examiner_path, port, lan, presence: Default::default(), uploads: Default::default() };
+        Ok(Server { app: Arc::new(app), listener, runtime })
+    }
+
+    pub fn port(&self) -> u16 {
+        self.app.port
+    }
+
+    pub fn examiner_link(&self) -> String {
+        format!("http://{}:{}{}", Ipv4Addr::LOCALHOST, self.app.port, self.app.examiner_path)
+    }
+
+    /// Serves until Ctrl-C. Every acknowledged answer is already on the disk, so nothing has to be wound down.
+    pub fn run(self) -> io::Result<()> {
+        let service = routes(self.app).into_make_service_with_connect_info::<SocketAddr>();
+        let listener = self.listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+        self.runtime.block_on(async {
+            tokio::select! {
+                failed = axum::serve(listener, service).into_future() => failed,
+                interrupted = tokio::signal::ctrl_c() => interrupted,
+            }
+        })
+    }
+}
+
+fn routes(app: Arc<App>) -> Router {
+    Router::new()
+        .nest(&app.examiner_path, examiner::routes(app.clone()))
+        .merge(participant::routes())
+        .route("/assets/{*name}", axum::routing::get(assets::serve))
+        .fallback(access::turn_away)
+        .layer(middleware::from_fn_with_state(app.clone(), access::guard))
+        .with_state(app)
+}

@@ -18,6 +18,7 @@ mod identify;
 mod import;
 mod init;
 mod options;
+mod serve;
 mod simulate;
 
 use crate::terminal::Terminal;
@@ -27,6 +28,7 @@ use anyhow::Result;
 pub enum Command {
     Demo(demo::Args),
     Init(init::Args),
+    Serve(serve::Args),
     Faces(faces::Args),
     Form(form::Args),
     Simulate(simulate::Args),
@@ -49,6 +51,7 @@ impl Command {
             Command::Demo(args) => args.run(terminal),
             Command::Emulate(args) => args.run(terminal),
             Command::Init(args) => args.run(terminal),
+            Command::Serve(args) => args.run(terminal),
             Command::Faces(args) => args.run(terminal),
             Command::Form(args) => args.run(terminal),
             Command::Simulate(args) => args.run(terminal),

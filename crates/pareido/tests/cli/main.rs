@@ -5,5 +5,6 @@ mod detector;
 mod emulate;
 mod exchange;
 mod help;
+mod serve;
 mod study;
 mod support;
