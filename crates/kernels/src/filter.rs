@@ -14,7 +14,7 @@ use std::sync::OnceLock;
 /// With fewer channels in or out, Winograd's transforms cost more than they save.
 const WINOGRAD_CHANNELS: usize = 16;
 /// Converting to 16 bits pays from this many channels (Winograd) or products per input (direct).
-const I16_CHANNELS: usize = 96;
+const I16_CHANNELS: usize = 32;
 const BF16_PRODUCTS: usize = 48;
 
 /// Serves one value of the weights: they are rearranged on first use and kept. Make a new one when they change.

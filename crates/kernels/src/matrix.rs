@@ -91,16 +91,23 @@ impl<'a> MatrixMut<'a> {
 
 /// Transposes each `[rows, columns]` matrix of a stack.
 pub fn transpose_each(stack: &[f32], [rows, columns]: [usize; 2]) -> Vec<f32> {
-    /// Rows read together, so that whole cache lines are written.
-    const BLOCK: usize = 16;
     let mut transposed = crate::tasks::unfilled(stack.len());
     let size = rows * columns;
     crate::tasks::map(stack.chunks(size).zip(transposed.chunks_mut(size)), |(from, to)| {
-        for (block, from) in from.chunks(BLOCK * columns).enumerate() {
-            for (column, to) in to.chunks_exact_mut(rows).enumerate() {
-                let values = from.chunks_exact(columns).map(|row| row[column]);
-                to[block * BLOCK..].iter_mut().zip(values).for_each(|(to, value)| *to = value);
+        // Eight rows at a time, so that each write is half a cache line.
+        let bands = from.chunks_exact(8 * columns);
+        let rest = bands.remainder();
+        for (band, from) in bands.enumerate() {
+            let lines: [&[f32]; 8] = std::array::from_fn(|row| &from[row * columns..][..columns]);
+            for column in 0..columns {
+                let to = &mut to[column * rows + 8 * band..][..8];
+                for row in 0..8 {
+                    to[row] = lines[row][column];
+                }
             }
+        }
+        for (at, &value) in rest.iter().enumerate() {
+            to[at % columns * rows + rows / 8 * 8 + at / columns] = value;
         }
     });
     transposed

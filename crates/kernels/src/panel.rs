@@ -4,7 +4,7 @@
 
 use crate::matrix::Matrix;
 use crate::product::{Left, Right};
-use crate::simd::{Isa, Vector, dispatch};
+use crate::simd::{Isa, Vector, Vectors, dispatch};
 use crate::tasks::unfilled;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,16 +34,17 @@ pub fn to_bf16(value: f32) -> u16 {
     (value.to_bits().wrapping_add(0x8000) >> 16) as u16
 }
 
-#[inline(always)]
-fn to_i16(value: f32) -> u16 {
-    // At 1.5 × 2²³ a float's last bit is worth 1, so adding it rounds.
-    (value + 12_582_912.0).to_bits() as u16
-}
-
 /// The first number is at the lower address: the CPUs that multiply these are little-endian.
 #[inline(always)]
 pub fn word(first: u16, second: u16) -> f32 {
     f32::from_bits(u32::from(first) | u32::from(second) << 16)
+}
+
+/// `values * factors`, rounded, in the low half of each lane.
+#[inline(always)]
+fn to_i16<S: Vectors>(values: Vector<S>, factors: Vector<S>) -> S::u32s {
+    // At 1.5 × 2²³ a float's last bit is worth 1, so adding it rounds.
+    bytemuck::cast(values.mul_add(factors, Vector::splat(values.0, 12_582_912.0)).1)
 }
 
 /// What one step of an i16 is worth in a row or column with this sum of squares.
@@ -66,7 +67,7 @@ pub struct Panel {
 }
 
 impl Panel {
-    /// The matrices have one shape.
+    /// The matrices have one shape. For [`Format::I16`], the columns must be a multiple of 16.
     pub fn pack(isa: Isa, format: Format, stack: &[Matrix]) -> Panel {
         let (columns, depth) = (stack[0].columns, format.words(stack[0].rows));
         let step = columns.next_multiple_of(isa.lanes());
@@ -78,26 +79,21 @@ impl Panel {
         {
             let rows = words.chunks_exact_mut(step).enumerate();
             match format {
-                Format::F32 if step == columns => {
+                Format::F32 => {
                     for (row, to) in rows {
-                        copy_vectors(simd, matrix.row(row), to);
+                        copy_short(simd, matrix.row(row), &mut to[..columns]);
                     }
                 }
-                Format::F32 => rows.for_each(|(row, to)| to[..columns].copy_from_slice(matrix.row(row))),
-                Format::Bf16 => pair_rows(matrix, words, step, |value, _| to_bf16(value)),
-                Format::I16 => {
-                    let mut factors = [0.0; MAX_COLUMNS];
-                    for row in 0..matrix.rows {
-                        for (squares, value) in factors.iter_mut().zip(matrix.row(row)) {
-                            *squares += value * value;
+                Format::Bf16 => {
+                    for (row, to) in rows {
+                        for ((to, &first), &second) in
+                            to.iter_mut().zip(matrix.row(2 * row)).zip(row_or_zeros(matrix, 2 * row + 1))
+                        {
+                            *to = word(to_bf16(first), to_bf16(second));
                         }
                     }
-                    for (unit, factor) in units[index * step..][..step].iter_mut().zip(&mut factors) {
-                        *unit = i16_unit(*factor);
-                        *factor = 1.0 / *unit;
-                    }
-                    pair_rows(matrix, words, step, |value, column| to_i16(value * factors[column]));
                 }
+                Format::I16 => pack_integers(simd, matrix, words, &mut units[index * step..][..step]),
             }
         });
         Panel { words, depth, step, units }
@@ -122,22 +118,48 @@ impl Panel {
     }
 }
 
-/// Makes words of each two rows, by `convert(value, column)`.
 #[inline(always)]
-fn pair_rows(matrix: Matrix, words: &mut [f32], step: usize, convert: impl Fn(f32, usize) -> u16) {
-    let columns = matrix.columns.min(MAX_COLUMNS);
-    for (index, to) in words.chunks_exact_mut(step).enumerate() {
-        let second = if 2 * index + 1 < matrix.rows { matrix.row(2 * index + 1) } else { &[0.0; MAX_COLUMNS] };
-        let (to, first, second) = (&mut to[..columns], &matrix.row(2 * index)[..columns], &second[..columns]);
-        for column in 0..columns {
-            to[column] = word(convert(first[column], column), convert(second[column], column));
+fn row_or_zeros(matrix: Matrix<'_>, row: usize) -> &[f32] {
+    if row < matrix.rows { matrix.row(row) } else { &[0.0; MAX_COLUMNS] }
+}
+
+#[inline(always)]
+fn pack_integers<S: Vectors>(simd: S, matrix: Matrix, words: &mut [f32], units: &mut [f32]) {
+    let (lanes, mut factors) = (S::F32_LANES, [0.0; MAX_COLUMNS]);
+    let mut squares = [Vector::zero(simd); 4];
+    for row in 0..matrix.rows {
+        let row = S::as_simd_f32s(matrix.row(row)).0;
+        for vector in 0..4 {
+            if let Some(&values) = row.get(vector) {
+                squares[vector] = Vector(simd, values).mul_add(Vector(simd, values), squares[vector]);
+            }
+        }
+    }
+    for vector in 0..4 {
+        squares[vector].store(&mut factors[vector * lanes..]);
+    }
+    for (unit, factor) in units.iter_mut().zip(&mut factors) {
+        *unit = i16_unit(*factor);
+        *factor = 1.0 / *unit;
+    }
+    for (row, to) in words.chunks_exact_mut(units.len()).enumerate() {
+        let (first, second) = (matrix.row(2 * row), row_or_zeros(matrix, 2 * row + 1));
+        for at in (0..units.len() / lanes).map(|vector| vector * lanes) {
+            let factors = Vector::load(simd, &factors[at..]);
+            let low = simd.and_u32s(to_i16(Vector::load(simd, &first[at..]), factors), simd.splat_u32s(0xffff));
+            let high =
+                simd.wrapping_dyn_shl_u32s(to_i16(Vector::load(simd, &second[at..]), factors), simd.splat_u32s(16));
+            Vector(simd, bytemuck::cast(simd.or_u32s(low, high))).store(&mut to[at..]);
         }
     }
 }
 
-/// Quicker than `memcpy` for a few vectors.
+/// Quicker than `memcpy` for up to four vectors.
 #[inline(always)]
-fn copy_vectors<S: pulp::Simd>(_: S, from: &[f32], to: &mut [f32]) {
+fn copy_short<S: pulp::Simd>(_: S, from: &[f32], to: &mut [f32]) {
+    if from.len() > 4 * S::F32_LANES || !from.len().is_multiple_of(S::F32_LANES) {
+        return to.copy_from_slice(from);
+    }
     let (from, to) = (S::as_simd_f32s(from).0, S::as_mut_simd_f32s(to).0);
     for index in 0..4 {
         if let (Some(from), Some(to)) = (from.get(index), to.get_mut(index)) {
@@ -162,27 +184,33 @@ impl Rows {
         Rows { words: unfilled(rows * depth), depth, units: unfilled(if format == Format::I16 { rows } else { 0 }) }
     }
 
-    /// For [`Format::I16`], the columns must be a whole number of vectors.
+    /// For [`Format::I16`], the columns must be a multiple of 16.
     pub fn pack(&mut self, isa: Isa, matrix: Matrix) {
         let Rows { words, depth, units } = self;
         let rows = words.chunks_exact_mut(*depth).enumerate();
         if units.is_empty() {
-            return rows.for_each(|(index, to)| to.copy_from_slice(matrix.row(index)));
+            return dispatch!(isa, |simd| for (index, to) in rows {
+                copy_short(simd, matrix.row(index), to);
+            });
         }
-        assert!(matrix.columns.is_multiple_of(isa.lanes().max(2)));
+        assert!(matrix.columns.is_multiple_of(16));
         dispatch!(isa, |simd| {
+            let lanes = Vector::zero(simd).lanes();
             for (index, unit) in units.iter_mut().enumerate() {
                 let mut squares = Vector::zero(simd);
-                for values in matrix.row(index).chunks_exact(Vector::zero(simd).lanes()) {
+                for values in matrix.row(index).chunks_exact(lanes) {
                     let values = Vector::load(simd, values);
                     squares = values.mul_add(values, squares);
                 }
-                *unit = i16_unit(squares.sum());
+                *unit = squares.sum();
+            }
+            for unit in units.iter_mut() {
+                *unit = i16_unit(*unit);
             }
             for (index, to) in rows {
-                let factor = 1.0 / units[index];
-                for (to, value) in bytemuck::cast_slice_mut(to).iter_mut().zip(matrix.row(index)) {
-                    *to = to_i16(value * factor);
+                let (factor, to) = (1.0 / units[index], bytemuck::cast_slice_mut::<f32, u16>(to));
+                for (to, from) in to.chunks_exact_mut(lanes).zip(matrix.row(index).chunks_exact(lanes)) {
+                    simd.store_low_halves(to_i16(Vector::load(simd, from), Vector::splat(simd, factor)), to);
                 }
             }
         });

@@ -142,10 +142,20 @@ pub trait Vectors: Simd {
     fn panel_vectors(self) -> usize {
         Self::PANEL_VECTORS
     }
+
+    #[inline(always)]
+    fn store_low_halves(self, words: Self::u32s, to: &mut [u16]) {
+        to.iter_mut().zip(bytemuck::cast_slice::<_, u32>(&[words])).for_each(|(to, &word)| *to = word as u16);
+    }
 }
 
 #[cfg(target_arch = "x86_64")]
-impl Vectors for pulp::x86::V4 {}
+impl Vectors for pulp::x86::V4 {
+    #[inline(always)]
+    fn store_low_halves(self, words: Self::u32s, to: &mut [u16]) {
+        to.copy_from_slice(&bytemuck::cast::<_, [u16; 16]>(self.avx512f._mm512_cvtepi32_epi16(bytemuck::cast(words))));
+    }
+}
 #[cfg(target_arch = "x86_64")]
 impl Vectors for pulp::x86::V3 {}
 #[cfg(target_arch = "aarch64")]

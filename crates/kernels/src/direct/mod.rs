@@ -62,6 +62,9 @@ impl Direct {
             let outputs = if spread.is_some() { geometry.first_reached()..kernel as isize } else { column..column + 1 };
             let (width, run) = (spread.unwrap_or(to), input_columns.len() * from);
             let run = if format == Format::F32 { run } else { run.next_multiple_of(2) };
+            if (input_rows.len(), run, width) == (kernel, kernel * from, to) && direction == Direction::Gather {
+                return Panel::pack_all(isa, format, Matrix::new(weights, to));
+            }
             let mut matrix = vec![0.0; input_rows.len() * run * width];
             for (input_row, matrix) in input_rows.clone().zip(matrix.chunks_exact_mut(run * width)) {
                 let Some(tap_row) = geometry.tap(row, input_row) else { continue };
