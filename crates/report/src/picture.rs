@@ -54,10 +54,12 @@ impl Picture {
             Mark::Point(point) => Ellipse::upright(point.x, point.y, 3.0 * unit, 3.0 * unit),
             Mark::Ellipse(ellipse) => ellipse,
         };
+        // Outlines are lost among full black and white.
+        let veil = (self.regions.len() + self.marks.len() + self.detections.len() > 0).then_some(0.6);
         html! {
             svg xmlns="http://www.w3.org/2000/svg" viewBox={ "0 0 " (self.width) " " (self.height) }
                 role="img" aria-label=(description) {
-                image width=(self.width) height=(self.height) preserveAspectRatio="none"
+                image width=(self.width) height=(self.height) preserveAspectRatio="none" opacity=[veil]
                     href={ "data:image/png;base64," (BASE64_STANDARD.encode(&self.png)) } {}
                 @for &region in &self.regions { (Overlay::Region.outline(region, unit)) }
                 @for &detection in &self.detections { (Overlay::Detection.outline(detection, unit)) }

@@ -55,7 +55,7 @@ impl Request {
 }
 
 impl Study {
-    /// A face that was found and up to three illusions, each on another picture of the cohort's form, with captions.
+    /// A face that was found and up to three illusions, from the positive group if possible and each on another picture of the cohort's form, with captions.
     /// There are none if the study does not hold that form.
     pub fn samples(&self, table: &TrialTable, cohort: &Cohort) -> Result<Vec<(Picture, String)>> {
         let Some(name) = self.form_names()?.into_iter().find(|name| Some(name) == cohort.form.as_ref()) else {
@@ -66,7 +66,10 @@ impl Study {
             [(Outcome::Hit, 1, "A real face, found"), (Outcome::FalseAlarm, 3, "An illusion, seen")]
         {
             let marked = table.marks.iter().map(|&(row, _)| row).filter(|&row| table.outcome(row) == Some(outcome));
+            let mut marked: Vec<usize> = marked.collect();
+            marked.sort_by_key(|&row| table.group.get(row) != cohort.positive);
             let items = marked
+                .into_iter()
                 .filter_map(|row| Some((row, form.manifest.items.iter().find(|item| item.id == table.item.get(row))?)));
             let fresh = items.filter(|&(row, item)| {
                 let keys = [table.participant.get(row), item.id.as_str()];

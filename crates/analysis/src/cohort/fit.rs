@@ -73,8 +73,8 @@ pub(super) enum Learned<'a> {
 impl<'a> Learned<'a> {
     fn from(sample: &Sample<'a>, settings: &Settings, seed: Seed) -> Learned<'a> {
         let Method::Paper { loss, lambda } = settings.method else {
-            let ranking = shrunk::rank(sample, settings.max_items.unwrap_or(usize::MAX), !settings.ignore_ratings);
-            return Learned::Shrunk(ranking.shortened(settings.max_items.unwrap_or(ranking.enough)));
+            let length = settings.max_items.unwrap_or_else(|| shrunk::enough(sample, !settings.ignore_ratings, seed));
+            return Learned::Shrunk(shrunk::rank(sample, length, !settings.ignore_ratings));
         };
         let length = settings.max_items.unwrap_or(loss.papers_length(sample.items.len()));
         let sparsity = lambda.map_or(Sparsity::Keep(length), Sparsity::Penalty);

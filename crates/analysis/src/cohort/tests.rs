@@ -84,6 +84,14 @@ fn a_quarter_of_the_items_keeps_up_with_the_count_whichever_group_errs_more() {
 }
 
 #[test]
+fn unless_a_length_is_given_the_test_stays_long_where_errors_are_rare() {
+    let length =
+        |log_odds: fn(f64, f64, usize) -> f64| fitted(&table(150, 1, log_odds), Settings::default()).items.len();
+    assert!(length(|positive, own, _| -5.5 + 1.5 * (own + positive)) > 30);
+    assert!(length(|positive, own, _| -2.0 + own + 3.0 * positive) < 25);
+}
+
+#[test]
 fn groups_that_differ_only_in_which_items_they_fail_are_told_apart() {
     let result = evaluated(&table(120, 1, by_pattern), keeping(15), false);
     let auc = |rival| result.methods.iter().find(|scored| scored.method == rival).unwrap().auc.auc;

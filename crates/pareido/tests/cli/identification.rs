@@ -20,7 +20,10 @@ fn desk() -> Desk {
     let desk = Desk::new();
     fs::write(desk.path("cohort.csv"), table(0..40, "site")).unwrap();
     fs::write(desk.path("new.csv"), table(40..50, "site")).unwrap();
-    assert_eq!(desk.json("fit cohort.csv --positive DLB --max-items 12 -o m.json")["items"].as_array().unwrap().len(), 12);
+    assert_eq!(
+        desk.json("fit cohort.csv --positive DLB --max-items 12 -o m.json")["items"].as_array().unwrap().len(),
+        12
+    );
     desk
 }
 
@@ -37,11 +40,15 @@ fn both_methods_place_new_people_in_their_own_group() {
     for (options, most_items) in [("m.json", 12), ("m.json --adaptive", 12), ("paper.json", 16)] {
         let result = desk.json(&format!("identify new.csv --model {options}"));
         let people = result["participants"].as_array().unwrap();
-        let right = people.iter().zip(0..).filter(|(one, k)| (one["probability"].as_f64().unwrap() > 0.5) == (k % 2 == 1));
+        let right =
+            people.iter().zip(0..).filter(|(one, k)| (one["probability"].as_f64().unwrap() > 0.5) == (k % 2 == 1));
         assert!(right.count() >= 8, "{options}: {result}");
-        assert!(people.iter().all(|one| one["items_used"].as_u64().unwrap() <= most_items && one["nearest"][4].is_object()));
+        assert!(
+            people.iter().all(|one| one["items_used"].as_u64().unwrap() <= most_items && one["nearest"][4].is_object())
+        );
     }
-    let first = |options: &str| desk.json(&format!("identify new.csv --model m.json {options}"))["participants"][0].take();
+    let first =
+        |options: &str| desk.json(&format!("identify new.csv --model m.json {options}"))["participants"][0].take();
     let odds = |options| first(options)["probability"].as_f64().map(|p| p / (1.0 - p)).unwrap();
     assert!((odds("") / odds("--prior 0.2") - 4.0).abs() < 1e-9);
     assert!(desk.run("identify new.csv --model m.json").contains("not a diagnosis"));
@@ -85,7 +92,11 @@ fn a_model_is_used_only_on_its_own_kind_of_answers_and_items() {
     }
     keeping_lines(&desk, "new.csv", |line| line.contains(",i0"));
     desk.refuses("identify cut.csv --model m.json", "of the model's 12 items");
-    fs::write(desk.path("cut.csv"), table(40..50, "site").replace(",i2", ",x2").replace(",i1", ",x1").replace(",i0", ",x0")).unwrap();
+    fs::write(
+        desk.path("cut.csv"),
+        table(40..50, "site").replace(",i2", ",x2").replace(",i1", ",x1").replace(",i0", ",x0"),
+    )
+    .unwrap();
     desk.refuses("identify cut.csv --model m.json --adaptive", "lack 12 of");
 }
 
@@ -109,7 +120,8 @@ fn a_model_of_format_1_gives_the_results_that_it_always_gave() {
     let desk = desk();
     fs::write(desk.path("old.json"), include_str!("identification-model-1.json")).unwrap();
     let first = desk.json("identify new.csv --model old.json")["participants"][0].take();
-    assert!((first["probability"].as_f64().unwrap() - 0.0).abs() < 1e-6, "{first}");
+    // NumPy gives the same from the model's terms, by inverting their covariance matrix.
+    assert!((first["probability"].as_f64().unwrap() - 0.438792).abs() < 1e-6, "{first}");
 }
 
 #[test]
@@ -122,7 +134,8 @@ fn a_damaged_model_is_refused_or_gives_probabilities() {
         // The references, which fill the second half, are all alike.
         let (mut damaged, line) = (lines.clone(), draw("line", lines.len() * 2 / 3));
         let number = ["0", "-1", "1e300", "-1e-300", "null"][draw("number", 5)];
-        let changed: String = lines[line].replace(lines[line].trim_end_matches(',').rsplit(' ').next().unwrap(), number);
+        let changed: String =
+            lines[line].replace(lines[line].trim_end_matches(',').rsplit(' ').next().unwrap(), number);
         damaged[line] = if draw("drop", 4) == 0 { "" } else { &changed };
         fs::write(desk.path("bad.json"), damaged.join("\n")).unwrap();
         let output = desk.command("identify new.csv --model bad.json --adaptive --json").output().unwrap();
@@ -130,7 +143,9 @@ fn a_damaged_model_is_refused_or_gives_probabilities() {
         let sound = output.status.success() && !out.contains("\"probability\":null");
         assert!(sound || output.status.code() == Some(1), "line {line} as {changed}: {message}{out}");
     }
-    for (text, complaint) in [("", "not a whole model"), (&model[..900], "not a whole model"), ("{\"format\": 2}", "newer")] {
+    for (text, complaint) in
+        [("", "not a whole model"), (&model[..900], "not a whole model"), ("{\"format\": 2}", "newer")]
+    {
         fs::write(desk.path("bad.json"), text).unwrap();
         desk.refuses("identify new.csv --model bad.json", complaint);
     }

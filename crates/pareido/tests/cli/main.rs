@@ -6,5 +6,6 @@ mod emulate;
 mod exchange;
 mod help;
 mod serve;
+mod identification;
 mod study;
 mod support;

@@ -15,11 +15,11 @@ const SAME_AUC: f64 = 0.02;
 pub fn verdict(Findings { evaluation, model, .. }: &Findings) -> Markup {
     let Evaluation { accuracy, count, all_items, .. } = evaluation;
     let strength = match accuracy.auc.auc {
-        _ if accuracy.auc.auc_interval[0] <= evaluation.chance => "no better than chance might",
-        0.9.. => "very well",
-        0.8.. => "well",
-        0.7.. => "moderately well",
-        _ => "only weakly",
+        _ if accuracy.auc.auc_interval[0] <= evaluation.chance => "were not shown to tell the groups apart",
+        0.9.. => "tell the groups apart very well",
+        0.8.. => "tell the groups apart well",
+        0.7.. => "tell the groups apart moderately well",
+        _ => "tell the groups apart only weakly",
     };
     let comparison = match accuracy.auc.auc - count.auc.auc {
         lead if lead > SAME_AUC => "above",
@@ -29,7 +29,7 @@ pub fn verdict(Findings { evaluation, model, .. }: &Findings) -> Markup {
     html! {
         p {
             @if model.emulated { "From the detectors that emulate each person, " } @else { "From people’s own answers, " }
-            b { (decimal(evaluation.items, 0)) " of the " (all_items) " items tell the groups apart " (strength) }
+            b { (decimal(evaluation.items, 0)) " of the " (all_items) " items " (strength) }
             ": AUC " (auc_with_interval(accuracy.auc)) " in people whom the model had not seen. That is " (comparison)
             " simply counting errors on the whole test (" (decimal(count.auc.auc, 2)) ")."
         }
@@ -46,7 +46,7 @@ pub fn section(Findings { evaluation, model, left_out }: &Findings) -> Markup {
         p {
             "Each person was judged by a model built without them"
             @if model.emulated { ", and without the pictures that hold their own patterns" } ". "
-            @if let Some(form) = &model.form { "The form is " (form) ". " }
+            @if let Some(form) = &model.form { "The answers are to form “" (form) "”. " }
             @if *left_out > 0 { "People left out for having no group or no complete session: " (left_out) "." }
         }
         (tiles([
@@ -70,8 +70,8 @@ pub fn section(Findings { evaluation, model, left_out }: &Findings) -> Markup {
         @if let Some(adaptive) = &evaluation.adaptive {
             p {
                 b { "Stopping early. " } "Asking the most telling items first, and stopping once the rest are unlikely "
-                "to change the result, took " (length(adaptive.mean_items)) " items on average. It pointed the same "
-                "way as the short test for " (percent(adaptive.agreement)) " of people."
+                "to change the result, took " (length(adaptive.mean_items)) " items on average, for an AUC of "
+                (decimal(adaptive.accuracy.auc.auc, 2)) ". It pointed the same way as the short test for " (percent(adaptive.agreement)) " of people."
             }
         }
     }
@@ -117,6 +117,9 @@ fn rivals(evaluation: &Evaluation) -> Markup {
             caption {
                 "All on the same " (evaluation.people.total) " people and the same folds. The embeddings and the two "
                 "distances are the paper’s."
+                @if evaluation.count.items < evaluation.all_items as f64 {
+                    " The whole test is less the pictures that hold the patterns of those held out."
+                }
             }
             thead { tr { th scope="col" { "Method" } th scope="col" { "Items" } th scope="col" { "AUC" } } }
             tbody {

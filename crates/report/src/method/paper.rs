@@ -42,6 +42,13 @@ pub fn section(Replication { evaluation, maps, emulated }: &Replication) -> Mark
             ". Compare each column with its own chance level."
         }
         (table(&["Method", "Items here", "mAP here", "Items in the paper", "mAP in the paper"], rows.chain([chance])))
+        @if *emulated {
+            p {
+                "The map is trained without the held-out person, so it can place them with their group only if their "
+                "detectors also respond to other members’ patterns. Where each person’s patterns are theirs alone, or "
+                "they marked none, expect a score near chance."
+            }
+        }
         div.columns {
             (figure(map("Map from the one-way loss", &maps[0], evaluation).svg(),
                 &format!("Trained to part group {positive} (warm colours) from the others (cool colours). {dots}.")))

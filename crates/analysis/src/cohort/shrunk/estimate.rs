@@ -10,6 +10,9 @@ use super::shrinkage::shrink;
 use crate::cohort::data::Sample;
 use pareido_core::manifest::Truth;
 
+/// For each trait, the prior probability that no item departs from the count. Items nearly always differ in how well
+/// they measure errors in all, whereas an item that favours one group needs strong evidence.
+const DOUBT: [f64; 3] = [0.1, 0.5, 0.9];
 /// However well the traits explain an item, this share of its variance stays its own.
 const MIN_OWN_VARIANCE: f64 = 0.1;
 const TINY: f64 = 1e-9;
@@ -43,14 +46,14 @@ pub fn terms(sample: &Sample, errors: &[Vec<f32>]) -> Vec<Term> {
     };
     let departures = departures(&rows, &columns, &counts, &traits);
     for (axis, departures) in departures.iter().enumerate() {
-        let believed = believed(&columns, departures);
+        let believed = believed(&columns, departures, DOUBT[axis]);
         loadings.iter_mut().zip(believed).for_each(|(loading, departure)| loading[axis] += departure);
     }
 
     // Illusions and misses weigh the same unless the groups clearly differ in their balance.
     let mut link = traits.each_ref().map(|values| covariance(&group, values) / group_sd);
     let error = ((1.0 - link[0].powi(2)).max(TINY) / rows.len() as f64).sqrt();
-    link[1] = error * shrink(&[link[1] / error])[0];
+    link[1] = error * shrink(&[link[1] / error], DOUBT[1])[0];
 
     // The square root of the first two traits' covariance within a group, I - link linkᵀ.
     let explained = (link[0].powi(2) + link[1].powi(2)).clamp(TINY, 1.0);
@@ -156,7 +159,7 @@ fn departures(
 
 /// The part of each departure that is believed: first a trend with difficulty for each kind of picture, since hard
 /// items often measure guessing, and then what is left item by item.
-fn believed(columns: &[Column], departures: &[(f64, f64)]) -> Vec<f64> {
+fn believed(columns: &[Column], departures: &[(f64, f64)], doubt: f64) -> Vec<f64> {
     let scores: Vec<f64> = departures.iter().map(|(slope, error)| slope / error).collect();
     let mut trend = vec![0.0; columns.len()];
     for kind in 0..2 {
@@ -166,10 +169,10 @@ fn believed(columns: &[Column], departures: &[(f64, f64)]) -> Vec<f64> {
             columns.iter().zip(departures).map(|(column, (_, error))| share(column) * (column.mean - usual) / error);
         let shape: Vec<f64> = shape.collect();
         let length = dot(&shape, &shape).sqrt().max(TINY);
-        let size = shrink(&[dot(&shape, &scores) / length])[0] / length;
+        let size = shrink(&[dot(&shape, &scores) / length], doubt)[0] / length;
         trend.iter_mut().zip(shape).for_each(|(trend, shape)| *trend += size * shape);
     }
-    let rest = shrink(&scores.iter().zip(&trend).map(|(score, trend)| score - trend).collect::<Vec<_>>());
+    let rest = shrink(&scores.iter().zip(&trend).map(|(score, trend)| score - trend).collect::<Vec<_>>(), doubt);
     let scaled = |((trend, rest), (_, error)): ((f64, f64), &(f64, f64))| {
         if error.is_finite() { (trend + rest) * error } else { 0.0 }
     };

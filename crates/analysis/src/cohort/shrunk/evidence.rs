@@ -82,11 +82,6 @@ pub fn path(terms: &[Term], errors: impl IntoIterator<Item = f32>) -> impl Itera
     })
 }
 
-/// The groups' separation when every item is answered.
-pub fn separation(terms: &[Term]) -> f64 {
-    path(terms, std::iter::repeat(0.0)).last().map_or(0.0, |evidence| evidence.separation)
-}
-
 /// The places of the items, the most telling first, each with the separation reached once it is answered.
 pub fn order<'a>(terms: &'a [Term], truths: &'a [Truth]) -> impl Iterator<Item = (usize, f64)> + 'a {
     let (mut left, mut evidence, mut faces): (Vec<usize>, _, _) = ((0..terms.len()).collect(), Evidence::NONE, 0);

@@ -12,15 +12,20 @@ use evidence::{Evidence, Term};
 pub use grading::Grading;
 
 use super::data::Sample;
-use crate::estimate::normal_cdf;
+use super::validation::fold_auc;
+use pareido_core::seed::Seed;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-/// Unless a length is given, the test is the shortest that is expected to lose no more AUC than this.
-const AUC_TOLERANCE: f64 = 0.01;
+/// Unless a length is given, items are dropped until more AUC than this would be lost.
+const AUC_TOLERANCE: f64 = 0.015;
 const SHORTEST_TEST: usize = 10;
-const SHORTEST_ADAPTIVE_TEST: usize = 5;
-/// The adaptive test need never be surer than this many standard deviations: a 1% chance that the result would change.
-const MAX_CAUTION: f64 = 2.33;
+/// The adaptive test stops only after this many answers, and after this share of its mean length. Spending the items
+/// more unevenly than that ranks people worse than a fixed test does.
+const FEWEST_ANSWERS: usize = 5;
+const SHORTEST_SHARE: f64 = 0.75;
+/// The adaptive test need never be surer than this many standard deviations: one chance in 1,000 of a change.
+const MAX_CAUTION: f64 = 3.09;
 
 /// A short test: its items' terms in asking order.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,6 +34,8 @@ pub struct Discriminant {
     pub terms: Vec<Term>,
     /// The adaptive test stops once the evidence is this many standard deviations of the rest's from the boundary.
     pub caution: f64,
+    /// It asks at least so many items.
+    pub shortest: usize,
 }
 
 /// A sample's items in asking order.
@@ -37,8 +44,6 @@ pub struct Ranking<'a> {
     pub errors: &'a [Vec<f32>],
     pub items: Vec<usize>,
     pub test: Discriminant,
-    /// The shortest test that is about as accurate as the whole.
-    pub enough: usize,
 }
 
 /// Ranks a sample's items, and keeps the first `length`.
@@ -52,35 +57,44 @@ pub fn rank<'a>(sample: &Sample<'a>, length: usize, use_ratings: bool) -> Rankin
         (reached.map_or(0.0, |(_, separation)| separation), *grading, errors, terms)
     });
     let (_, grading, errors, terms) = fitted.max_by(|a, b| a.0.total_cmp(&b.0)).expect("plain grading is always there");
-    let whole = evidence::separation(&terms);
-    let order: Vec<(usize, f64)> = evidence::order(&terms, &truths).take(length).collect();
-    let auc = |separation: f64| normal_cdf((separation / 2.0).sqrt());
-    let too_short = order.partition_point(|&(_, reached)| auc(reached) < auc(whole) - AUC_TOLERANCE);
-    Ranking {
-        errors,
-        items: order.iter().map(|&(place, _)| sample.items[place]).collect(),
-        test: Discriminant {
-            grading,
-            terms: order.iter().map(|&(place, _)| terms[place]).collect(),
-            caution: MAX_CAUTION,
-        },
-        enough: (too_short + 1).max(SHORTEST_TEST).min(order.len()),
-    }
+    let order = evidence::order(&terms, &truths).take(length);
+    let (items, terms) = order.map(|(place, _)| (sample.items[place], terms[place])).unzip();
+    Ranking { errors, items, test: Discriminant { grading, terms, caution: MAX_CAUTION, shortest: 0 } }
+}
+
+/// How many items are enough: the last ones are dropped for as long as that costs next to nothing on people held out.
+///
+/// The Gaussian model's own forecast will not do, because it overrates a few items when errors are rare.
+pub fn enough(sample: &Sample, use_ratings: bool, seed: Seed) -> usize {
+    let paths = sample.folds(seed.named("length")).into_par_iter().flat_map_iter(|split| {
+        let ranking = rank(&split.train, usize::MAX, use_ratings);
+        split.held_out.into_iter().map(move |person| (ranking.path_of(person), sample.cohort.is_positive[person]))
+    });
+    let paths: Vec<(Vec<f64>, bool)> = paths.collect();
+    let auc = |length: usize| fold_auc(paths.iter().map(|(path, positive)| (evidence_at(path, length), *positive)));
+    let (all, wanted) = (sample.items.len(), auc(usize::MAX) - AUC_TOLERANCE);
+    let shorter = |&length: &usize| (length > SHORTEST_TEST && !paths.is_empty()).then(|| length - length.div_ceil(20));
+    std::iter::successors(Some(all), shorter).take_while(|&length| auc(length) >= wanted).last().unwrap_or(all)
+}
+
+/// The evidence on a path after so many items, or at its end.
+pub fn evidence_at(path: &[f64], length: usize) -> f64 {
+    path[..length.min(path.len())].last().copied().unwrap_or(0.0)
 }
 
 impl Ranking<'_> {
+    /// A person's log likelihood ratio after each item.
+    pub fn path_of(&self, person: usize) -> Vec<f64> {
+        evidence::path(&self.test.terms, self.errors_of(person)).map(|evidence| evidence.log_ratio).collect()
+    }
+
     pub fn errors_of(&self, person: usize) -> impl Iterator<Item = f32> {
         self.items.iter().map(move |&item| self.errors[person][item])
     }
 
-    pub fn shortened(&self, length: usize) -> Self {
-        let length = length.min(self.items.len());
-        let test = Discriminant { terms: self.test.terms[..length].to_vec(), ..self.test };
-        Ranking { items: self.items[..length].to_vec(), test, ..*self }
-    }
-
     /// Sets the most cautious stopping rule under which new people like these average at most `mean_items`.
     pub fn budget(&mut self, people: &[usize], boundary: f64, mean_items: f64) {
+        self.test.shortest = (SHORTEST_SHARE * mean_items.min(self.items.len() as f64)) as usize;
         let margins = |&person: &usize| self.test.margins(self.errors_of(person), boundary).collect::<Vec<_>>();
         let margins: Vec<Vec<f64>> = people.iter().map(margins).collect();
         let affordable = |caution: &f64| {
@@ -115,13 +129,9 @@ impl Discriminant {
         graded && self.terms.iter().all(sound)
     }
 
-    /// The log likelihood ratio after each answer.
-    pub fn path(&self, errors: impl IntoIterator<Item = f32>) -> impl Iterator<Item = f64> {
-        evidence::path(&self.terms, errors).map(|evidence| evidence.log_ratio)
-    }
-
+    /// The log likelihood ratio of the answers to the first items.
     pub fn evidence(&self, errors: impl IntoIterator<Item = f32>) -> f64 {
-        self.path(errors).last().unwrap_or(0.0)
+        evidence::path(&self.terms, errors).last().map_or(0.0, |evidence| evidence.log_ratio)
     }
 
     /// After how many items the adaptive test stops; `None` if it goes on past these answers.
@@ -138,7 +148,7 @@ impl Discriminant {
             (evidence, answered) = (evidence.after(term, error), answered + usize::from(!error.is_nan()));
             match complete[asked + 1..].last() {
                 None => f64::INFINITY,
-                Some(_) if answered < SHORTEST_ADAPTIVE_TEST => f64::NEG_INFINITY,
+                Some(_) if asked + 1 < self.shortest || answered < FEWEST_ANSWERS => f64::NEG_INFINITY,
                 Some(whole) => (evidence.log_ratio - boundary).abs() / (whole - complete[asked]).max(1e-12).sqrt(),
             }
         })

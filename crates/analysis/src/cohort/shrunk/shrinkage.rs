@@ -9,12 +9,12 @@ const MAX_LOG_RATIO: f64 = 50.0;
 
 /// The posterior means of effects measured as z-scores.
 ///
-/// Half of the prior says that every effect is zero. The other half is spread evenly over the candidates above, and
+/// `doubt` is the prior probability that every effect is zero. The rest is spread evenly over the candidates above, and
 /// the scores themselves weigh them all. So pure noise is shrunk to nearly nothing, while either many small effects or
 /// a few large ones survive.
-pub fn shrink(scores: &[f64]) -> Vec<f64> {
-    let prior = (0.5 / (VARIANCES.len() * SHARES.len()) as f64).ln();
-    let mut candidates = vec![(0.5f64.ln(), vec![0.0; scores.len()])];
+pub fn shrink(scores: &[f64], doubt: f64) -> Vec<f64> {
+    let prior = ((1.0 - doubt) / (VARIANCES.len() * SHARES.len()) as f64).ln();
+    let mut candidates = vec![(doubt.ln(), vec![0.0; scores.len()])];
     for variance in VARIANCES {
         let (kept, scale) = (variance / (1.0 + variance), (1.0 + variance).sqrt().recip());
         let ratios: Vec<f64> = scores.iter().map(|z| scale * (0.5 * z * z * kept).min(MAX_LOG_RATIO).exp()).collect();
@@ -45,9 +45,9 @@ mod tests {
     fn noise_is_removed_and_a_few_large_effects_are_kept() {
         let mut scores: Vec<f64> = StandardNormal.sample_iter(Seed(1).rng()).take(400).collect();
         let energy = |values: &[f64]| values.iter().map(|value| value * value).sum::<f64>();
-        assert!(energy(&shrink(&scores)) < 0.01 * energy(&scores));
+        assert!(energy(&shrink(&scores, 0.5)) < 0.01 * energy(&scores));
         scores[..5].fill(6.0);
-        let shrunk = shrink(&scores);
+        let shrunk = shrink(&scores, 0.5);
         assert!(shrunk[0] > 4.5 && energy(&shrunk[5..]) < 0.1 * energy(&scores[5..]));
     }
 }

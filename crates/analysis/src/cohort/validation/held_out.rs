@@ -123,7 +123,7 @@ pub fn evaluate(
         return Err(Error::Setting("--repeats must be from 1 to 1000"));
     }
     let splits: Vec<Split> = (0..repeats).flat_map(|repeat| whole.folds(seed.named("folds").at(repeat))).collect();
-    let suggested_items = shrunk::rank(&whole, usize::MAX, !settings.ignore_ratings).enough;
+    let suggested_items = shrunk::enough(&whole, !settings.ignore_ratings, seed);
     let mut lengths: Vec<usize> = LENGTHS.into_iter().chain([suggested_items, cohort.items()]).collect();
     lengths.retain(|&length| length <= cohort.items());
     lengths.sort_unstable();
@@ -191,10 +191,8 @@ fn measure(split: &Split, settings: &Settings, lengths: &[usize], reports: Optio
     };
 
     let ranking = shrunk::rank(sample, all, !settings.ignore_ratings);
-    let paths: Vec<Vec<f64>> =
-        held_out.iter().map(|&person| ranking.test.path(ranking.errors_of(person)).collect()).collect();
-    let chosen =
-        |length: usize| auc(paths.iter().map(|path| path[..length.min(all)].last().copied().unwrap_or(0.0)).collect());
+    let paths: Vec<Vec<f64>> = held_out.iter().map(|&person| ranking.path_of(person)).collect();
+    let chosen = |length: usize| auc(paths.iter().map(|path| shrunk::evidence_at(path, length)).collect());
     let count = ErrorCount::new(split);
     let draws: [Vec<usize>; RANDOM_DRAWS] = std::array::from_fn(|draw| {
         let mut items = sample.items.clone();

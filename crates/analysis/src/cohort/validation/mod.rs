@@ -5,8 +5,8 @@ mod baselines;
 mod held_out;
 mod paper;
 
-pub(super) use accuracy::Judged;
 pub use accuracy::{Accuracy, Auc};
+pub(super) use accuracy::{Judged, fold_auc};
 pub use held_out::{Adaptive, AtLength, Evaluation, HeldOut, Plan, Scored, evaluate};
 pub use paper::{PaperEvaluation, PaperRow, Placed, maps, paper_protocol};
 
