@@ -94,7 +94,9 @@ def measures(rows: pd.DataFrame, whole: bool = True) -> dict[str, float]:
         found |= {"criterion": -z.mean(), "mislocated": weight[rows.astray].sum(), "median_rt_ms": rows.rt_ms.median()}
         found["auc"] = roc_auc_score(signal, rows.evidence) if np.isfinite(n).all() else np.nan
         found["d_prime_uncorrected"] = stats.norm.ppf(hits / n[0]) - stats.norm.ppf(alarms / n[1])
-        found["margin"] = stats.norm.ppf(0.975) * np.sqrt((rates * (1 - rates) / (n + 1) / stats.norm.pdf(z) ** 2).sum())
+        found["margin"] = stats.norm.ppf(0.975) * np.sqrt(
+            (rates * (1 - rates) / (n + 1) / stats.norm.pdf(z) ** 2).sum()
+        )
     return found
 
 
@@ -147,7 +149,9 @@ def check_signed_rank(ours: Json, differences: pd.Series) -> None:
 
 def pearson(first: pd.Series, second: pd.Series) -> float:
     both = pd.concat([first, second], axis=1).dropna()
-    return np.nan if len(both) < 3 or both.round(9).nunique().min() < 2 else stats.pearsonr(*both.to_numpy().T).statistic
+    return (
+        np.nan if len(both) < 3 or both.round(9).nunique().min() < 2 else stats.pearsonr(*both.to_numpy().T).statistic
+    )
 
 
 def check_trend(ours: Json, wide: pd.DataFrame, hits: pd.DataFrame) -> None:
@@ -250,21 +254,20 @@ def check_forms(ours: Json, t: pd.DataFrame, table: pd.DataFrame) -> None:
             agree("icc", pair["icc"], (rows - error) / (rows + error + 2 * (columns - error) / n))
 
 
-def check_curves(ours: Json) -> None:
+def check_curve(kind: Json) -> None:
     """A fit stops near its peak, so it is the penalised log likelihood that is compared, to 0.01."""
-    for kind in (kind for kind in ours["psychometric"] if "curve" in kind["pooled"]):
-        level, trials, seen = pd.DataFrame(kind["levels"])[["level", "trials", "seen"]].to_numpy().T
-        curve, span = kind["pooled"]["curve"], np.log(level[-1] / level[0])
+    level, trials, seen = pd.DataFrame(kind["levels"])[["level", "trials", "seen"]].to_numpy().T
+    curve, span = kind["pooled"]["curve"], np.log(level[-1] / level[0])
 
-        def cost(at: Any, x: Any = np.log(level / level[0]) / span, trials: Any = trials, seen: Any = seen) -> float:
-            guess, lapse, rest = np.exp([*at[2:], 0]) / np.exp([*at[2:], 0]).sum()
-            p = guess + rest * stats.norm.cdf(x, at[0], np.exp(at[1]))
-            prior = stats.norm.logpdf(at[:2], [0.5, -1.5], [2, 1]).sum() + np.log([guess, lapse, rest]) @ [0.5, 0.5, 9]
-            return float(-prior - (seen * np.log(p) + (trials - seen) * np.log(1 - p)).sum())
+    def cost(at: list[float]) -> float:
+        guess, lapse, rest = np.exp([*at[2:], 0]) / np.exp([*at[2:], 0]).sum()
+        p = guess + rest * stats.norm.cdf(np.log(level / level[0]) / span, at[0], np.exp(at[1]))
+        prior = stats.norm.logpdf(at[:2], [0.5, -1.5], [2, 1]).sum() + np.log([guess, lapse, rest]) @ [0.5, 0.5, 9]
+        return float(-prior - (seen * np.log(p) + (trials - seen) * np.log(1 - p)).sum())
 
-        odds = np.array([curve["guess"], curve["lapse"]]) / (1 - curve["guess"] - curve["lapse"])
-        found = [np.log(curve["threshold"] / level[0]) / span, *np.log([curve["spread"] / span, *odds])]
-        agree("psychometric peak (to 0.01)", cost(found), optimize.minimize(cost, [0.5, -1.5, -2, -3]).fun, 0.01)
+    odds = np.array([curve["guess"], curve["lapse"]]) / (1 - curve["guess"] - curve["lapse"])
+    found = [np.log(curve["threshold"] / level[0]) / span, *np.log([curve["spread"] / span, *odds])]
+    agree("psychometric peak (to 0.01)", cost(found), optimize.minimize(cost, [0.5, -1.5, -2, -3]).fun, 0.01)
 
 
 def analyze(program: str, path: Path, options: str) -> Json:
@@ -299,11 +302,16 @@ def main(program: str) -> None:
         for seed, (people, repeats, levels, top, replicates, rule) in enumerate(CASES):
             table, path = random_table(seed, people, repeats, levels, top, replicates), Path(folder, "trials.csv")
             table.to_csv(path, index=False)
-            ours, t = analyze(program, path, f"--compare lambda --within preprocess --scoring {rule}"), scored(table, rule)
+            ours, t = (
+                analyze(program, path, f"--compare lambda --within preprocess --scoring {rule}"),
+                scored(table, rule),
+            )
             check_groups(ours, check_people(ours, t))
             check_levels(ours, t, "lambda")
             check_items(ours, t)
-            check_curves(ours)
+            for kind in ours["psychometric"]:
+                if "curve" in kind["pooled"]:
+                    check_curve(kind)
             if people < 100:
                 check_forms(ours, t, table)
     if "PAREIDO_DATA" in os.environ:

@@ -1,6 +1,6 @@
 """Checks `pareido export` with the tools that read it: the BIDS validator, and pandas for CSV and xlsx.
 
-    python reference/exports.py target/release/pareido
+python reference/exports.py target/release/pareido
 """
 
 import json

@@ -1,12 +1,14 @@
 """`analyze` on the thesis's design, from a CSV file to JSON, beside pandas with SciPy.
 
-The peer does part of the work: it fits no psychometric curve, and gives no intervals, ROC points, norms or reliability.
+The compared column is not called `lambda`, which would add psychometric fits that the peer does not make. The peer
+still does less: it gives no intervals, ROC points, norms or reliability. Both make their JSON and discard it.
 """
 
+import subprocess
 from functools import partial
 from pathlib import Path
 
-from harness import Case, Job, Side, pareido
+from harness import BUILT, Case, Job, Side
 
 PICTURES = 210
 
@@ -27,14 +29,15 @@ def write_trials(trials: int, scratch: Path) -> None:
         "response": pd.Categorical.from_codes((evidence > 0).astype(int), ["no", "yes"]),
         "rating": pd.Series(np.clip(evidence * 30, 1, 99).astype(int), dtype="Int64").where(evidence > 0),
         "rt_ms": rng.integers(300, 5000, trials),
-        "lambda": pd.Categorical.from_codes(np.where(is_anchor, -1, level), ["2", "10", "20"]),
+        "level": pd.Categorical.from_codes(np.where(is_anchor, -1, level), ["2", "10", "20"]),
         "preprocess": pd.Categorical.from_codes(np.where(is_anchor, -1, item // 90), ["blur", "noise"]),
     }
     pd.DataFrame(table).to_csv(scratch / "trials.csv", index=False)
 
 
 def ours(scratch: Path) -> Job:
-    return lambda: pareido("analyze", scratch / "trials.csv", "--compare", "lambda", "--within", "preprocess", "--json")
+    command = [BUILT / "pareido", "analyze", scratch / "trials.csv", "--compare=level", "--within=preprocess", "--json"]
+    return lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
 
 
 def with_pandas(scratch: Path) -> Job:
@@ -61,7 +64,7 @@ def with_pandas(scratch: Path) -> Job:
         low, high = (t.groupby("participant").rating.transform(end) for end in ["min", "max"])
         pictures = t.groupby("item")[["yes", "rating"]].mean()
         t = t.assign(rating=t.rating.where(t.hits), intensity=((t.rating - low) / (high - low) * 98 + 1).where(t.hits))
-        people, cells = scores(t, ["group", "participant"]), scores(t, ["preprocess", "participant", "lambda"])
+        people, cells = scores(t, ["group", "participant"]), scores(t, ["preprocess", "participant", "level"])
         tests = [stats.mannwhitneyu(people.d_prime["control"], people.d_prime["DLB"])]
         for measure, within in itertools.product(["hits", "rating", "intensity"], ["blur", "noise"]):
             wide = cells[measure][within].unstack()
@@ -76,7 +79,7 @@ def with_pandas(scratch: Path) -> Job:
 CASES = [
     Case(
         name=f"analyze-{millions}m",
-        work=f"{millions} million trials, {PICTURES} a person, compared by λ within preprocessing",
+        work=f"{millions} million trials, {PICTURES} a person, compared by level within preprocessing",
         ours=Side("pareido", ours),
         peers=[Side("pandas with SciPy", with_pandas)],
         prepare=partial(write_trials, millions * 1_000_000),

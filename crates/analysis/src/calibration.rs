@@ -187,7 +187,7 @@ mod tests {
     }
 
     #[test]
-    fn the_interval_of_the_level_seen_by_half_allows_for_how_people_differ() {
+    fn intervals_of_the_level_seen_by_half_allow_for_how_people_differ() {
         const STUDIES: usize = 1000;
         let mut rng = Seed(3).rng();
         let intervals = (0..STUDIES).map(|_| cohort(11, &mut rng).interval(|curve| curve.level_for(0.5)).unwrap());

@@ -52,6 +52,7 @@ pub enum Outcome {
 
 impl Outcome {
     /// `None` for a missing answer. `located` is `None` where the place was not assessed.
+    #[inline]
     pub fn of(truth: Truth, response: Response, located: Option<bool>) -> Option<Outcome> {
         match (truth, response) {
             (_, Response::Timeout | Response::Skipped) => None,

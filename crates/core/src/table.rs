@@ -45,9 +45,11 @@ pub struct Labels {
 }
 
 impl Labels {
+    #[inline]
     pub fn push(&mut self, text: &str) {
-        // Rows come in runs, so the last row's value usually saves a look-up.
-        let repeated = self.codes.last().copied().filter(|&last| self.level(last) == text);
+        // Rows come in runs, so the last row's value usually saves a look-up. Ids differ most often at their end.
+        let is_same = |level: &str| level.bytes().last() == text.bytes().last() && level == text;
+        let repeated = self.codes.last().copied().filter(|&last| is_same(self.level(last)));
         let code = repeated.unwrap_or_else(|| self.intern(text));
         self.codes.push(code);
     }
@@ -56,14 +58,17 @@ impl Labels {
         self.levels.get_index_of(text).unwrap_or_else(|| self.levels.insert_full(text.to_owned()).0) as u32
     }
 
+    #[inline]
     pub fn get(&self, row: usize) -> &str {
         self.level(self.codes[row])
     }
 
+    #[inline]
     pub fn codes(&self) -> &[u32] {
         &self.codes
     }
 
+    #[inline]
     pub fn level(&self, code: u32) -> &str {
         &self.levels[code as usize]
     }
@@ -223,6 +228,7 @@ impl TrialTable {
     }
 
     /// `None` for a missing answer or an unknown truth.
+    #[inline]
     pub fn outcome(&self, row: usize) -> Option<Outcome> {
         Outcome::of(self.truth[row]?, self.response[row], self.located[row])
     }

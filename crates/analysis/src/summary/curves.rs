@@ -3,6 +3,7 @@
 use super::levels::number;
 use super::people::People;
 use crate::calibration::{Dial, PooledCurve, pooled};
+use crate::detection::Scoring;
 use crate::estimate::{Defined, or_reason};
 use crate::psychometric::{Fit, Scale, Tally};
 use pareido_core::manifest::Truth;
@@ -47,8 +48,9 @@ pub struct PersonCurve<'a> {
 #[derive(Default)]
 struct Kind {
     rows: Vec<u32>,
-    /// Whether there is a row of each truth, and one of each truth whose place was assessed.
-    has: [bool; 2],
+
+    has_faces: bool,
+    /// Whether there is a row of each truth whose place was assessed.
     assessed: [bool; 2],
 }
 
@@ -66,10 +68,10 @@ pub fn fit<'a>(people: &People<'a>, notes: &mut Vec<String>) -> Vec<Curves<'a>> 
             let Some(truth) = table.truth[at].filter(|_| is_graded) else { continue };
             let kind = kinds.entry(columns.map(|column| column.map_or(0, |column| column.codes()[at]))).or_default();
             kind.rows.push(row);
-            kind.has[truth as usize] = true;
+            kind.has_faces |= truth == Truth::Signal;
             kind.assessed[truth as usize] |= table.located[at].is_some();
         }
-        kinds.retain(|_, kind| kind.has[Truth::Signal as usize]);
+        kinds.retain(|_, kind| kind.has_faces);
         if kinds.len() > MAX_KINDS {
             notes.push(format!("There are over {MAX_KINDS} kinds of stimulus, so no curve was fitted; use --where."));
             continue;
@@ -93,12 +95,16 @@ fn fit_kind<'a>(
     Kind { mut rows, assessed, .. }: Kind,
 ) -> Option<Curves<'a>> {
     let table = people.table;
-    if assessed[Truth::Signal as usize] && !assessed[Truth::Noise as usize] {
-        // A yes must be in the right place to count, and these pictures have no right place.
-        rows.retain(|&row| table.truth[row as usize] == Some(Truth::Signal));
-    }
+    // A picture with no face counts only at a level that has no faces, such as power 0; elsewhere it is a control. Where
+    // a yes must be in the right place, it also needs a right place.
+    let has_place = assessed[Truth::Noise as usize] || !assessed[Truth::Signal as usize];
+    let (code, is_signal) =
+        (|row: u32| labels.codes()[row as usize] as usize, |row: u32| table.truth[row as usize] == Some(Truth::Signal));
+    let mut has_faces = vec![false; values.len()];
+    rows.iter().for_each(|&row| has_faces[code(row)] |= is_signal(row));
+    rows.retain(|&row| is_signal(row) || has_place && !has_faces[code(row)]);
     let mut uses = vec![0.0; values.len()];
-    rows.iter().for_each(|&row| uses[labels.codes()[row as usize] as usize] += 1.0);
+    rows.iter().for_each(|&row| uses[code(row)] += 1.0);
     let (blank, bins) = bin(values, &uses);
     if blank.len() < 2 {
         return None;
@@ -108,7 +114,7 @@ fn fit_kind<'a>(
     let participants = rows.par_chunk_by(|a, b| person_of(a) == person_of(b)).map(|rows| {
         let (person, mut tallies) = (&people.all[person_of(&rows[0])], blank.clone());
         for row in rows.iter().map(|&row| row as usize) {
-            let is_misplaced = people.scoring != crate::detection::Scoring::YesNo && table.located[row] == Some(false);
+            let is_misplaced = people.scoring != Scoring::YesNo && table.located[row] == Some(false);
             let tally = &mut tallies[bins[labels.codes()[row] as usize]];
             tally.trials += person.weight();
             tally.seen += person.weight() * f64::from(table.response[row] == Response::Yes && !is_misplaced);

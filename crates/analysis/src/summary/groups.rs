@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 const MEASURES: [Measure; 6] =
     [Measure::HitRate, Measure::FalseAlarmRate, Measure::DPrime, Measure::Criterion, Measure::Auc, Measure::Time];
-const MAX_GROUPS: usize = 50;
+const MAX_GROUPS: usize = 20;
 
 /// One measure in one group. People with no group form one whose name is empty.
 #[derive(Debug, Serialize)]

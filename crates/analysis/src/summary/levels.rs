@@ -51,6 +51,7 @@ impl<'a> Levels<'a> {
         Ok(Levels { indices: indices.collect(), is_ordered, labels, all })
     }
 
+    #[inline]
     pub fn index_of(&self, row: usize) -> Option<usize> {
         self.indices[self.labels.codes()[row] as usize]
     }

@@ -24,7 +24,7 @@ pub use scores::Scores;
 
 use crate::detection::Scoring;
 use pareido_core::table::TrialTable;
-use people::People;
+use people::{People, Person};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -60,6 +60,14 @@ pub struct Participant<'a> {
     pub roc: Vec<[f64; 2]>,
 }
 
+impl<'a> Participant<'a> {
+    fn of(people: &People, person: &Person<'a>) -> Participant<'a> {
+        let (scores, roc) = Scores::with_roc(people, person, people.rows(person));
+        let Person { id, group, sessions, replicates, .. } = *person;
+        Participant { participant: id, group, sessions, replicates, scores, roc }
+    }
+}
+
 #[derive(Debug, Serialize)]
 pub struct Summary<'a> {
     pub simulated: bool,
@@ -88,21 +96,18 @@ impl<'a> Summary<'a> {
         }
         let design = settings.compare.as_ref().map(|compare| compare::Design::new(table, compare)).transpose()?;
         let people = People::new(table, settings.scoring);
-        let participants: Vec<_> = people
-            .all
-            .par_iter()
-            .map(|person| {
-                let (scores, roc) = Scores::with_roc(&people, person, people.rows(person));
-                let (sessions, replicates) = (person.sessions, person.replicates);
-                Participant { participant: person.id, group: person.group, sessions, replicates, scores, roc }
-            })
-            .collect();
-        let mut notes = notes(table, &participants);
-        let compared = design.map(|design| design.run(&people, &mut notes)).unwrap_or_default();
+        let (mut compare_notes, mut curve_notes) = (Vec::new(), Vec::new());
+        let by_person = || {
+            let compared = design.map(|design| design.run(&people, &mut compare_notes)).unwrap_or_default();
+            (people.all.par_iter().map(|person| Participant::of(&people, person)).collect::<Vec<_>>(), compared)
+        };
+        let by_stimulus = || {
+            let pictures = pictures::Pictures::new(table);
+            (pictures.summarise(&people), curves::fit(&people, &mut curve_notes), forms::summarise(&people, &pictures))
+        };
+        let ((participants, compared), (items, psychometric, (forms, agreement))) = rayon::join(by_person, by_stimulus);
+        let mut notes = [notes(table, &participants), compare_notes, curve_notes].concat();
         let (groups, group_comparisons) = groups::compare(&participants, &mut notes);
-        let pictures = pictures::Pictures::new(table);
-        let (items, (forms, agreement)) =
-            rayon::join(|| pictures.summarise(&people), || forms::summarise(&people, &pictures));
         Ok(Summary {
             simulated: table.simulated,
             emulated: table.emulated,
@@ -110,7 +115,7 @@ impl<'a> Summary<'a> {
             trials: table.len(),
             compare: settings.compare.as_ref().map(|compare| compare.column.clone()),
             within: settings.compare.as_ref().and_then(|compare| compare.within.clone()),
-            psychometric: curves::fit(&people, &mut notes),
+            psychometric,
             conditions: compared.conditions,
             comparisons: compared.comparisons,
             trends: compared.trends,

@@ -4,6 +4,7 @@ use crate::detection::Scoring;
 use pareido_core::scoring::{Outcome, Response};
 use pareido_core::table::{Labels, TrialTable};
 use rayon::prelude::*;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 pub struct People<'a> {
@@ -45,6 +46,7 @@ impl<'a> People<'a> {
     }
 
     /// A row's outcome under the scoring rule.
+    #[inline]
     pub fn outcome(&self, row: u32) -> Option<Outcome> {
         self.table.outcome(row as usize).map(|outcome| self.scoring.apply(outcome))
     }
@@ -89,7 +91,7 @@ fn distinct<T: Ord + Copy>(values: impl Iterator<Item = T>) -> usize {
 
 /// Splits rows by a key, in ascending order of key. Rows with no key are left out, and the others keep their order.
 pub fn split<K: Ord + Copy>(rows: &[u32], key_of: impl Fn(usize) -> Option<K>) -> Vec<(K, Vec<u32>)> {
-    let mut parts = std::collections::BTreeMap::<K, Vec<u32>>::new();
+    let mut parts = BTreeMap::<K, Vec<u32>>::new();
     for &row in rows {
         if let Some(key) = key_of(row as usize) {
             parts.entry(key).or_default().push(row);

@@ -54,7 +54,7 @@ impl Scores {
 
     pub(super) fn with_roc(people: &People, person: &Person, rows: &[u32]) -> (Scores, Vec<[f64; 2]>) {
         let table = people.table;
-        let mut evidence = Evidence::default();
+        let mut evidence = Evidence { keys: [(); 2].map(|()| [(); 2].map(|()| Vec::with_capacity(rows.len()))) };
         let mut times = [(); 2].map(|()| Vec::with_capacity(rows.len()));
         let (mut rating_sum, mut rated_hits) = (0.0, 0.0);
         for &row in rows {
@@ -117,7 +117,6 @@ impl Scores {
 }
 
 /// Answers in the order of an ROC curve: from a firm yes down to a weak one, then from a weak no to a firm one.
-#[derive(Default)]
 struct Evidence {
     /// For yeses and then noes, and for each truth: lower keys are more like a face.
     keys: [[Vec<f64>; 2]; 2],

@@ -58,6 +58,17 @@ fn anchors_set_the_intensity_scale_and_stay_out_of_the_comparison() {
 }
 
 #[test]
+fn a_curve_takes_faceless_pictures_at_power_0_and_leaves_out_the_controls() {
+    let mut table = TrialTable::default();
+    for (truth, power) in [(Noise, "0"), (Signal, "0.5"), (Noise, "0.5"), (Signal, "1"), (Noise, "1")] {
+        table.push(trial(truth, if truth == Signal { Yes } else { No }, None), [("power", power)]);
+    }
+    let summary = Summary::of(&table, &Settings::default()).unwrap();
+    let rates: Vec<_> = summary.psychometric[0].levels.iter().map(|tally| tally.seen / tally.trials).collect();
+    assert_eq!(rates, [0.0, 1.0, 1.0]);
+}
+
+#[test]
 fn norms_take_each_person_s_first_complete_visit() {
     let mut table = TrialTable::default();
     for (session, items, response) in [("1", &["a"][..], Yes), ("2", &["a", "b"], No), ("3", &["a", "b"], Yes)] {

@@ -10,6 +10,7 @@ use pareido_core::table::column_key;
 
 /// More lines than this hide one another, so an even sample of people is drawn.
 const MAX_LINES: usize = 150;
+const MAX_BOLD: usize = 20;
 const MAX_POINTS: usize = 2000;
 /// Up to this many people are named in the ROC plot's legend.
 const MAX_NAMED: usize = 14;
@@ -84,10 +85,18 @@ fn level_figure(summary: &Summary, trend: &Trend) -> Figure {
             "A person"
         };
         let series = Series::line(legend.entry(name).0, points).style(usize::from(rises));
-        if trend.lines.len() > 20 || !rises { series.faint() } else { series }
+        if trend.lines.len() > MAX_BOLD { series.faint() } else { series }
     });
     let x = Axis::categories(column, trend.levels.iter().map(|level| level.level));
-    let plot = plot(summary, &format!("{label} by {column}{within}"), x, Axis::linear(&label))
+    // The panels of one measure share their scale, so that they can be compared by eye.
+    let alike = summary.trends.iter().filter(|other| other.measure == measure);
+    let values = alike.flat_map(|other| {
+        let ends = other.levels.iter().filter_map(|level| level.interval).flatten();
+        other.lines.iter().flatten().flatten().copied().chain(ends)
+    });
+    let (low, high) = values.fold((0.0f64, 0.0f64), |(low, high), value| (low.min(value), high.max(value)));
+    let y = Axis::linear(&label).range(1.05 * low, 1.05 * high);
+    let plot = plot(summary, &format!("{label} by {column}{within}"), x, y)
         .with(Series::bars("Mean, 95% interval", means).intervals(intervals).colour(4).faint())
         .with_all(lines);
     let rising = trend.rising.map(|rising| format!(" {rising} of {} rose at every step.", trend.n)).unwrap_or_default();

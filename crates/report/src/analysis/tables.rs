@@ -59,7 +59,7 @@ impl<'a> Table<'a> {
 }
 
 fn text(value: impl ToString) -> Cell {
-    Ok(value.to_string())
+    Ok(value.to_string().replace(char::is_control, " "))
 }
 
 fn optional<T>(value: Option<T>, show: impl Fn(T) -> String) -> Cell {
@@ -71,8 +71,9 @@ fn count(value: f64) -> String {
     decimal(value, usize::from(value.fract() != 0.0))
 }
 
+/// Or none, for a number as large as a time in milliseconds.
 fn two_places(value: f64) -> String {
-    decimal(value, 2)
+    decimal(value, if value.abs() < 100.0 { 2 } else { 0 })
 }
 
 fn p_value(p: f64) -> String {

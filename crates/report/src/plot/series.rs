@@ -143,7 +143,7 @@ impl Series {
     /// The legend's sample, 20 pixels wide and centred on `(x, y)`.
     pub(super) fn swatch(&self, x: f64, y: f64) -> Markup {
         html! {
-            @if self.kind == Kind::Bars { rect x=(x - 6.0) y=(y - 6.0) width="12" height="12" fill=(self.colour) {} }
+            @if self.kind == Kind::Bars { rect x=(x - 6.0) y=(y - 6.0) width="12" height="12" fill=(self.colour) fill-opacity=(self.opacity) {} }
             @if matches!(self.kind, Kind::Line | Kind::Curve) { (self.stroke([(x - 10.0, y), (x + 10.0, y)].into_iter())) }
             @if matches!(self.kind, Kind::Line | Kind::Scatter) { (self.markers([(x, y)].into_iter())) }
         }
@@ -161,7 +161,7 @@ impl Series {
         html! {
             @if self.kind == Kind::Bars {
                 @for (place, height) in points() {
-                    path fill=(self.colour) d={
+                    path fill=(self.colour) fill-opacity=(self.opacity) d={
                         "M" (x.at(place + slot.0)) " " (y.at(0.0)) "V" (y.at(*height))
                         "H" (x.at(place + slot.1)) "V" (y.at(0.0)) "Z"
                     } {}

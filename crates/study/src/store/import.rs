@@ -90,7 +90,8 @@ impl Import<'_> {
         for &session in sessions {
             let held = self.db.trial_table_of(&[], std::slice::from_ref(session))?;
             let agree = held.iter().zip(rows.iter().map(|&row| self.table.get(row))).all(|(held, new)| {
-                (held.item, held.response, held.rating, held.rt_ms) == (new.item, new.response, new.rating, new.rt_ms)
+                (held.item, held.truth, held.response, held.located, held.rating, held.rt_ms)
+                    == (new.item, new.truth, new.response, new.located, new.rating, new.rt_ms)
             });
             if agree && held.len() == rows.len() {
                 return Ok(true);

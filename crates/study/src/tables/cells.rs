@@ -5,6 +5,7 @@ use pareido_core::scoring::Response;
 use unicode_normalization::UnicodeNormalization;
 
 /// How R, pandas, jsPsych, BIDS and Excel write a missing value.
+#[inline]
 pub fn is_missing(cell: &str) -> bool {
     matches!(cell, "" | "NA" | "N/A" | "n/a" | "NaN" | "nan" | "null" | "NULL" | "None" | "#N/A" | "<NA>")
 }

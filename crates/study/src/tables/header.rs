@@ -42,13 +42,20 @@ pub struct Column {
 impl Column {
     fn written<'a>(&'a self, record: &'a StringRecord) -> &'a str {
         match self.places[..] {
-            [place] => trimmed(record, place),
             [] => &self.file_name,
             _ => self.places.iter().map(|&place| trimmed(record, place)).find(|cell| !cell.is_empty()).unwrap_or(""),
         }
     }
 
+    #[inline]
     pub fn cell<'a>(&'a self, record: &'a StringRecord) -> &'a str {
+        match self.places[..] {
+            [place] if self.renamed.is_empty() => trimmed(record, place),
+            _ => self.renamed_cell(record),
+        }
+    }
+
+    fn renamed_cell<'a>(&'a self, record: &'a StringRecord) -> &'a str {
         let cell = self.written(record);
         let exact = self.renamed.iter().find(|(theirs, _)| theirs == cell);
         exact
@@ -75,6 +82,7 @@ impl Column {
     }
 }
 
+#[inline]
 fn trimmed(record: &StringRecord, place: usize) -> &str {
     let cell = record.get(place).unwrap_or("");
     match cell.as_bytes() {

@@ -8,7 +8,7 @@ use super::reading::Reading;
 use csv::StringRecord;
 use pareido_core::table::{Labels, TrialTable, column_key};
 
-pub const MAX_TRIALS: usize = 50_000_000;
+const MAX_TRIALS: usize = 50_000_000;
 /// Bounds the memory that a very wide table takes.
 const MAX_CELLS: usize = 1_000_000_000;
 
@@ -82,6 +82,14 @@ impl<'a> Rows<'a> {
             conditions,
             first_row,
         }
+    }
+
+    /// Growing the wide columns row by row would copy them, and take a third more memory.
+    pub fn reserve(&mut self, rows: usize) {
+        const MAX_GUESS: usize = 16_000_000;
+        let TrialTable { trial, rating, rt_ms, .. } = &mut self.loaded.table;
+        trial.reserve(rows.min(MAX_GUESS));
+        [rating, rt_ms].into_iter().for_each(|column| column.reserve(rows.min(MAX_GUESS)));
     }
 
     pub fn push(&mut self, record: &StringRecord, row: u64) -> Result<(), Problem> {

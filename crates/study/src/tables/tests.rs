@@ -73,6 +73,12 @@ fn files_as_people_save_them_give_the_same_table() {
 }
 
 #[test]
+fn commas_in_a_title_and_in_cells_do_not_hide_the_separator() {
+    let text = "My study, spring 2026\nparticipant;truth;response;rating\nP 1;1;yes;1,5\n";
+    assert_eq!(table(text).rating, [Some(1.5)]);
+}
+
+#[test]
 fn a_bad_cell_is_named_by_file_row_column_and_value() {
     for line_end in ["\n", "\r\n"] {
         let message =

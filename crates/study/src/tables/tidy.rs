@@ -33,10 +33,11 @@ pub fn tidy(loaded: &mut Loaded, reading: &Reading) -> Result<(), Problem> {
     Ok(())
 }
 
-/// macOS stores an accent apart from its letter, and our own exports guard text that looks like a formula.
+/// macOS stores an accent apart from its letter, text from a web page has no-break spaces, and our own exports guard
+/// text that looks like a formula.
 fn as_typed(text: &str) -> String {
     let text = write::unguarded(text);
-    if text.is_ascii() { text.into() } else { text.nfc().collect() }
+    if text.is_ascii() { text.into() } else { text.replace('\u{a0}', " ").nfc().collect() }
 }
 
 /// `None` is a likely level of a condition, so here it is not a missing value.

@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 /// These keep the report small enough to send.
 const MAX_MAPS: usize = 240;
-const MAX_CROPS: usize = 28;
+const MAX_CROPS: usize = 24;
 const MAX_MARKS_DRAWN: usize = 60;
 const MAX_MARKS_CLUSTERED: usize = 2000;
 const THUMBNAIL_PIXELS: f64 = 6e6;
@@ -78,7 +78,7 @@ fn strays<'a>(marked: &'a Marked) -> impl Iterator<Item = &'a Sighting> {
 }
 
 fn caption(item: &Item, people: usize) -> String {
-    format!("{}: {people} {}", item.id, if people == 1 { "person" } else { "people" })
+    format!("{people} {} in {}", if people == 1 { "person" } else { "people" }, item.id)
 }
 
 fn draw(marked: &Marked, whole: picture::Picture, side: u32) -> ((Picture, String), Option<Crop>) {

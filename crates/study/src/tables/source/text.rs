@@ -1,16 +1,19 @@
 //! CSV and TSV, streamed, in whatever encoding and dialect the libraries detect.
 
 use super::{Source, is_blank};
+use crate::tables::header::Header;
 use crate::tables::rows::Rows;
 use crate::tables::{Loaded, Problem, Reading};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use csv::StringRecord;
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use pareido_core::table::column_key;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+const BATCH_BYTES: usize = 128 << 10;
 const SAMPLE_BYTES: usize = 16 << 10;
 /// jsPsych can keep a drawing or a recording in a cell.
 const MAX_ROW_MB: u64 = 16;
@@ -24,8 +27,9 @@ pub fn read(head: &[u8], rest: File, path: &Path, reading: &Reading, loaded: &mu
     if sample.matches(|letter: char| letter < '\t').count() > sample.len() / 100 + 1 {
         return Err(Problem::NotText);
     }
-    let sniffed = csv_nose::Sniffer::new().sniff_bytes(sample.as_bytes());
+    let sniffed = csv_nose::Sniffer::new().sniff_bytes(below_title(&sample, reading).as_bytes());
     let separator = sniffed.map_err(|_| Problem::NotText)?.dialect.delimiter;
+    let likely_rows = rest.metadata()?.len() as usize / SAMPLE_BYTES * sample.lines().count() / 8 * 9;
     // UTF-8 is passed through, so that a wrong byte is an error and not a changed id.
     let decoded = DecodeReaderBytesBuilder::new()
         .encoding(Some(encoding).filter(|&encoding| encoding != UTF_8))
@@ -38,28 +42,60 @@ pub fn read(head: &[u8], rest: File, path: &Path, reading: &Reading, loaded: &mu
 
     let header = text.header(reading, path)?;
     let mut rows = Rows::new(&header, reading, loaded);
-    let (mut record, mut has_row_names) = (StringRecord::new(), None);
-    let is_wider = |record: &StringRecord| (header.cells..record.len()).any(|place| !record[place].trim().is_empty());
-    while let Some(row) = text.next(&mut record)? {
-        if is_blank(&record) || record.len() < header.width && record[0].starts_with('#') {
-            continue;
+    rows.reserve(likely_rows);
+    let mut layout = Layout { header: &header, separator, has_row_names: None };
+    // One batch is split into cells while the one before it is taken into the table.
+    let (mut ready, mut next) = (Vec::new(), Vec::new());
+    text.fill(&mut ready, &mut layout)?;
+    while !ready.is_empty() {
+        let take = || ready.iter().try_for_each(|(row, record)| rows.push(record, *row));
+        let (taken, filled) = rayon::join(take, || text.fill(&mut next, &mut layout));
+        taken.and(filled)?;
+        std::mem::swap(&mut ready, &mut next);
+    }
+    rows.finish(&path.display().to_string(), Some(separator))
+}
+
+/// Checks that rows have the shape of their header.
+struct Layout<'a> {
+    header: &'a Header,
+    separator: u8,
+    /// R's write.table numbers the rows, and gives that column no place in the header. The first row tells.
+    has_row_names: Option<bool>,
+}
+
+impl Layout<'_> {
+    /// `false` for an empty row or a comment.
+    fn accept(&mut self, record: &mut StringRecord, row: u64) -> Result<bool, Problem> {
+        let Header { width, cells, .. } = *self.header;
+        if is_blank(record) || record.len() < width && record[0].starts_with('#') {
+            return Ok(false);
         }
-        // R's write.table numbers the rows, and gives that column no place in the header.
-        if *has_row_names.get_or_insert_with(|| is_wider(&record) && &record[0] == "1") {
-            record = record.iter().skip(1).collect();
+        let is_wider = |record: &StringRecord| (cells..record.len()).any(|place| !record[place].trim().is_empty());
+        if *self.has_row_names.get_or_insert_with(|| record.len() == cells + 1 && is_wider(record) && &record[0] == "1")
+        {
+            *record = record.iter().skip(1).collect();
         }
-        if is_wider(&record) || record.len() < header.width {
-            return Err(Problem::Width { row, found: record.len(), expected: header.width });
+        if is_wider(record) || record.len() < width {
+            return Err(Problem::Width { row, found: record.len(), expected: width });
         }
         // A stray quotation mark in the last column would take the rows below into its cell.
         let last = &record[record.len() - 1];
-        let is_row = |line: &str| line.bytes().filter(|&byte| byte == separator).count() + 1 == record.len();
+        let is_row = |line: &str| line.bytes().filter(|&byte| byte == self.separator).count() + 1 == record.len();
         if last.len() > record.len() && last.trim_end().contains('\n') && last.lines().skip(1).all(is_row) {
             return Err(Problem::OpenQuote((row + 1).saturating_sub(last.lines().count() as u64)));
         }
-        rows.push(&record, row)?;
+        Ok(true)
     }
-    rows.finish(&path.display().to_string(), Some(separator))
+}
+
+/// A title has separators of its own, which mislead the sniffer. It ends where a line names the response column.
+fn below_title<'a>(sample: &'a str, reading: &Reading) -> &'a str {
+    let named = reading.columns.iter().rfind(|name| name.ours == "response");
+    let response = format!("_{}_", column_key(named.map_or("response", |name| &name.theirs)));
+    let is_title = |line: &&str| !format!("_{}_", column_key(line)).contains(&response);
+    let length: usize = sample.split_inclusive(['\n', '\r']).take_while(is_title).map(str::len).sum();
+    if length < sample.len() { &sample[length..] } else { sample }
 }
 
 fn encoding_of(head: &[u8]) -> &'static Encoding {
@@ -75,6 +111,23 @@ struct Text<R> {
     row: u64,
     /// The reader then stops before a row's line feed, and not after it.
     ends_with_cr: bool,
+}
+
+impl<R: Read> Text<R> {
+    /// Reads the next rows, each with its number, into the records that `batch` already has.
+    fn fill(&mut self, batch: &mut Vec<(u64, StringRecord)>, layout: &mut Layout) -> Result<(), Problem> {
+        let (mut filled, mut bytes) = (0, 0);
+        while bytes < BATCH_BYTES {
+            batch.resize_with(batch.len().max(filled + 1), Default::default);
+            let (number, record) = &mut batch[filled];
+            let Some(row) = self.next(record)? else { break };
+            if layout.accept(record, row)? {
+                (*number, filled, bytes) = (row, filled + 1, bytes + record.as_slice().len() + record.len());
+            }
+        }
+        batch.truncate(filled);
+        Ok(())
+    }
 }
 
 impl<R: Read> Source for Text<R> {
