@@ -1,6 +1,7 @@
 //! Runs the real program, as a user would. One binary, so that it is linked once.
 
 mod analyze;
+mod detections;
 mod detector;
 mod emulate;
 mod exchange;
