@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { DESKTOP, audit, device, launch, visit } from "../support/browser.js";
 import { Clinic } from "../support/clinic.js";
-import { Participant, drag, facesOf } from "../support/participant.js";
+import { Participant, drag } from "../support/participant.js";
 
 let browser;
 before(async () => (browser = await launch()));
@@ -51,6 +51,7 @@ describe("the examiner's pages", { concurrency: 2 }, () => {
 
     await page.getByRole("button", { name: "Pause" }).click();
     await person.sees("paused");
+    await audit(person.page, "participant-paused");
     await page.getByText("Undo last answer").dblclick();
     await page.getByText("1 of 40 answered").waitFor();
     await page.getByRole("button", { name: "Resume" }).click();
@@ -76,7 +77,7 @@ describe("the examiner's pages", { concurrency: 2 }, () => {
     ]);
     await page.click("#report");
     await page.getByText("Too tired").first().waitFor();
-    assert.match(await page.innerText("body"), /Age\W+81[^]*<b>An old man<\/b> in a hat/);
+    assert.match(await page.innerText("body"), /Age\s*81[^]*<b>An old man<\/b> in a hat/);
 
     await page.goto(clinic.url);
     await look(page, "home");
@@ -90,8 +91,8 @@ describe("the examiner's pages", { concurrency: 2 }, () => {
     await page.goto(clinic.url + (await clinic.post("people", { id: "MISTYPED", then: "start" })).go);
     await page.selectOption("[name=test]", "form:brief");
     await page.getByText("Key in a paper test").click();
-    await page.focus('[name="answer.0"]');
-    await page.keyboard.type(clinic.items().map((item, line) => (line === 8 ? "t" : facesOf(item).length ? "e" : "y")).join(""));
+    await page.waitForSelector('[name="answer.0"]:focus');
+    await page.keyboard.type("yyyeeeeet");
     await page.getByLabel("Date of the test").fill("2024-02-29");
     await page.getByText("Save the sheet").click();
     await page.waitForSelector("#state[data-state=finished]");
@@ -200,6 +201,7 @@ describe("the examiner's pages", { concurrency: 2 }, () => {
     await person.page.context().setOffline(true);
     await person.press("no");
     await person.sees("offline");
+    await audit(person.page, "participant-offline");
     await person.page.context().setOffline(false);
     await person.seesPicture(1);
     await page.getByText("1 of at most 20 answered").waitFor();

@@ -102,7 +102,9 @@ describe("from start to report", { concurrency: 2 }, () => {
         if (position === 0) await audit(person.page, "participant-feedback");
         await person.press("continue");
       }
-      await person.goOnFrom("ready");
+      await person.sees("ready");
+      await audit(person.page, "participant-ready");
+      await person.press("continue");
 
       const illusion = items.findLastIndex((item) => item.truth === "noise");
       const pointsAt = (position) => (position === illusion ? [[100.5, 700], [900, 60.25]] : facesOf(items[position]));
@@ -113,8 +115,8 @@ describe("from start to report", { concurrency: 2 }, () => {
       const expected = positions.map((position) => [items[position].id, `${pointsAt(position).length}`]);
       assert.deepEqual(trials.map(({ item, count }) => [item, count]), expected);
       assert.deepEqual(trials.filter(({ truth }) => truth === "signal").map(({ located }) => located), ["1", "1"]);
-      assertWithinAPixel(marks.map(({ x, y }) => [x, y]), positions.flatMap(pointsAt));
-      assert.doesNotMatch(clinic.run("analyze", clinic.study, "--json"), /"hits":[^2]/);
+      assertWithinAPixel(marks.map(({ x_px, y_px }) => [x_px, y_px]), positions.flatMap(pointsAt));
+      assert.deepEqual(trials.map(({ pixel_ratio }) => +pixel_ratio), Array(6).fill(way.options.deviceScaleFactor ?? 1));
 
       const report = await reportOf(t, clinic, session);
       assert.deepEqual((await report.locator(".tiles b").allTextContents()).slice(0, 4).map(parseFloat), [1, 2, 0, 0]);
@@ -145,7 +147,7 @@ describe("from start to report", { concurrency: 2 }, () => {
       const { trials, marks } = clinic.stored("007");
       assert.deepEqual([given, trials.map(({ rating }) => rating)], Array(2).fill(["50", "", "1", "", "99", ""]));
       assert.deepEqual(trials.map(({ item }) => item).sort(), clinic.items().slice(3).map(({ id }) => id).sort());
-      assertWithinAPixel(marks.map(({ x, y, rx, ry }) => [x, y, rx, ry]), Array(3).fill(Object.values(drawn)));
+      assertWithinAPixel(marks.map((mark) => [mark.x_px, mark.y_px, mark.rx_px, mark.ry_px]), Array(3).fill(Object.values(drawn)));
       await reportOf(t, clinic, session);
     });
   }

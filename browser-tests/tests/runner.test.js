@@ -49,7 +49,7 @@ describe("the participant's page", { concurrency: 2 }, () => {
       await person.point(1010, 755);
       await person.press("done");
       await acknowledged(1);
-      assertWithinAPixel(clinic.stored(id).marks.map(({ x, y }) => [x, y]), [[333, 222], [1010, 755]]);
+      assertWithinAPixel(clinic.stored(id).marks.map(({ x_px, y_px }) => [x_px, y_px]), [[333, 222], [1010, 755]]);
     });
   }
 

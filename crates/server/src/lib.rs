@@ -16,10 +16,12 @@ use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use tokio::net::{TcpListener, TcpSocket};
-use tokio::runtime::Runtime;
+use tokio::runtime::{Builder, Runtime};
 
 /// Room for a hall full of participants to connect at once.
 const BACKLOG: u32 = 1024;
+/// Requests worked on at once; the rest queue. Each holds the store open, and systems allow few open files.
+const MAX_JOBS: usize = 32;
 
 /// What every request shares.
 struct App {
@@ -42,7 +44,7 @@ pub struct Server {
 impl Server {
     /// Listens on loopback, or with `lan` on every IPv4 address. Port 0 takes any that is free.
     pub fn bind(study: Study, port: u16, lan: bool) -> io::Result<Server> {
-        let runtime = Runtime::new()?;
+        let runtime = Builder::new_multi_thread().enable_all().max_blocking_threads(MAX_JOBS).build()?;
         let listener = runtime.block_on(async {
             let socket = TcpSocket::new_v4()?;
             // A restart can then take the same port at once. On Windows it would let others take it too.

@@ -9,12 +9,15 @@ sheet.addEventListener("keydown", (event) => {
   const line = event.target instanceof HTMLInputElement && event.target.type === "radio" && event.target.closest("tr");
   if (!line || event.ctrlKey || event.metaKey || event.altKey) return;
   const choices = [...line.querySelectorAll("input")].filter((input) => input.type === "radio");
-  const chosen = choices.find((choice) => choice.value === event.key.toLowerCase());
+  const key = event.key.toLowerCase();
+  // A picture with no face has no "elsewhere". Passing the key over would put every later one on the wrong line.
+  const [chosen] = [key, key === "e" && "y"].flatMap((wanted) => choices.filter((choice) => choice.value === wanted));
   if (!chosen && event.key !== "Delete") return;
   for (const choice of choices) choice.checked = choice === chosen;
   isUnsaved = true;
   line.nextElementSibling?.querySelector("input")?.focus();
 });
 
+if (!sheet.querySelector(":checked")) find("[type=radio]", HTMLElement, sheet).focus({ preventScroll: true });
 sheet.addEventListener("input", () => (isUnsaved = true));
 addEventListener("beforeunload", (event) => isUnsaved && sheet.ariaBusy !== "true" && event.preventDefault());

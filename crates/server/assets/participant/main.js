@@ -68,6 +68,7 @@ function screenAt(position) {
   if (!welcomed) {
     return { name: "welcome", show: (signal) => welcome(position > 0, signal).then(() => (welcomed = true)) };
   }
+  resting ||= document.hidden;
   if (resting) {
     return { name: "resting", show: (signal) => message("resting", signal, "continue").then(() => (resting = false)) };
   }

@@ -11,6 +11,9 @@ use pareido_analysis::cohort::{AtLength, Choice, Evaluation};
 use pareido_report::page::decimal;
 use pareido_report::plot::{Axis, Plot, Series};
 
+/// A loss of accuracy that the examiner is warned of.
+const NOTABLE_AUC: f64 = 0.05;
+
 pub async fn list(desk: Desk) -> Result<Markup> {
     let (study, forms) = (desk.study(), desk.study().readable_forms()?);
     let (tests, mut groups) = (study.short_tests(&forms)?, study.store.read(|db| db.groups())?);
@@ -90,8 +93,9 @@ pub async fn lengths(desk: Desk, Query(query): Query<Fields>) -> Result<Markup> 
     };
     let content = html! {
         (heading(Some(("models", &desk.say("models-title"))), desk.say("models-choose"), html! {}))
+        @if by_length.iter().all(|at| at.auc < evaluation.count.auc.auc - NOTABLE_AUC) { p.flag { (desk.say("models-worse")) } }
         div.columns.even {
-            (card(&desk.say("models-accuracy"), accuracy))
+            (card(&desk.say("models-evidence"), accuracy))
             (card(&desk.say("models-length"), form("models", picker)))
         }
     };
