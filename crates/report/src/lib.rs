@@ -8,5 +8,6 @@ pub mod page;
 pub mod participant;
 pub mod picture;
 pub mod plot;
+pub mod training;
 
 pub mod i18n;

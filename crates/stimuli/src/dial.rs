@@ -28,7 +28,7 @@ impl Dial {
         Dial { powers, standing: Standing::Nominal, calibration: None }
     }
 
-    pub(crate) fn check(&self) -> Result<(), Error> {
+    pub fn check(&self) -> Result<(), Error> {
         Error::unless_within("the number of powers", self.powers.len(), 1..=101)?;
         self.powers.iter().try_for_each(|&power| Error::unless_within("--power", power, 0.0..=1.0))
     }

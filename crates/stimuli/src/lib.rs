@@ -6,6 +6,7 @@ mod error;
 pub mod faces;
 pub mod field;
 pub mod form;
+pub mod gan;
 pub mod import;
 pub mod noise;
 pub mod noise_form;

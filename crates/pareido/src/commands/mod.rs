@@ -14,6 +14,7 @@ mod export;
 mod faces;
 mod fit;
 mod form;
+mod gan;
 mod identify;
 mod import;
 mod init;
@@ -31,6 +32,7 @@ pub enum Command {
     Serve(serve::Args),
     Faces(faces::Args),
     Form(form::Args),
+    Gan(gan::Args),
     Simulate(simulate::Args),
     Emulate(emulate::Args),
     Analyze(analyze::Args),
@@ -54,6 +56,7 @@ impl Command {
             Command::Serve(args) => args.run(terminal),
             Command::Faces(args) => args.run(terminal),
             Command::Form(args) => args.run(terminal),
+            Command::Gan(args) => args.run(terminal),
             Command::Simulate(args) => args.run(terminal),
             Command::Analyze(args) => args.run(terminal),
             Command::Evaluate(args) => args.run(terminal),

@@ -36,7 +36,7 @@ pub struct FacesOption {
     /// Portraits (with WebMorph .tem files, in CelebAMask-HQ's layout, or plain and aligned), or a model from `faces
     /// learn` [default: the built-in model]
     #[arg(long, value_name = "FOLDER")]
-    faces: Option<PathBuf>,
+    pub faces: Option<PathBuf>,
 }
 
 impl FacesOption {

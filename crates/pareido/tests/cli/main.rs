@@ -5,6 +5,7 @@ mod detections;
 mod detector;
 mod emulate;
 mod exchange;
+mod gan;
 mod help;
 mod serve;
 mod identification;

@@ -40,14 +40,22 @@ pub struct FaceFolder {
 impl FaceFolder {
     /// Portraits are listed now, and each is read when its head is asked for.
     pub fn open(path: &Path) -> Result<FaceFolder, Error> {
+        let (folder, mut skipped) = FaceFolder::open_skipping(path)?;
+        if folder.layout == Layout::CelebAMask || skipped.is_empty() { Ok(folder) } else { Err(skipped.swap_remove(0)) }
+    }
+
+    /// As [`FaceFolder::open`], but portraits that lack their masks or landmarks are left out, each with the reason.
+    pub fn open_skipping(path: &Path) -> Result<(FaceFolder, Vec<Error>), Error> {
         let is_celeba = path.join(CELEBA_PICTURES).is_dir();
         let portraits = picture::list(&if is_celeba { path.join(CELEBA_PICTURES) } else { path.into() })?;
         let mut folder = FaceFolder { path: path.into(), layout: Layout::Plain, portraits, shared_alignment: None };
+        let mut skipped = Vec::new();
         if is_celeba && path.join(CELEBA_MASKS).is_dir() {
             folder.layout = Layout::CelebAMask;
-            folder
-                .portraits
-                .retain(|portrait| CELEBA_PARTS.iter().all(|parts| mask_files(path, portrait, parts).next().is_some()));
+            let bare = folder.portraits.extract_if(.., |portrait| {
+                CELEBA_PARTS.iter().any(|parts| mask_files(path, portrait, parts).next().is_none())
+            });
+            skipped.extend(bare.map(|bare| Error::unusable(&bare, "lacks the mask of an eye or of the mouth")));
             if folder.portraits.is_empty() {
                 return Err(Error::unusable(
                     path,
@@ -56,16 +64,18 @@ impl FaceFolder {
             }
         } else if folder.portraits.iter().any(|portrait| landmark_file(portrait).is_file()) {
             folder.layout = Layout::WebMorph;
-            if let Some(bare) = folder.portraits.iter().find(|portrait| !landmark_file(portrait).is_file()) {
-                return Err(Error::unusable(
-                    bare,
-                    "has no .tem file, though other portraits beside it do; add one, or move the picture away",
-                ));
-            }
+            let bare = folder.portraits.extract_if(.., |portrait| !landmark_file(portrait).is_file());
+            let problem = "has no .tem file, though other portraits beside it do; add one, or move the picture away";
+            skipped.extend(bare.map(|bare| Error::unusable(&bare, problem)));
         } else {
             folder.shared_alignment = Some(folder.find_shared_alignment()?);
         }
-        Ok(folder)
+        Ok((folder, skipped))
+    }
+
+    /// Of the portrait at `index`, in order of name.
+    pub fn path_of(&self, index: usize) -> &Path {
+        &self.portraits[index]
     }
 
     /// Only the portraits whose index passes the test.
@@ -167,7 +177,8 @@ impl FaceFolder {
         const SAMPLE: usize = 16;
         let mut sum: Option<Field> = None;
         for path in self.portraits.iter().step_by(self.count().div_ceil(SAMPLE)) {
-            let Some(small) = searchable(&picture::read(path)?) else { continue };
+            // A damaged portrait is reported when its head is asked for.
+            let Some(small) = picture::read(path).ok().as_ref().and_then(searchable) else { continue };
             sum = Some(
                 sum.map_or_else(|| small.clone(), |sum| sum.zip(&small.resized(sum.width, sum.height), |a, b| a + b)),
             );

@@ -44,15 +44,15 @@ impl Args {
 }
 
 #[derive(clap::Args)]
-struct OutputOptions {
+pub struct OutputOptions {
     /// The folder to make; inside a study's forms/, it joins that study
     #[arg(short, long, value_name = "FORM")]
-    output: PathBuf,
+    pub output: PathBuf,
     /// Who made your pictures, and their licence, for the manifest; may be repeated
     #[arg(long, value_name = "TEXT", display_order = 798)]
-    credit: Vec<String>,
+    pub credit: Vec<String>,
     #[command(flatten)]
-    force: ForceOption,
+    pub force: ForceOption,
 }
 
 /// The powers that a calibration gives for this kind of picture, or else those that were typed.
@@ -69,13 +69,22 @@ pub fn dial(powers: Vec<f32>, calibration: &CalibrationOption, kind: &str, termi
 
 /// Tells what a new form holds.
 pub fn finish(form: &Form, terminal: &Terminal) -> Result<()> {
+    let (result, summary) = describe(form);
+    terminal.finish(&result, || summary)
+}
+
+/// As JSON, and in words.
+pub fn describe(form: &Form) -> (serde_json::Value, String) {
     let (folder, sheet) = (form.folder.display().to_string(), form.folder.join(CONTACT_SHEET).display().to_string());
     let items = form.manifest.scored_items().count();
     let signal = form.manifest.scored_items().filter(|item| item.truth == Truth::Signal).count();
     let practice = form.manifest.items.len() - items;
     let result =
         json!({ "form": folder, "items": items, "signal": signal, "practice": practice, "contact_sheet": sheet });
-    terminal.finish(&result, || {
-        format!("Wrote {folder}: {items} pictures, {signal} with a face, and {practice} for practice.\nSee them, with the answers, in {sheet}")
-    })
+    (
+        result,
+        format!(
+            "Wrote {folder}: {items} pictures, {signal} with a face, and {practice} for practice.\nSee them, with the answers, in {sheet}"
+        ),
+    )
 }

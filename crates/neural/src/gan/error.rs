@@ -1,0 +1,23 @@
+use crate::weights;
+use std::path::PathBuf;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    File(#[from] pareido_files::Error),
+    #[error(transparent)]
+    Pictures(#[from] pareido_stimuli::Error),
+    #[error(transparent)]
+    Weights(#[from] weights::Error),
+    #[error(
+        "{folder} diverged at step {step}: its losses are no longer finite or small. Try another --seed or a smaller --lambda"
+    )]
+    Diverged { folder: PathBuf, step: usize },
+}
+
+impl Error {
+    /// `problem` finishes the sentence and names the remedy.
+    pub(super) fn unusable(path: &std::path::Path, problem: impl Into<String>) -> Error {
+        pareido_stimuli::Error::unusable(path, problem).into()
+    }
+}

@@ -1,0 +1,57 @@
+//! The sky, and the light that it gives.
+
+use super::paint::{Colour, Grain};
+use crate::field::smoothstep;
+use pareido_core::seed::Rng;
+use rand::RngExt;
+
+/// Zenith, horizon, lit cloud, cloud in shadow, distant land and sunlight.
+const WEATHERS: [[u32; 6]; 7] = [
+    [0x4a7cc4, 0xb4cfea, 0xfafafa, 0xa9b4c8, 0x7f9cc2, 0xfffaee],
+    [0x4474b8, 0x93b9e4, 0xffffff, 0xb4bed0, 0x6c8cba, 0xfffcf4],
+    [0x86b0e0, 0xe0eaf2, 0xfcfcfc, 0xbcc6d6, 0x93abc6, 0xfffaf0],
+    [0x9aa6b8, 0xdfe3e8, 0xe9ebee, 0x858d9c, 0x8696a8, 0xeef0f0],
+    [0xd4dce8, 0xf2f3f4, 0xf8f8f8, 0xb8bec8, 0x9eacba, 0xf6f6f2],
+    [0x6884b0, 0xf2d2a8, 0xfbe4c4, 0x8f8898, 0x8c8ca4, 0xffe2b8],
+    [0x5c94c8, 0xcfe2ec, 0xf6f8fa, 0x9cacc0, 0x7ea0b8, 0xfff6e0],
+];
+
+pub struct Sky {
+    zenith: Colour,
+    horizon: Colour,
+    cloud: Colour,
+    cloud_shadow: Colour,
+    pub haze: Colour,
+    pub sunlight: Colour,
+    cover: f32,
+    grain: Grain,
+}
+
+impl Sky {
+    pub fn random(rng: &mut Rng) -> Sky {
+        let [zenith, horizon, cloud, cloud_shadow, haze, sunlight] =
+            WEATHERS[rng.random_range(0..WEATHERS.len())].map(Colour::hex);
+        Sky {
+            zenith,
+            horizon,
+            cloud,
+            cloud_shadow,
+            haze,
+            sunlight,
+            cover: rng.random_range(-0.45..0.5),
+            grain: Grain(rng.random()),
+        }
+    }
+
+    /// `height` is above the horizon. Clouds lie on a plane, so they crowd together toward it.
+    pub fn colour(&self, x: f32, height: f32) -> Colour {
+        let cloud_at = |height: f32| {
+            let distance = 1.0 / (height.max(0.0) + 0.22);
+            self.grain.fractal(0.75 * (x - 0.5) * distance, 0.9 * distance, 6, 0.6) + self.cover
+        };
+        let (density, above) = (cloud_at(height), cloud_at(height + 0.025));
+        let cloud = self.cloud.toward(self.cloud_shadow, smoothstep(-0.1, 1.4, above + 0.6 * (above - density)));
+        let clear = self.horizon.toward(self.zenith, smoothstep(-0.08, 0.42, height));
+        clear.toward(cloud, smoothstep(-0.15, 0.6, density) * smoothstep(-0.08, 0.1, height))
+    }
+}
