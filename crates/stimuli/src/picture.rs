@@ -3,8 +3,9 @@
 //! A picture is known by its content, not its extension. It comes out upright, 8 bits deep and opaque.
 
 use crate::Error;
-use fast_image_resize::images::{Image, ImageRef};
-use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
+use fast_image_resize::images::{TypedImage, TypedImageRef};
+use fast_image_resize::pixels::{U8, U8x3};
+use fast_image_resize::{FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resizer};
 pub use image::{GrayImage, Luma, Rgb, RgbImage};
 use image::{ImageDecoder, ImageError, ImageFormat, ImageReader};
 use std::fs::File;
@@ -142,29 +143,28 @@ fn bits(grey: &GrayImage) -> Vec<u8> {
 
 /// Stretched to the size given, with a filter that does not alias.
 pub fn resized(picture: &Picture, width: u32, height: u32) -> Picture {
-    let resize = |kind, target: &mut [u8]| {
-        let source = ImageRef::new(picture.width(), picture.height(), picture.as_bytes(), kind);
-        resample(&source.expect("a whole picture"), width, height, target);
-    };
+    let from = [picture.width(), picture.height()];
     match picture {
-        Picture::ImageLuma8(_) => {
+        Picture::ImageLuma8(source) => {
             let mut grey = GrayImage::new(width, height);
-            resize(PixelType::U8, &mut grey);
+            resample::<U8>(source, from, &mut grey, [width, height]);
             grey.into()
         }
-        Picture::ImageRgb8(_) => {
+        Picture::ImageRgb8(source) => {
             let mut colour = RgbImage::new(width, height);
-            resize(PixelType::U8x3, &mut colour);
+            resample::<U8x3>(source, from, &mut colour, [width, height]);
             colour.into()
         }
         other => resized(&flattened(other.clone()), width, height),
     }
 }
 
-pub(crate) fn resample(source: &ImageRef, width: u32, height: u32, target: &mut [u8]) {
-    let mut target = Image::from_slice_u8(width, height, target, source.pixel_type()).expect("room for every pixel");
+/// The kind of pixel is named, since compiling the library's code for every kind takes a minute.
+pub(crate) fn resample<P: PixelTrait>(source: &[u8], from: [u32; 2], target: &mut [u8], to: [u32; 2]) {
+    let source = TypedImageRef::<P>::from_buffer(from[0], from[1], source).expect("a whole picture");
+    let mut target = TypedImage::<P>::from_buffer(to[0], to[1], target).expect("room for every pixel");
     let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::CatmullRom));
-    Resizer::new().resize(source, &mut target, &options).expect("the same kind of pixel");
+    Resizer::new().resize_typed(&source, &mut target, &options).expect("nothing is cropped");
 }
 
 /// Resized, in proportion, to just fit the size given.

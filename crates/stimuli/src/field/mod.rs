@@ -7,7 +7,7 @@ mod distance;
 mod slide;
 
 use crate::picture::{GrayImage, Picture, Rgb, RgbImage, resample};
-use fast_image_resize::{PixelType, images::ImageRef};
+use fast_image_resize::pixels::F32;
 use pareido_core::geometry::Ellipse;
 use std::ops::{Index, IndexMut};
 
@@ -121,15 +121,9 @@ impl Field {
 
     /// Stretched to the size given, with a filter that does not alias.
     pub fn resized(&self, width: usize, height: usize) -> Field {
-        let (old_width, old_height) = (self.width as u32, self.height as u32);
-        let source = ImageRef::new(old_width, old_height, bytemuck::cast_slice(&self.values), PixelType::F32);
         let mut resized = Field::filled(width, height, 0.0);
-        resample(
-            &source.expect("one value per pixel"),
-            width as u32,
-            height as u32,
-            bytemuck::cast_slice_mut(&mut resized.values),
-        );
+        let [from, to] = [self, &resized].map(|field| [field.width as u32, field.height as u32]);
+        resample::<F32>(bytemuck::cast_slice(&self.values), from, bytemuck::cast_slice_mut(&mut resized.values), to);
         resized
     }
 
