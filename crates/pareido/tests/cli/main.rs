@@ -7,7 +7,7 @@ mod emulate;
 mod exchange;
 mod gan;
 mod help;
-mod serve;
 mod identification;
+mod serve;
 mod study;
 mod support;

@@ -7,6 +7,7 @@ use super::header::{Column, Header, STANDARD};
 use super::reading::Reading;
 use csv::StringRecord;
 use pareido_core::table::{Labels, TrialTable, column_key};
+use std::mem::take;
 
 const MAX_TRIALS: usize = 50_000_000;
 /// Bounds the memory that a very wide table takes.
@@ -15,10 +16,10 @@ const MAX_CELLS: usize = 1_000_000_000;
 pub struct Rows<'a> {
     header: &'a Header,
     loaded: &'a mut Loaded,
-    /// In the order of [`labels_of`].
-    labels: [Option<&'a Column>; 7],
-    /// Each with its index among the table's conditions.
-    conditions: Vec<(usize, &'a Column)>,
+    /// The columns of text, which are out of the table until [`Rows::finish`] so that they can grow on another thread.
+    texts: Vec<(&'a Column, Labels)>,
+    participant: Option<&'a Column>,
+    item: Option<&'a Column>,
     repeated: Vec<&'a Column>,
     truth: Option<&'a Column>,
     response: Option<&'a Column>,
@@ -48,13 +49,15 @@ pub fn labels_of(table: &mut TrialTable) -> [&mut Labels; 7] {
 impl<'a> Rows<'a> {
     pub fn new(header: &'a Header, reading: &Reading, loaded: &'a mut Loaded) -> Rows<'a> {
         let first_row = loaded.table.len();
-        let mut conditions = Vec::new();
+        let standard = LABELS.into_iter().zip(labels_of(&mut loaded.table));
+        let mut texts: Vec<_> =
+            standard.filter_map(|(name, labels)| Some((header.column(name)?, take(labels)))).collect();
         for column in header.columns.iter().filter(|column| !STANDARD.contains(&column.ours.as_str())) {
             if reading.conditions.as_ref().is_none_or(|names| names.iter().any(|name| column_key(name) == column.ours))
             {
-                let entry = loaded.table.conditions.entry(column.ours.clone());
-                conditions.push((entry.index(), column));
-                entry.or_default().pad_to(first_row);
+                let labels = loaded.table.conditions.entry(column.ours.clone()).or_default();
+                labels.pad_to(first_row);
+                texts.push((column, take(labels)));
             } else if !loaded.unread.contains(&column.ours) {
                 loaded.unread.push(column.ours.clone());
             }
@@ -62,7 +65,8 @@ impl<'a> Rows<'a> {
         let numbers = |column| NumberColumn { column, numbers: Numbers::default() };
         let is_standard = |column: &&Column| STANDARD.contains(&column.ours.as_str());
         Rows {
-            labels: LABELS.map(|name| header.column(name)),
+            participant: header.column("participant"),
+            item: header.column("item"),
             repeated: header.columns.iter().filter(is_standard).filter(|column| column.is_repeated()).collect(),
             truth: header.column("truth"),
             response: header.column("response"),
@@ -79,7 +83,7 @@ impl<'a> Rows<'a> {
             passed_over: 0,
             header,
             loaded,
-            conditions,
+            texts,
             first_row,
         }
     }
@@ -92,14 +96,42 @@ impl<'a> Rows<'a> {
         [rating, rt_ms].into_iter().for_each(|column| column.reserve(rows.min(MAX_GUESS)));
     }
 
-    pub fn push(&mut self, record: &StringRecord, row: u64) -> Result<(), Problem> {
+    /// Takes rows of the file, each with its number.
+    pub fn push(&mut self, batch: &[(u64, StringRecord)]) -> Result<(), Problem> {
+        let mut trials = Vec::with_capacity(batch.len());
+        for (row, record) in batch {
+            if self.admits(record, *row)? {
+                trials.push((*row, record));
+            }
+        }
+        let rows = self.loaded.table.len() + trials.len();
+        if rows > MAX_TRIALS || rows * self.texts.len() > MAX_CELLS {
+            return Err(Problem::Limit(format!("{MAX_TRIALS} trials or {MAX_CELLS} cells")));
+        }
+        let mut texts = take(&mut self.texts);
+        let push_texts = || {
+            for (column, labels) in &mut texts {
+                trials.iter().for_each(|(_, record)| labels.push(column.cell(record)));
+            }
+        };
+        let push_values = || trials.iter().try_for_each(|&(row, record)| self.push_values(record, row));
+        let (pushed, ()) = rayon::join(push_values, push_texts);
+        self.texts = texts;
+        pushed
+    }
+
+    fn admits(&mut self, record: &StringRecord, row: u64) -> Result<bool, Problem> {
         if !self.header.accepts(record) {
-            return Ok(());
+            return Ok(false);
         }
         if !self.is_trial(record) || keyword(self.practice, &FLAGS, record, row)? == Some(true) {
             self.passed_over += 1;
-            return Ok(());
+            return Ok(false);
         }
+        Ok(true)
+    }
+
+    fn push_values(&mut self, record: &StringRecord, row: u64) -> Result<(), Problem> {
         if let Some((column, cell)) = self.repeated.iter().find_map(|c| Some((c, c.contradiction(record)?))) {
             return Err(column.complain(
                 row,
@@ -107,15 +139,13 @@ impl<'a> Rows<'a> {
                 "differs from an earlier column of that name; remove or rename one",
             ));
         }
-        if let Some(participant) = self.labels[0].filter(|column| column.cell(record).is_empty()) {
+        if let Some(participant) = self.participant.filter(|column| column.cell(record).is_empty()) {
             return Err(participant.complain(row, "", "is empty; every answer needs its participant's id"));
         }
         self.push_flags(record, row)?;
 
         let table = &mut self.loaded.table;
-        if table.len() >= MAX_TRIALS || table.len() * self.conditions.len() >= MAX_CELLS {
-            return Err(Problem::Limit(format!("{MAX_TRIALS} trials or {MAX_CELLS} cells")));
-        }
+
         table.truth.push(keyword(self.truth, &TRUTHS, record, row)?);
         table.response.push(keyword(self.response, &RESPONSES, record, row)?.unwrap_or_default());
         table.located.push(keyword(self.located, &FLAGS, record, row)?);
@@ -125,14 +155,7 @@ impl<'a> Rows<'a> {
         let time = self.time.read(record, row, "a time of 0 or more", |time| (time >= 0.0).then_some(time))?;
         // Rounded to nanoseconds, so that 1.001 s is 1001 ms and not 1000.9999999999999.
         table.rt_ms.push(time.map(|time| if self.times_are_seconds { (time * 1e9).round() / 1e6 } else { time }));
-        for (labels, column) in labels_of(table).into_iter().zip(self.labels) {
-            if let Some(column) = column {
-                labels.push(column.cell(record));
-            }
-        }
-        for (index, column) in &self.conditions {
-            table.conditions[*index].push(column.cell(record));
-        }
+
         Ok(())
     }
 
@@ -144,7 +167,7 @@ impl<'a> Rows<'a> {
             Some(false) if self.is_jspsych => false,
             truth => {
                 let is_answer = self.response.is_some_and(|column| RESPONSES.meaning(column.cell(record)).is_some());
-                is_answer || has(self.labels[1]).or(truth).unwrap_or(true)
+                is_answer || has(self.item).or(truth).unwrap_or(true)
             }
         }
     }
@@ -181,6 +204,12 @@ impl<'a> Rows<'a> {
         let rows = table.len();
         if rows == self.first_row && self.passed_over == 0 && !self.header.has_filters() {
             return Err(Problem::Empty);
+        }
+        for (column, labels) in self.texts {
+            match LABELS.iter().position(|name| *name == column.ours) {
+                Some(index) => *labels_of(table)[index] = labels,
+                None => table.conditions[&column.ours] = labels,
+            }
         }
         labels_of(table).into_iter().for_each(|labels| labels.pad_to(rows));
         table.conditions.values_mut().for_each(|labels| labels.pad_to(rows));

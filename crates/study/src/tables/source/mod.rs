@@ -12,6 +12,8 @@ use std::path::Path;
 
 /// How much of a file decides its kind, encoding and separator.
 const HEAD_BYTES: u64 = 4 << 20;
+/// Rows go into the table about this much text at a time.
+const BATCH_BYTES: usize = 128 << 10;
 const MAX_ROWS_ABOVE_HEADER: usize = 100;
 const MAX_COLUMNS: usize = 4096;
 

@@ -1,6 +1,6 @@
 //! CSV and TSV, streamed, in whatever encoding and dialect the libraries detect.
 
-use super::{Source, is_blank};
+use super::{BATCH_BYTES, Source, is_blank};
 use crate::tables::header::Header;
 use crate::tables::rows::Rows;
 use crate::tables::{Loaded, Problem, Reading};
@@ -13,7 +13,6 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-const BATCH_BYTES: usize = 128 << 10;
 const SAMPLE_BYTES: usize = 16 << 10;
 /// jsPsych can keep a drawing or a recording in a cell.
 const MAX_ROW_MB: u64 = 16;
@@ -47,12 +46,15 @@ pub fn read(head: &[u8], rest: File, path: &Path, reading: &Reading, loaded: &mu
     // One batch is split into cells while the one before it is taken into the table.
     let (mut ready, mut next) = (Vec::new(), Vec::new());
     text.fill(&mut ready, &mut layout)?;
-    while !ready.is_empty() {
-        let take = || ready.iter().try_for_each(|(row, record)| rows.push(record, *row));
-        let (taken, filled) = rayon::join(take, || text.fill(&mut next, &mut layout));
-        taken.and(filled)?;
-        std::mem::swap(&mut ready, &mut next);
-    }
+    // The scope moves the loop onto the pool's threads, which then do not fall asleep between batches.
+    rayon::scope(|_| {
+        while !ready.is_empty() {
+            let (taken, filled) = rayon::join(|| rows.push(&ready), || text.fill(&mut next, &mut layout));
+            taken.and(filled)?;
+            std::mem::swap(&mut ready, &mut next);
+        }
+        Ok::<(), Problem>(())
+    })?;
     rows.finish(&path.display().to_string(), Some(separator))
 }
 

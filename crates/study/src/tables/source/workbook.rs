@@ -1,6 +1,6 @@
 //! Excel's xlsx, streamed cell by cell: one stray cell in a far corner must not cost a whole sheet's memory.
 
-use super::{MAX_COLUMNS, Source, is_blank};
+use super::{BATCH_BYTES, MAX_COLUMNS, Source, is_blank};
 use crate::tables::error::{listed, shown};
 use crate::tables::rows::Rows;
 use crate::tables::{Loaded, Problem, Reading};
@@ -25,12 +25,18 @@ pub fn read(file: File, path: &Path, reading: &Reading, loaded: &mut Loaded) -> 
     let mut sheet = Sheet::open(&mut workbook, &name)?;
     let header = sheet.header(reading, path)?;
     let mut rows = Rows::new(&header, reading, loaded);
-    let mut record = StringRecord::new();
+    let (mut record, mut batch, mut bytes) = (StringRecord::new(), Vec::new(), 0);
     while let Some(row) = sheet.next(&mut record)? {
         if !is_blank(&record) {
-            rows.push(&record, row)?;
+            bytes += record.as_slice().len() + record.len();
+            batch.push((row, record.clone()));
+        }
+        if bytes > BATCH_BYTES {
+            rows.push(&std::mem::take(&mut batch))?;
+            bytes = 0;
         }
     }
+    rows.push(&batch)?;
     rows.finish(&path.display().to_string(), None)
 }
 
