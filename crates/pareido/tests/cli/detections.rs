@@ -30,4 +30,3 @@ pub fn hits_and_false_alarms(results: &[(Value, Vec<Value>)]) -> (f64, f64) {
     let false_alarms = noise.iter().filter(|(_, faces)| !faces.is_empty()).count();
     (hits as f64 / signal.len() as f64, false_alarms as f64 / noise.len() as f64)
 }
-

@@ -1,5 +1,8 @@
 //! Runs the real program on public data that the repository does not hold, from the folder in `PAREIDO_DATA`.
 
+#[path = "../cli/detections.rs"]
+mod detections;
+mod detector;
 mod identification;
 #[allow(dead_code, reason = "shared with the other tests, which use all of it")]
 #[path = "../cli/support.rs"]
