@@ -119,7 +119,9 @@ def main() -> None:
         folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=options.repeats, random_state=1)
         for seed, (kept, _) in enumerate(folds.split(groups, groups == options.positive)):
             inside = table.participant.isin(groups.index[kept])
-            rows.append((options.table, measure(options.program, table[inside], table[~inside], options.positive, seed)))
+            rows.append(
+                (options.table, measure(options.program, table[inside], table[~inside], options.positive, seed))
+            )
     else:
         for name, kind in KINDS.items():
             for seed in range(100, 100 + options.repeats):

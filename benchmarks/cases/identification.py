@@ -9,8 +9,6 @@ from harness import Case, Job, Side, pareido
 from numpy.typing import NDArray
 
 KEPT = 20
-Matrix = NDArray[np.float32]
-Labels = NDArray[np.bool_]
 
 
 def write_cohort(people: int, items: int, scratch: Path) -> None:
@@ -31,7 +29,7 @@ def ours(method: str, scratch: Path) -> Job:
     return lambda: pareido("fit", scratch / "cohort.csv", *options, "-o", scratch / "model.json")
 
 
-def with_pandas(fit: Callable[[Matrix, Labels], object], scratch: Path) -> Job:
+def with_pandas(fit: Callable[[NDArray[np.float32], NDArray[np.bool_]], object], scratch: Path) -> Job:
     import pandas as pd
 
     def job() -> None:
@@ -45,7 +43,7 @@ def with_pandas(fit: Callable[[Matrix, Labels], object], scratch: Path) -> Job:
     return job
 
 
-def shrunk_discriminant(answers: Matrix, positive: Labels) -> object:
+def shrunk_discriminant(answers: NDArray[np.float32], positive: NDArray[np.bool_]) -> object:
     """The nearest thing in scikit-learn to the default method; it does less."""
     from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
     from sklearn.feature_selection import SelectKBest
@@ -54,7 +52,7 @@ def shrunk_discriminant(answers: Matrix, positive: Labels) -> object:
     return LinearDiscriminantAnalysis(solver="lsqr", shrinkage="auto").fit(kept, positive)
 
 
-def contrastive_embedding(answers: Matrix, positive: Labels) -> object:
+def contrastive_embedding(answers: NDArray[np.float32], positive: NDArray[np.bool_]) -> object:
     """300 proximal gradient steps on the one-way loss, over the same pairs as Pareido's."""
     import torch
 
@@ -66,7 +64,9 @@ def contrastive_embedding(answers: Matrix, positive: Labels) -> object:
     for _ in range(300):
         places = counts @ weights.requires_grad_()
         distances = ((places.index_select(0, first) - places.index_select(0, second)).square().sum(1) + 1e-12).sqrt()
-        (gradient,) = torch.autograd.grad(torch.where(alike, distances, (1 - distances).relu()).square().mean(), weights)
+        (gradient,) = torch.autograd.grad(
+            torch.where(alike, distances, (1 - distances).relu()).square().mean(), weights
+        )
         weights = weights.detach() - 0.1 * gradient
         norms = weights.norm(dim=1, keepdim=True)
         weights *= (1 - norms.topk(KEPT + 1, dim=0).values[-1] / norms).relu()

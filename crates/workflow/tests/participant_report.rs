@@ -142,7 +142,8 @@ fn a_rating_report_of_210_trials_shows_only_as_many_pictures_as_fit() {
     let folder = tempfile::tempdir().unwrap();
     let study = study(folder.path(), small(210, 105), "rating", 1);
     let visit = |state| revisit(&study, &all_items(&study), wordy(state, None));
-    let page = english(&study, (0..5).map(|_| visit(State::Finished)).last().unwrap(), "rating");
+    let [.., fifth] = [State::Finished; 5].map(visit);
+    let page = english(&study, fifth, "rating");
     assert!(page.contains("Mean rating of a yes") && page.contains("test of 210 pictures"));
     assert_eq!(page.matches("<image").count(), 18);
     assert!(english(&study, visit(State::Stopped), "rating-stopped").contains("after 30 of 210 pictures"));

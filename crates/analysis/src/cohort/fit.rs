@@ -73,8 +73,8 @@ pub(super) enum Learned<'a> {
 impl<'a> Learned<'a> {
     fn from(sample: &Sample<'a>, settings: &Settings, seed: Seed) -> Learned<'a> {
         let Method::Paper { loss, lambda } = settings.method else {
-            let length = settings.max_items.unwrap_or_else(|| shrunk::enough(sample, !settings.ignore_ratings, seed));
-            return Learned::Shrunk(shrunk::rank(sample, length, !settings.ignore_ratings));
+            let (recipe, enough) = shrunk::tune(sample, !settings.ignore_ratings, seed);
+            return Learned::Shrunk(shrunk::rank(sample, settings.max_items.unwrap_or(enough), recipe));
         };
         let length = settings.max_items.unwrap_or(loss.papers_length(sample.items.len()));
         let sparsity = lambda.map_or(Sparsity::Keep(length), Sparsity::Penalty);
@@ -86,6 +86,15 @@ impl<'a> Learned<'a> {
             sparsity,
             seed,
         ))
+    }
+
+    /// From other people, with the same length and tuning.
+    fn again(&self, sample: &Sample<'a>, settings: &Settings, seed: Seed) -> Learned<'a> {
+        let length = self.items().len().max(1);
+        match self {
+            Learned::Shrunk(ranking) => Learned::Shrunk(shrunk::rank(sample, length, ranking.recipe)),
+            Learned::Paper(_) => Learned::from(sample, &Settings { max_items: Some(length), ..*settings }, seed),
+        }
     }
 
     pub fn items(&self) -> &[usize] {
@@ -116,11 +125,10 @@ pub(super) struct Trained<'a> {
 pub(super) fn train<'a>(sample: &Sample<'a>, settings: &Settings, seed: Seed) -> Trained<'a> {
     let mut learned = Learned::from(sample, settings, seed);
     let length = learned.items().len();
-    let same_length = Settings { max_items: Some(length.max(1)), ..*settings };
     let splits: Vec<_> = (0..INNER_REPEATS).flat_map(|repeat| sample.folds(seed.named("inner").at(repeat))).collect();
     let evidence = splits
         .par_iter()
-        .map(|split| Learned::from(&split.train, &same_length, seed).evidence(&split.train, &split.held_out));
+        .map(|split| learned.again(&split.train, settings, seed).evidence(&split.train, &split.held_out));
     let evidence: Vec<Vec<f64>> = evidence.collect();
     let labels = splits.iter().flat_map(|split| &split.held_out).map(|&person| sample.cohort.is_positive[person]);
     let cases: Vec<(f64, bool)> = evidence.iter().flatten().copied().zip(labels).collect();

@@ -92,6 +92,23 @@ fn unless_a_length_is_given_the_test_stays_long_where_errors_are_rare() {
 }
 
 #[test]
+fn it_falls_back_on_the_count_where_items_are_far_from_independent() {
+    let wrong = |person: usize, item: usize| {
+        let errors = if person.is_multiple_of(3) { 3 + person % 7 } else { person % 4 };
+        truth(item) == Truth::Noise && (7 * person + 3 * item) % 11 < errors
+    };
+    let table = edited(&table(30, 1, by_pattern), |row, trial| {
+        Some(Trial { response: response(row % ITEMS, wrong(row / ITEMS, row % ITEMS)), ..trial })
+    });
+    let result = evaluated(&table, Settings::default(), true);
+    assert!(
+        result.count.auc.auc > 0.9 && result.accuracy.auc.auc > result.count.auc.auc - 0.05,
+        "{:?}",
+        result.methods
+    );
+}
+
+#[test]
 fn groups_that_differ_only_in_which_items_they_fail_are_told_apart() {
     let result = evaluated(&table(120, 1, by_pattern), keeping(15), false);
     let auc = |rival| result.methods.iter().find(|scored| scored.method == rival).unwrap().auc.auc;

@@ -30,8 +30,9 @@ struct Column {
     share: f64,
 }
 
-/// One term for each of the sample's items. `errors` is indexed by the cohort's people and items.
-pub fn terms(sample: &Sample, errors: &[Vec<f32>]) -> Vec<Term> {
+/// One term for each of the sample's items. `errors` is indexed by the cohort's people and items. With no `trust`, the
+/// terms are those of the count.
+pub fn terms(sample: &Sample, errors: &[Vec<f32>], trust: f64) -> Vec<Term> {
     let rows: Vec<&[f32]> = sample.people.iter().map(|&person| &errors[person][..]).collect();
     let columns = columns(sample, &rows);
     let counts = counts(&rows, &columns);
@@ -47,13 +48,13 @@ pub fn terms(sample: &Sample, errors: &[Vec<f32>]) -> Vec<Term> {
     let departures = departures(&rows, &columns, &counts, &traits);
     for (axis, departures) in departures.iter().enumerate() {
         let believed = believed(&columns, departures, DOUBT[axis]);
-        loadings.iter_mut().zip(believed).for_each(|(loading, departure)| loading[axis] += departure);
+        loadings.iter_mut().zip(believed).for_each(|(loading, departure)| loading[axis] += trust * departure);
     }
 
     // Illusions and misses weigh the same unless the groups clearly differ in their balance.
     let mut link = traits.each_ref().map(|values| covariance(&group, values) / group_sd);
     let error = ((1.0 - link[0].powi(2)).max(TINY) / rows.len() as f64).sqrt();
-    link[1] = error * shrink(&[link[1] / error], DOUBT[1])[0];
+    link[1] = trust * error * shrink(&[link[1] / error], DOUBT[1])[0];
 
     // The square root of the first two traits' covariance within a group, I - link linkᵀ.
     let explained = (link[0].powi(2) + link[1].powi(2)).clamp(TINY, 1.0);

@@ -1,25 +1,22 @@
 //! The default method: a count of errors that leaves equal weights only as far as the data allow.
 //!
-//! [`estimate`] learns a term for each item, [`evidence`] adds the terms up and orders them, and this file makes a short
-//! and an adaptive test of them. None of it is in the paper, whose free weights overfit a cohort of real people.
+//! [`estimate`] learns a term for each item, [`evidence`] adds the terms up and orders them, [`tuning`] checks them
+//! on people held out, and this file makes a short and an adaptive test of them.
+//! None of it is in the paper, whose free weights overfit a cohort of real people.
 
 mod estimate;
 mod evidence;
 mod grading;
 mod shrinkage;
+mod tuning;
 
 use evidence::{Evidence, Term};
 pub use grading::Grading;
+pub use tuning::{Recipe, tune};
 
 use super::data::Sample;
-use super::validation::fold_auc;
-use pareido_core::seed::Seed;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-/// Unless a length is given, items are dropped until more AUC than this would be lost.
-const AUC_TOLERANCE: f64 = 0.015;
-const SHORTEST_TEST: usize = 10;
 /// The adaptive test stops only after this many answers, and after this share of its mean length. Spending the items
 /// more unevenly than that ranks people worse than a fixed test does.
 const FEWEST_ANSWERS: usize = 5;
@@ -42,39 +39,25 @@ pub struct Discriminant {
 pub struct Ranking<'a> {
     /// The cohort's errors under the chosen grading.
     pub errors: &'a [Vec<f32>],
+    pub recipe: Recipe,
     pub items: Vec<usize>,
     pub test: Discriminant,
 }
 
 /// Ranks a sample's items, and keeps the first `length`.
-pub fn rank<'a>(sample: &Sample<'a>, length: usize, use_ratings: bool) -> Ranking<'a> {
+pub fn rank<'a>(sample: &Sample<'a>, length: usize, recipe: Recipe) -> Ranking<'a> {
     let truths: Vec<_> = sample.items.iter().map(|&item| sample.cohort.truths[item]).collect();
-    let gradings = sample.cohort.errors.iter().take(if use_ratings { usize::MAX } else { 1 });
+    let gradings = sample.cohort.errors.iter().take(if recipe.use_ratings { usize::MAX } else { 1 });
     // Ratings are used if they part the groups better than right and wrong do, on a quarter of the items.
     let fitted = gradings.map(|(grading, errors)| {
-        let terms = estimate::terms(sample, errors);
+        let terms = estimate::terms(sample, errors, recipe.trust);
         let reached = evidence::order(&terms, &truths).take(terms.len().div_ceil(4)).last();
         (reached.map_or(0.0, |(_, separation)| separation), *grading, errors, terms)
     });
     let (_, grading, errors, terms) = fitted.max_by(|a, b| a.0.total_cmp(&b.0)).expect("plain grading is always there");
     let order = evidence::order(&terms, &truths).take(length);
     let (items, terms) = order.map(|(place, _)| (sample.items[place], terms[place])).unzip();
-    Ranking { errors, items, test: Discriminant { grading, terms, caution: MAX_CAUTION, shortest: 0 } }
-}
-
-/// How many items are enough: the last ones are dropped for as long as that costs next to nothing on people held out.
-///
-/// The Gaussian model's own forecast will not do, because it overrates a few items when errors are rare.
-pub fn enough(sample: &Sample, use_ratings: bool, seed: Seed) -> usize {
-    let paths = sample.folds(seed.named("length")).into_par_iter().flat_map_iter(|split| {
-        let ranking = rank(&split.train, usize::MAX, use_ratings);
-        split.held_out.into_iter().map(move |person| (ranking.path_of(person), sample.cohort.is_positive[person]))
-    });
-    let paths: Vec<(Vec<f64>, bool)> = paths.collect();
-    let auc = |length: usize| fold_auc(paths.iter().map(|(path, positive)| (evidence_at(path, length), *positive)));
-    let (all, wanted) = (sample.items.len(), auc(usize::MAX) - AUC_TOLERANCE);
-    let shorter = |&length: &usize| (length > SHORTEST_TEST && !paths.is_empty()).then(|| length - length.div_ceil(20));
-    std::iter::successors(Some(all), shorter).take_while(|&length| auc(length) >= wanted).last().unwrap_or(all)
+    Ranking { errors, recipe, items, test: Discriminant { grading, terms, caution: MAX_CAUTION, shortest: 0 } }
 }
 
 /// The evidence on a path after so many items, or at its end.

@@ -123,7 +123,7 @@ pub fn evaluate(
         return Err(Error::Setting("--repeats must be from 1 to 1000"));
     }
     let splits: Vec<Split> = (0..repeats).flat_map(|repeat| whole.folds(seed.named("folds").at(repeat))).collect();
-    let suggested_items = shrunk::enough(&whole, !settings.ignore_ratings, seed);
+    let (_, suggested_items) = shrunk::tune(&whole, !settings.ignore_ratings, seed);
     let mut lengths: Vec<usize> = LENGTHS.into_iter().chain([suggested_items, cohort.items()]).collect();
     lengths.retain(|&length| length <= cohort.items());
     lengths.sort_unstable();
@@ -190,7 +190,11 @@ fn measure(split: &Split, settings: &Settings, lengths: &[usize], reports: Optio
         None
     };
 
-    let ranking = shrunk::rank(sample, all, !settings.ignore_ratings);
+    let recipe = match &learned {
+        Learned::Shrunk(ranking) => ranking.recipe,
+        Learned::Paper(_) => shrunk::tune(sample, !settings.ignore_ratings, seed).0,
+    };
+    let ranking = shrunk::rank(sample, all, recipe);
     let paths: Vec<Vec<f64>> = held_out.iter().map(|&person| ranking.path_of(person)).collect();
     let chosen = |length: usize| auc(paths.iter().map(|path| shrunk::evidence_at(path, length)).collect());
     let count = ErrorCount::new(split);
