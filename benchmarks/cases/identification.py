@@ -1,4 +1,7 @@
-"""`fit`, from the CSV file to a calibrated model: one fit on everyone and ten on inner folds."""
+"""`fit`, from the CSV file to a calibrated model: one fit on everyone and the rest on inner folds.
+
+Both methods take ten fits to calibrate, and the default fifteen more to tune. The peers make as many.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -29,7 +32,7 @@ def ours(method: str, scratch: Path) -> Job:
     return lambda: pareido("fit", scratch / "cohort.csv", *options, "-o", scratch / "model.json")
 
 
-def with_pandas(fit: Callable[[NDArray[np.float32], NDArray[np.bool_]], object], scratch: Path) -> Job:
+def with_pandas(fit: Callable[[NDArray[np.float32], NDArray[np.bool_]], object], splits: int, scratch: Path) -> Job:
     import pandas as pd
 
     def job() -> None:
@@ -37,7 +40,10 @@ def with_pandas(fit: Callable[[NDArray[np.float32], NDArray[np.bool_]], object],
         answers = table.assign(yes=table.response == "yes").pivot(index="participant", columns="item", values="yes")
         positive = (table.groupby("participant", observed=True).group.first() == "A").to_numpy()
         matrix, people = answers.to_numpy(np.float32), np.arange(len(answers))
-        for kept in [people >= 0, *(people // spacing % 5 != fold for spacing in (1, 5) for fold in range(5))]:
+        for kept in [
+            people >= 0,
+            *(people // spacing % 5 != fold for spacing in range(1, splits + 1) for fold in range(5)),
+        ]:
             fit(matrix[kept], positive[kept])
 
     return job
@@ -79,7 +85,7 @@ def case(name: str, method: str, people: int, items: int) -> Case:
         name,
         f"`fit --method {method}`, {people:,} people by {items:,} items",
         Side("Pareido", partial(ours, method)),
-        [Side(f"pandas and {peer}", partial(with_pandas, fit))],
+        [Side(f"pandas and {peer}", partial(with_pandas, fit, 2 if method == "paper" else 5))],
         partial(write_cohort, people, items),
     )
 
