@@ -8,7 +8,6 @@ import statistics
 import subprocess
 import time
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from harness import BUILT, ROOT, Case, Job, Seconds, Side, pareido, start_timer
@@ -29,8 +28,8 @@ class Connection:
         assert reply.startswith("HTTP/1.1 200"), f"{path}: {reply}"
         return await self.reader.readexactly(int(reply.split("content-length: ")[1].split()[0]))
 
-    async def submit(self, path: str, **fields: object) -> Any:
-        return json.loads(await self.ask("POST", path, urlencode(fields), "x-www-form-urlencoded"))
+    async def submit(self, path: str, **fields: object) -> dict[str, str]:
+        return dict(json.loads(await self.ask("POST", path, urlencode(fields), "x-www-form-urlencoded")))
 
 
 class Server:
@@ -44,7 +43,7 @@ class Server:
     async def connect(self) -> Connection:
         return Connection(*await asyncio.open_connection("127.0.0.1", self.link.port))
 
-    async def begin(self, examiner: Connection) -> Any:
+    async def begin(self, examiner: Connection) -> dict[str, str]:
         added = await examiner.submit(f"{self.link.path}people", id=random.getrandbits(60), then="start")
         key = added["go"].split("=")[1]
         return await examiner.submit(f"{self.link.path}start", participant=key, test="form:A", protocol="clinical")

@@ -13,7 +13,9 @@ export const LAN_HOST = "0.0.0.0";
 
 export function launch() {
   const folders = process.env.PATH.split(delimiter);
-  const paths = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) => folders.map((at) => join(at, name)));
+  const paths = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
+    folders.map((at) => join(at, name)),
+  );
   // Whatever host a page names, it reaches loopback and nothing else.
   const args = ["--host-resolver-rules=MAP * 127.0.0.1", "--no-proxy-server", "--disable-gpu"];
   return chromium.launch({ executablePath: paths.find(existsSync), args });
@@ -48,5 +50,8 @@ export async function audit(page, name) {
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
   const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"], preload: false }));
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  assert.deepEqual(serious.map(({ id, nodes }) => `${name}: ${id} at ${nodes[0].html}`), []);
+  assert.deepEqual(
+    serious.map(({ id, nodes }) => `${name}: ${id} at ${nodes[0].html}`),
+    [],
+  );
 }

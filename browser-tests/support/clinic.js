@@ -67,7 +67,10 @@ export class Clinic {
     this.run("export", this.study, "--format", "csv", "-o", "out.csv", "--force");
     const read = (name) => {
       const text = readFileSync(join(this.folder, name), { encoding: "utf8", flag: "a+" });
-      const [head, ...rows] = text.trim().split(/\r?\n/).map((line) => line.split(","));
+      const [head, ...rows] = text
+        .trim()
+        .split(/\r?\n/)
+        .map((line) => line.split(","));
       const records = rows.map((row) => Object.fromEntries(head.map((column, index) => [column, row[index]])));
       return records.filter((record) => record.participant === id);
     };

@@ -42,7 +42,11 @@ export class Participant {
 
   /** Where a picture pixel is on the screen, going by the canvas itself. */
   async onScreen(x, y) {
-    const [box, width, height] = await this.page.$eval("canvas", (it) => [it.getBoundingClientRect().toJSON(), it.width, it.height]);
+    const [box, width, height] = await this.page.$eval("canvas", (it) => [
+      it.getBoundingClientRect().toJSON(),
+      it.width,
+      it.height,
+    ]);
     return [box.x + (x / width) * box.width, box.y + (y / height) * box.height];
   }
 

@@ -41,10 +41,17 @@ describe("the examiner's pages", { concurrency: 2 }, () => {
     await look(page, "start");
     await page.getByLabel("Age", { exact: true }).fill("81");
     await page.selectOption("[name=protocol]", "plain");
-    const [opened] = await Promise.all([page.context().waitForEvent("page"), page.getByText("Start on this computer").click()]);
+    const [opened] = await Promise.all([
+      page.context().waitForEvent("page"),
+      page.getByText("Start on this computer").click(),
+    ]);
     const person = new Participant(opened);
     await person.goOnFrom("welcome");
-    assert.deepEqual(await opened.evaluate(() => [opener, document.referrer.includes("/e/"), document.cookie]), [null, false, ""]);
+    assert.deepEqual(await opened.evaluate(() => [opener, document.referrer.includes("/e/"), document.cookie]), [
+      null,
+      false,
+      "",
+    ]);
     await person.answer(0);
     await person.answer(1);
     await page.getByText("2 of 40 answered").waitFor();
@@ -71,10 +78,13 @@ describe("the examiner's pages", { concurrency: 2 }, () => {
     await audit(page, "stop");
     await page.getByText("Stop the test").click();
     await person.sees("saved");
-    assert.deepEqual(clinic.stored("007").trials.map(({ response, rt_ms, by_examiner }) => [response, rt_ms > 0, by_examiner]), [
-      ["no", true, "0"],
-      ["yes", false, "1"],
-    ]);
+    assert.deepEqual(
+      clinic.stored("007").trials.map(({ response, rt_ms, by_examiner }) => [response, rt_ms > 0, by_examiner]),
+      [
+        ["no", true, "0"],
+        ["yes", false, "1"],
+      ],
+    );
     await page.click("#report");
     await page.getByText("Too tired").first().waitFor();
     assert.match(await page.innerText("body"), /Age\s*81[^]*<b>An old man<\/b> in a hat/);
@@ -106,7 +116,10 @@ describe("the examiner's pages", { concurrency: 2 }, () => {
     await page.getByRole("button", { name: "Save" }).click();
     await page.getByRole("heading", { name: "WITHDRAWN" }).waitFor();
     await look(page, "person");
-    assert.deepEqual(clinic.stored("WITHDRAWN").trials.map(({ response }) => response), [...Array(5).fill("yes"), "timeout"]);
+    assert.deepEqual(
+      clinic.stored("WITHDRAWN").trials.map(({ response }) => response),
+      [...Array(5).fill("yes"), "timeout"],
+    );
     const record = page.url();
 
     await page.getByRole("link", { name: "Data" }).click();
@@ -135,10 +148,13 @@ describe("the examiner's pages", { concurrency: 2 }, () => {
     const { clinic, page } = await sitDown(t);
     const folder = join(clinic.folder, "own");
     mkdirSync(folder);
-    const files = clinic.items().slice(0, 3).map(({ file }, index) => {
-      writeFileSync(join(folder, `${index}.png`), readFileSync(join(clinic.study, "forms/brief", file)));
-      return join(folder, `${index}.png`);
-    });
+    const files = clinic
+      .items()
+      .slice(0, 3)
+      .map(({ file }, index) => {
+        writeFileSync(join(folder, `${index}.png`), readFileSync(join(clinic.study, "forms/brief", file)));
+        return join(folder, `${index}.png`);
+      });
     const brought = { cx: 300, cy: 200, rx: 80, ry: 100 };
     const via = { a: { filename: "0.png", regions: [{ shape_attributes: { name: "ellipse", ...brought } }] } };
     writeFileSync(join(folder, "via.json"), JSON.stringify(via));
@@ -162,11 +178,14 @@ describe("the examiner's pages", { concurrency: 2 }, () => {
     await look(page, "form");
 
     const rounded = ({ cx, cy, rx, ry }) => [cx, cy, rx, ry].map(Math.round);
-    assert.deepEqual(clinic.items("ward-3").map(({ practice, truth, regions }) => [practice, truth, regions.map(rounded)]), [
-      [true, "noise", []],
-      [false, "signal", [rounded(brought)]],
-      [false, "signal", [[384, 288, 128, 96]]],
-    ]);
+    assert.deepEqual(
+      clinic.items("ward-3").map(({ practice, truth, regions }) => [practice, truth, regions.map(rounded)]),
+      [
+        [true, "noise", []],
+        [false, "signal", [rounded(brought)]],
+        [false, "signal", [[384, 288, 128, 96]]],
+      ],
+    );
     assert.match(await download(page, "text=Booklet (A4)"), /^%PDF/);
   });
 
@@ -179,7 +198,10 @@ describe("the examiner's pages", { concurrency: 2 }, () => {
         return `R${person},${person % 2 ? "DLB" : "control"},A,${id},${truth},${sees ? "yes" : "no"}\n`;
       }),
     );
-    writeFileSync(join(clinic.folder, "cohort.csv"), `participant,group,form,item,truth,response\n${rows.flat().join("")}`);
+    writeFileSync(
+      join(clinic.folder, "cohort.csv"),
+      `participant,group,form,item,truth,response\n${rows.flat().join("")}`,
+    );
     clinic.run("import", clinic.study, "cohort.csv");
 
     await page.getByRole("link", { name: "Short tests" }).click();
@@ -215,7 +237,10 @@ describe("the examiner's pages", { concurrency: 2 }, () => {
     const replayed = JSON.parse(clinic.run("identify", clinic.study, "--model", model, "--adaptive", "--json"));
     const length = replayed.participants.find(({ participant }) => participant === "new").items_used;
     assert.ok(length < 20);
-    assert.deepEqual(clinic.stored("new").trials.map(({ item }) => item), JSON.parse(readFileSync(model)).items.slice(0, length));
+    assert.deepEqual(
+      clinic.stored("new").trials.map(({ item }) => item),
+      JSON.parse(readFileSync(model)).items.slice(0, length),
+    );
     await page.click("#report");
     await page.getByText("resemble").first().waitFor();
     await audit(page, "report-adaptive");

@@ -63,7 +63,11 @@ async function takeThroughMishaps(clinic, person, first, answer) {
     if (isLost || route.request().postDataJSON().answers.length === 0) return route.continue();
     isLost = true;
     const address = route.request().url().replace(LAN_HOST, "127.0.0.1");
-    await fetch(address, { method: "POST", headers: { "content-type": "application/json" }, body: route.request().postData() });
+    await fetch(address, {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body: route.request().postData(),
+    });
     await route.abort();
   });
   await answer(first + 3);
@@ -107,16 +111,34 @@ describe("from start to report", { concurrency: 2 }, () => {
       await person.press("continue");
 
       const illusion = items.findLastIndex((item) => item.truth === "noise");
-      const pointsAt = (position) => (position === illusion ? [[100.5, 700], [900, 60.25]] : facesOf(items[position]));
+      const pointsAt = (position) =>
+        position === illusion
+          ? [
+              [100.5, 700],
+              [900, 60.25],
+            ]
+          : facesOf(items[position]);
       await takeThroughMishaps(clinic, person, 3, (position) => person.answer(position, ...pointsAt(position)));
       await audit(person.page, "participant-saved");
 
       const [{ trials, marks }, positions] = [clinic.stored("007"), [3, 4, 5, 6, 7, 8]];
       const expected = positions.map((position) => [items[position].id, `${pointsAt(position).length}`]);
-      assert.deepEqual(trials.map(({ item, count }) => [item, count]), expected);
-      assert.deepEqual(trials.filter(({ truth }) => truth === "signal").map(({ located }) => located), ["1", "1"]);
-      assertWithinAPixel(marks.map(({ x_px, y_px }) => [x_px, y_px]), positions.flatMap(pointsAt));
-      assert.deepEqual(trials.map(({ pixel_ratio }) => +pixel_ratio), Array(6).fill(way.options.deviceScaleFactor ?? 1));
+      assert.deepEqual(
+        trials.map(({ item, count }) => [item, count]),
+        expected,
+      );
+      assert.deepEqual(
+        trials.filter(({ truth }) => truth === "signal").map(({ located }) => located),
+        ["1", "1"],
+      );
+      assertWithinAPixel(
+        marks.map(({ x_px, y_px }) => [x_px, y_px]),
+        positions.flatMap(pointsAt),
+      );
+      assert.deepEqual(
+        trials.map(({ pixel_ratio }) => +pixel_ratio),
+        Array(6).fill(way.options.deviceScaleFactor ?? 1),
+      );
 
       const report = await reportOf(t, clinic, session);
       assert.deepEqual((await report.locator(".tiles b").allTextContents()).slice(0, 4).map(parseFloat), [1, 2, 0, 0]);
@@ -146,8 +168,18 @@ describe("from start to report", { concurrency: 2 }, () => {
 
       const { trials, marks } = clinic.stored("007");
       assert.deepEqual([given, trials.map(({ rating }) => rating)], Array(2).fill(["50", "", "1", "", "99", ""]));
-      assert.deepEqual(trials.map(({ item }) => item).sort(), clinic.items().slice(3).map(({ id }) => id).sort());
-      assertWithinAPixel(marks.map((mark) => [mark.x_px, mark.y_px, mark.rx_px, mark.ry_px]), Array(3).fill(Object.values(drawn)));
+      assert.deepEqual(
+        trials.map(({ item }) => item).sort(),
+        clinic
+          .items()
+          .slice(3)
+          .map(({ id }) => id)
+          .sort(),
+      );
+      assertWithinAPixel(
+        marks.map((mark) => [mark.x_px, mark.y_px, mark.rx_px, mark.ry_px]),
+        Array(3).fill(Object.values(drawn)),
+      );
       await reportOf(t, clinic, session);
     });
   }

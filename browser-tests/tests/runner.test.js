@@ -49,7 +49,13 @@ describe("the participant's page", { concurrency: 2 }, () => {
       await person.point(1010, 755);
       await person.press("done");
       await acknowledged(1);
-      assertWithinAPixel(clinic.stored(id).marks.map(({ x_px, y_px }) => [x_px, y_px]), [[333, 222], [1010, 755]]);
+      assertWithinAPixel(
+        clinic.stored(id).marks.map(({ x_px, y_px }) => [x_px, y_px]),
+        [
+          [333, 222],
+          [1010, 755],
+        ],
+      );
     });
   }
 
@@ -63,8 +69,16 @@ describe("the participant's page", { concurrency: 2 }, () => {
     const devtools = await page.context().newCDPSession(page);
     for (const later of [0, 0.4]) {
       const touchPoints = [{ x: x + 40 + 50 * later, y: y + 30 }];
-      await devtools.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints, timestamp: timestamp + later });
-      await devtools.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [], timestamp: timestamp + later });
+      await devtools.send("Input.dispatchTouchEvent", {
+        type: "touchStart",
+        touchPoints,
+        timestamp: timestamp + later,
+      });
+      await devtools.send("Input.dispatchTouchEvent", {
+        type: "touchEnd",
+        touchPoints: [],
+        timestamp: timestamp + later,
+      });
       await person.seesPicture(1);
     }
     await sleep(400);
@@ -72,7 +86,13 @@ describe("the participant's page", { concurrency: 2 }, () => {
     await person.press("back");
     await person.answer(1, [500, 400], [510, 390]);
     const sent = await acknowledged(2);
-    assert.deepEqual(sent.map(({ response, marks }) => [response, marks.length]), [["no", 0], ["yes", 1]]);
+    assert.deepEqual(
+      sent.map(({ response, marks }) => [response, marks.length]),
+      [
+        ["no", 0],
+        ["yes", 1],
+      ],
+    );
     await person.seesPicture(2);
     await person.press("yes");
     await person.point(300, 300);
@@ -115,7 +135,10 @@ describe("the participant's page", { concurrency: 2 }, () => {
     assert.ok(await person.page.isVisible('body[data-position="0"] #stage[data-shows=blank]'));
     release();
     await person.sees("saved");
-    assert.deepEqual(clinic.stored("slow").trials.map(({ response }) => response), Array(6).fill("timeout"));
+    assert.deepEqual(
+      clinic.stored("slow").trials.map(({ response }) => response),
+      Array(6).fill("timeout"),
+    );
   });
 
   test("a picture that is shown again after a reload or a pause is flagged, and no other", async (t) => {
@@ -133,7 +156,10 @@ describe("the participant's page", { concurrency: 2 }, () => {
     await person.press("continue");
     await person.answer(2);
     const sent = await acknowledged(3);
-    assert.deepEqual(sent.map(({ circumstances }) => circumstances.shown_twice), [true, false, true]);
+    assert.deepEqual(
+      sent.map(({ circumstances }) => circumstances.shown_twice),
+      [true, false, true],
+    );
   });
 
   test("a dark mode does not recolour the picture", async (t) => {
@@ -149,7 +175,10 @@ describe("the participant's page", { concurrency: 2 }, () => {
 
   test("a picture that has changed is not shown until it is restored", async (t) => {
     const { link } = await clinic.begin("changed", { protocol: "plain", test: "form:B" });
-    const [first, second] = clinic.items("B").slice(3).map(({ file }) => join(clinic.study, "forms/B", file));
+    const [first, second] = clinic
+      .items("B")
+      .slice(3)
+      .map(({ file }) => join(clinic.study, "forms/B", file));
     const original = readFileSync(first);
     copyFileSync(second, first);
     const person = new Participant(await visit(await device(t, browser, DESKTOP), link));

@@ -45,7 +45,9 @@ pub async fn turn_away() -> Response {
     let body = html! {
         main.lone {
             @for words in Language::ALL.map(Words) {
-                section.card lang=(words.0.code()) { h1 { (words.get("page-no-entry")) } p { (words.get("page-no-entry-text")) } }
+                section.card lang=(words.0.code()) {
+                    h1 { (words.get("page-no-entry")) } p { (words.get("page-no-entry-text")) }
+                }
             }
         }
     };

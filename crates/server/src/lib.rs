@@ -1,6 +1,7 @@
 //! The examiner's and the participant's pages, with all that they load inside the binary.
 //!
-//! `/e/SECRET/` is the examiner's, `/t/TOKEN` is one session's, and `/assets/` is anybody's. [`access`] holds the rules.
+//! `/e/SECRET/` is the examiner's, `/t/TOKEN` is one session's, and `/assets/` is anybody's.
+//! The `access` module holds the rules.
 
 mod access;
 mod assets;

@@ -3,12 +3,19 @@
 use indexmap::IndexMap;
 use pareido_core::language::Language;
 use pareido_core::protocol::Protocol;
-use pareido_files::Error;
 use serde::Deserialize;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// The version of `study.toml` that this release writes.
 pub const FORMAT: u32 = 1;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    File(#[from] pareido_files::Error),
+    #[error("{path} needs correcting in a text editor: {cause}")]
+    Invalid { path: PathBuf, cause: String },
+}
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -38,14 +45,14 @@ impl Settings {
         struct Versioned {
             format: u32,
         }
-        let invalid = |cause: String| Error::Invalid { path: path.into(), what: "study settings file", cause };
+        let invalid = |cause: String| Error::Invalid { path: path.into(), cause: cause.trim_end().into() };
         let (text, _, garbled) = encoding_rs::UTF_8.decode(bytes);
         if garbled {
-            return Err(invalid("it is not saved as UTF-8".into()));
+            return Err(invalid("save it as UTF-8".into()));
         }
         let Versioned { format: found } = toml::from_str(&text).map_err(|error| invalid(error.to_string()))?;
         if found > FORMAT {
-            return Err(Error::Newer { path: path.into(), found, known: FORMAT });
+            return Err(pareido_files::Error::Newer { path: path.into(), found, known: FORMAT }.into());
         }
         let mut settings: Settings = toml::from_str(&text).map_err(|error| invalid(error.to_string()))?;
         settings.protocols.sort_keys();

@@ -9,6 +9,8 @@ pub enum Error {
     #[error(transparent)]
     Store(#[from] pareido_study::store::Error),
     #[error(transparent)]
+    Settings(#[from] pareido_study::settings::Error),
+    #[error(transparent)]
     Table(#[from] pareido_study::tables::Error),
     #[error(transparent)]
     Cohort(#[from] pareido_analysis::cohort::Error),

@@ -118,7 +118,7 @@ impl Study {
             pareido_files::remove_unfinished(&folder)?;
         }
         self.store.write(|db| db.delete_participant(&participant))?;
-        Ok(self.store.scrub()?)
+        self.store.scrub().map_err(|_| Error::declined("not-scrubbed", ""))
     }
 }
 

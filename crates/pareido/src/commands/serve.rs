@@ -48,7 +48,10 @@ impl Args {
         let url = server.examiner_link();
         terminal.finish(&json!({ "url": url, "port": server.port(), "lan": self.lan, "study": dir }), || {
             let reach = if self.lan { "Tablets on this network can open participants' links.\n" } else { "" };
-            format!("Serving {name}. Open this link in your browser, and keep it to yourself:\n\n  {url}\n\n{reach}Leave this window open. Ctrl-C stops the server.")
+            format!(
+                "Serving {name}. Open this link in your browser, and keep it to yourself:\n\n  {url}\n\n\
+                 {reach}Leave this window open. Ctrl-C stops the server."
+            )
         })?;
         Ok(server.run()?)
     }

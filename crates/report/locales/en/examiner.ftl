@@ -264,3 +264,4 @@ declined-no-answers = The study has no answers yet.
 declined-no-folder = There is no folder { $subject }. Give the full path of one that exists.
 declined-no-regions = The region files outline no face. Choose a VIA project or export, or LabelMe files.
 declined-only-practice = At least one picture must not be for practice.
+declined-not-scrubbed = The participant was erased, but traces may remain in the study’s log file. Free some disk space, close other programs that use the study, and stop Pareido with Ctrl-C to remove them.

@@ -249,3 +249,4 @@ declined-no-answers = この研究にはまだ回答がありません。
 declined-no-folder = フォルダー { $subject } は存在しません。既存のフォルダーのフルパスを入力してください。
 declined-no-regions = 領域ファイルに顔がありません。VIA のプロジェクトか書き出し、または LabelMe のファイルを選んでください。
 declined-only-practice = 練習用以外の画像が1枚以上必要です。
+declined-not-scrubbed = 参加者は消去されましたが、研究のログファイルに痕跡が残っている可能性があります。ディスクの空きを作り、この研究を使っている他のプログラムを閉じてから、Ctrl-C で Pareido を終了すると取り除かれます。

@@ -9,7 +9,11 @@ for (const frame of document.querySelectorAll("[data-regions]")) {
   const regions = JSON.parse(frame.getAttribute("data-regions") ?? "");
   const draw = () => {
     const size = { width: picture.naturalWidth, height: picture.naturalHeight };
-    drawOutlines(find("svg", SVGSVGElement, frame), size, regions.map((region) => ["region", region]));
+    drawOutlines(
+      find("svg", SVGSVGElement, frame),
+      size,
+      regions.map((region) => ["region", region]),
+    );
   };
   picture.addEventListener("load", draw);
   if (picture.naturalWidth > 0) draw();

@@ -44,7 +44,12 @@ function outliner(figure) {
   picture.addEventListener("load", () => {
     const size = { width: picture.naturalWidth, height: picture.naturalHeight };
     const { signal } = new AbortController();
-    marker = new Marker(find("svg", SVGSVGElement, figure), size, { shape: "ellipse", many: true, onChange() {}, signal });
+    marker = new Marker(find("svg", SVGSVGElement, figure), size, {
+      shape: "ellipse",
+      many: true,
+      onChange() {},
+      signal,
+    });
     marker.replace(brought.map((region) => ({ shape: "ellipse", ...region })));
   });
   find("button", HTMLElement, figure).addEventListener("click", () => marker?.replace([]));

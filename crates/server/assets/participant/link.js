@@ -89,7 +89,12 @@ export class Link extends EventTarget {
     const timer = setTimeout(() => late.abort(), TIMEOUT_MS);
     try {
       const headers = { "content-type": "application/json" };
-      const reply = await fetch(`${address}/sync`, { method: "POST", headers, body: JSON.stringify(request), signal: late.signal });
+      const reply = await fetch(`${address}/sync`, {
+        method: "POST",
+        headers,
+        body: JSON.stringify(request),
+        signal: late.signal,
+      });
       // Even then the queue is kept: the server may have been started on the wrong study.
       this.connection = reply.ok ? "up" : reply.status === 404 ? "gone" : "down";
       if (!reply.ok) return;

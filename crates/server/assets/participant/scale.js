@@ -54,6 +54,12 @@ export function ratingScale({ min, max }, onRate) {
     onPress(button, () => rate(slider.valueAsNumber + by));
     return button;
   });
-  const ends = make("div", { class: "ends" }, make("span", {}, say("weak", min)), shown, make("span", {}, say("strong", max)));
+  const ends = make(
+    "div",
+    { class: "ends" },
+    make("span", {}, say("weak", min)),
+    shown,
+    make("span", {}, say("strong", max)),
+  );
   return { element: make("div", { class: "scale" }, less, make("div", {}, ends, track), more), slider };
 }

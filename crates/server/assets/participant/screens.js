@@ -88,7 +88,11 @@ async function calibration(signal) {
 export async function showFeedback({ truth, correct, regions }, picture, signal) {
   const bitmap = await unlessAborted(picture, signal);
   paint(bitmap);
-  drawOutlines(overlay, bitmap, regions.map((region) => ["region", region]));
+  drawOutlines(
+    overlay,
+    bitmap,
+    regions.map((region) => ["region", region]),
+  );
   reveal("picture");
   heading.textContent = say(`feedback-${truth}-${correct ? "right" : "wrong"}`);
   await goOn("continue", signal);

@@ -121,7 +121,12 @@ async function mark(picture, signal) {
   };
   const eraser = addEraser(clear, marking.signal);
   const many = protocol.marking === "points";
-  const marker = new Marker(overlay, picture, { shape: many ? "point" : "ellipse", many, onChange, signal: marking.signal });
+  const marker = new Marker(overlay, picture, {
+    shape: many ? "point" : "ellipse",
+    many,
+    onChange,
+    signal: marking.signal,
+  });
   onChange();
   overlay.focus({ preventScroll: true });
   const { id, time } = await chosen;
@@ -176,7 +181,8 @@ const doneChoice = () => ({ id: "done", label: say("done"), keys: ["enter"], pri
 function frameAt(time, signal) {
   return new Promise((resolve) => {
     /** @param {number} now */
-    const check = (now) => signal.aborted || (now >= time - HALF_FRAME_MS ? resolve(now) : requestAnimationFrame(check));
+    const check = (now) =>
+      signal.aborted || (now >= time - HALF_FRAME_MS ? resolve(now) : requestAnimationFrame(check));
     requestAnimationFrame(check);
   });
 }

@@ -135,7 +135,9 @@ export class Marker {
   #add(outline) {
     const { shape, many } = this.#options;
     const { cx: x, cy: y } = outline;
-    const near = this.marks.some((mark) => mark.shape === "point" && Math.hypot(mark.x - x, mark.y - y) < SAME_FACE * this.#side);
+    const near = this.marks.some(
+      (mark) => mark.shape === "point" && Math.hypot(mark.x - x, mark.y - y) < SAME_FACE * this.#side,
+    );
     /** @type {Mark} */
     const mark = shape === "point" ? { shape, x, y } : { shape, ...outline };
     this.replace(near ? this.marks : [...(many ? this.marks : []), mark]);

@@ -26,7 +26,9 @@ pub async fn page(desk: Desk, Path(key): Path<i64>) -> Result<Markup> {
     let (back, who) = person.as_ref().map_or(("./".into(), desk.say("live-rehearsal")), |person| {
         (format!("people/{}", person.key), person.id.clone())
     });
-    let title = html! { (who) " " span.subtitle { (desk.test_name(session)) @if let Some(date) = session.date() { " · " (date) } } };
+    let title = html! {
+        (who) " " span.subtitle { (desk.test_name(session)) @if let Some(date) = session.date() { " · " (date) } }
+    };
     let report = html! { a.button #report href={ (here) "/report" } { (desk.say("record-report")) } };
     let content = html! {
         (heading(Some((&back, &desk.say("page-back"))), title, report))
@@ -101,14 +103,22 @@ fn entry(desk: &Desk, session: &Session) -> Markup {
             summary { h2 { (desk.say("entry-title")) } }
             form #entry data-shape=(shape) autocomplete="off" {
                 (position_list(desk, session))
-                div.frame { img alt=(desk.say("runner-picture")); svg role="application" aria-label=(desk.say("runner-overlay")) {} }
+                div.frame {
+                    img alt=(desk.say("runner-picture")); svg role="application" aria-label=(desk.say("runner-overlay")) {
+
+                    }
+                }
                 p.note { (hint) }
                 div.spread {
                     div.actions {
                         @if let Some(scale) = protocol.scale {
-                            label.inline { (desk.say("log-rating")) input type="number" name="rating" min=(scale.min) max=(scale.max); }
+                            label.inline {
+                                (desk.say("log-rating")) input type="number" name="rating" min=(scale.min) max=(scale.max);
+                            }
                         }
-                        @for response in ["yes", "no"] { button.choice value=(response) { (desk.say(&format!("common-{response}"))) } }
+                        @for response in ["yes", "no"] {
+                            button.choice value=(response) { (desk.say(&format!("common-{response}"))) }
+                        }
                     }
                     div.actions {
                         button.quiet value="timeout" { (desk.say("common-timeout")) }
@@ -127,7 +137,9 @@ fn position_list(desk: &Desk, session: &Session) -> Markup {
         label.inline {
             (desk.say("log-picture"))
             select name="position" {
-                @for position in 0..session.plan.stimuli.len() as u32 { option value=(position) { (live::picture_name(desk, session, position)) } }
+                @for position in 0..session.plan.stimuli.len() as u32 {
+                    option value=(position) { (live::picture_name(desk, session, position)) }
+                }
             }
         }
     }
@@ -147,7 +159,9 @@ fn links(desk: &Desk, token: &str) -> Markup {
                 p.note.address { (link) }
             }
         }
-        @if addresses.is_empty() { p.note { (if desk.app.lan { desk.say("link-no-network") } else { desk.say("link-no-lan") }) } }
+        @if addresses.is_empty() {
+            p.note { (if desk.app.lan { desk.say("link-no-network") } else { desk.say("link-no-lan") }) }
+        }
     };
     html! { div data-when="open paused" { (card(&desk.say("link-title"), content)) } }
 }
@@ -166,7 +180,9 @@ fn remark(desk: &Desk, session: &Session) -> Markup {
         textarea name="text" rows="2" maxlength="500" aria-label=(desk.say("remark-title")) {}
         div.spread { (position_list(desk, session)) button name="command" value="remark" { (desk.say("remark-save")) } }
     };
-    html! { div #remark { (card(&desk.say("remark-title"), form(&format!("sessions/{}/command", session.key), fields))) } }
+    html! {
+        div #remark { (card(&desk.say("remark-title"), form(&format!("sessions/{}/command", session.key), fields))) }
+    }
 }
 
 fn visit_notes(desk: &Desk, session: &Session) -> Markup {

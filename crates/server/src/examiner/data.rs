@@ -21,7 +21,9 @@ pub async fn page(desk: Desk) -> Markup {
             div.fields {
                 (desk.field("data-format", html! {
                     select name="format" {
-                        @for format in ["xlsx", "csv", "redcap", "dictionary"] { option value=(format) { (desk.say(&format!("data-{format}"))) } }
+                        @for format in ["xlsx", "csv", "redcap", "dictionary"] {
+                            option value=(format) { (desk.say(&format!("data-{format}"))) }
+                        }
                     }
                 }))
                 (desk.field("data-record-id", html! { input name="record_id" value="record_id" required; }))

@@ -58,7 +58,9 @@ pub fn ways_to_give(desk: &Desk, kind: &str, name: &str) -> Markup {
         a.button href=(link("start", &[("test", &format!("{kind}:{name}"))])) { (desk.say("forms-rehearse")) }
         @for paper in ["A4", "Letter"] {
             " "
-            a.button href=(link("booklet", &[(kind, name), ("paper", paper)])) { (desk.say_with("forms-booklet", [("paper", paper.into())])) }
+            a.button href=(link("booklet", &[(kind, name), ("paper", paper)])) {
+                (desk.say_with("forms-booklet", [("paper", paper.into())]))
+            }
         }
     }
 }
@@ -92,16 +94,21 @@ pub async fn page(desk: Desk, Query(query): Query<Fields>) -> Result<Markup> {
                     // A control keeps the region of the face that it was made to match.
                     @let faces = if item.truth == Truth::Signal { &item.regions[..] } else { &[] };
                     figure {
-                        a.frame href=(source) data-regions=(json!(faces)) { img src=(source) alt=(number) loading="lazy"; svg aria-hidden="true" {} }
+                        a.frame href=(source) data-regions=(json!(faces)) {
+                            img src=(source) alt=(number) loading="lazy"; svg aria-hidden="true" {}
+                        }
                         figcaption {
                             strong { (number) }
-                            @if item.truth == Truth::Signal { " " span.pill data-state="finished" { (desk.say("forms-face")) } }
+                            @if item.truth == Truth::Signal {
+                                " " span.pill data-state="finished" { (desk.say("forms-face")) }
+                            }
                             @for (condition, value) in &item.conditions { " " span.note { (condition) ": " (value) } }
                         }
                     }
                 }
             }
-            (desk.pager(page.into(), manifest.items.len() > first + PAGE_SIZE, |page| link("form", &[("name", name), ("page", page)])))
+            @let has_more = manifest.items.len() > first + PAGE_SIZE;
+            (desk.pager(page.into(), has_more, |page| link("form", &[("name", name), ("page", page)])))
             @for credit in &manifest.credits { p.note lang="en" { (credit) } }
         }
         script type="module" src="/assets/examiner/gallery.js" {}

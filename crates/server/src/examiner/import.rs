@@ -36,7 +36,9 @@ impl Uploads {
 pub async fn page(desk: Desk) -> Markup {
     let chooser = html! {
         form #choose {
-            (desk.field("import-pictures", html! { input type="file" name="pictures" accept="image/*" multiple required; }))
+            (desk.field("import-pictures", html! {
+                input type="file" name="pictures" accept="image/*" multiple required;
+            }))
             (desk.field("import-regions", html! { input type="file" name="regions" accept=".json,.csv" multiple; }))
             p.note { (desk.say("import-rights")) }
             (desk.submit("import-upload"))
@@ -81,7 +83,8 @@ pub async fn draft(desk: Desk, Query(query): Query<Fields>) -> Result<Markup> {
             @let name = item.conditions.get("source").unwrap_or(&item.id);
             figure data-regions=(json!(item.regions)) {
                 div.frame {
-                    img src=(link("import/file", &[("batch", query.get("batch")), ("index", &index.to_string())])) alt=(name);
+                    img src=(link("import/file", &[("batch", query.get("batch")), ("index", &index.to_string())]))
+                        alt=(name);
                     svg role="application" aria-label=(desk.say("runner-overlay")) {}
                 }
                 figcaption.spread {

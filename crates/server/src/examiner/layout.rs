@@ -28,10 +28,14 @@ impl Desk {
                     span.brand { img src="/assets/shared/icon.svg" alt=""; "Pareido" }
                     span.study { (self.study().name()) }
                     nav aria-label=(self.say("page-menu")) {
-                        @for (href, id) in SECTIONS { a href=(href) aria-current=[(href == section).then_some("true")] { (self.say(id)) } }
+                        @for (href, id) in SECTIONS {
+                            a href=(href) aria-current=[(href == section).then_some("true")] { (self.say(id)) }
+                        }
                     }
                     @for other in Language::ALL.into_iter().filter(|&other| other != self.language()) {
-                        button.quiet type="button" lang=(other.code()) data-language { (Words(other).get("page-language")) }
+                        button.quiet type="button" lang=(other.code()) data-language {
+                            (Words(other).get("page-language"))
+                        }
                     }
                 }
                 main {
@@ -72,7 +76,9 @@ impl Desk {
             div.fields {
                 @for name in &self.study().settings.visit_details {
                     @let label = self.words.find(&format!("detail-{name}"), &[]).unwrap_or_else(|| name.clone());
-                    (labelled(&label, html! { input name={ "detail." (name) } value=[values.get(name)] maxlength="200"; }))
+                    (labelled(&label, html! {
+                        input name={ "detail." (name) } value=[values.get(name)] maxlength="200";
+                    }))
                 }
             }
         }
@@ -106,7 +112,13 @@ impl Desk {
         html! {
             div.scroll tabindex="0" {
                 table {
-                    thead { tr { @for &head in heads { @if head.is_empty() { td {} } @else { th scope="col" { (self.say(head)) } } } } }
+                    thead {
+                        tr {
+                            @for &head in heads {
+                                @if head.is_empty() { td {} } @else { th scope="col" { (self.say(head)) } }
+                            }
+                        }
+                    }
                     tbody { (rows) }
                 }
             }

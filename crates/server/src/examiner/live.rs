@@ -33,7 +33,7 @@ pub fn describe(desk: &Desk, standing: &Standing) -> Result<Value> {
     Ok(json!({
         "state": session.state,
         "state_name": desk.say(&format!("state-{}", session.state.name())),
-        "summary": if is_bound { desk.say_with("live-progress-adaptive", counts) } else { desk.say_with("live-progress", counts) },
+        "summary": desk.say_with(if is_bound { "live-progress-adaptive" } else { "live-progress" }, counts),
         "share": done as f64 / total.max(1) as f64,
         "presence": whereabouts(desk, session, presence.as_ref()),
         "problem": presence.and_then(|presence| presence.failure).map(|failure| failure.message(desk.words)),
@@ -86,7 +86,9 @@ fn log(desk: &Desk, standing: &Standing, remarks: &BTreeMap<u32, String>) -> Res
         let heads = ["log-picture", "log-answer", "log-outcome", "log-seconds", "log-remark"];
         Ok(html! {
             @if positions.is_empty() { p.empty { (desk.say("log-none")) } } @else { (desk.table(&heads, rows)) }
-            @if positions.len() > MAX_LOG_ROWS { p.note { (desk.say_with("page-latest-only", [("count", MAX_LOG_ROWS.into())])) } }
+            @if positions.len() > MAX_LOG_ROWS {
+                p.note { (desk.say_with("page-latest-only", [("count", MAX_LOG_ROWS.into())])) }
+            }
         })
     })
 }
@@ -103,7 +105,9 @@ fn cells(desk: &Desk, answer: &Answer, shown: &Stimulus) -> Markup {
     html! {
         td {
             (desk.say(&format!("common-{}", answer.response.name())))
-            @if let Some(count) = answer.count.filter(|&count| count > 1 && answer.response == Answered::Yes) { " ×" (count) }
+            @if let Some(count) = answer.count.filter(|&count| count > 1 && answer.response == Answered::Yes) {
+                " ×" (count)
+            }
             @if let Some(rating) = answer.rating { " " span.note { (desk.say("log-rating")) " " (rating) } }
         }
         td.error[outcome.is_some_and(Outcome::is_error)] { (name.unwrap_or("–".into())) }

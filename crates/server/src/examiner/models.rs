@@ -22,7 +22,11 @@ pub async fn list(desk: Desk) -> Result<Markup> {
         @for test in &tests {
             @let (model, auc) = (&test.model, test.model.accuracy.auc);
             tr {
-                th scope="row" { (test.name) @if model.simulated { " " span.pill data-state="paused" { (desk.say("models-simulated")) } } }
+                th scope="row" {
+                    (test.name) @if model.simulated {
+                        " " span.pill data-state="paused" { (desk.say("models-simulated")) }
+                    }
+                }
                 td { (test.form.name()) }
                 td { (model.positive) }
                 td { (model.items.len()) }
@@ -35,7 +39,11 @@ pub async fn list(desk: Desk) -> Result<Markup> {
     let heads = ["forms-name", "models-form", "models-group", "forms-pictures", "models-people", "models-auc", ""];
     let form_list =
         html! { select name="form" { @for form in &forms { option value=(form.name()) { (form.name()) } } } };
-    let group_list = html! { select name="positive" { @for (group, people) in &groups { option value=(group) { (group) " (" (people) ")" } } } };
+    let group_list = html! {
+        select name="positive" {
+            @for (group, people) in &groups { option value=(group) { (group) " (" (people) ")" } }
+        }
+    };
     let fitter = html! {
         p { (desk.say("models-fit-text")) }
         @if groups.len() < 2 {
@@ -50,7 +58,9 @@ pub async fn list(desk: Desk) -> Result<Markup> {
     };
     let content = html! {
         (heading(None, desk.say("models-title"), html! {}))
-        @if !tests.is_empty() { section.card { (desk.table(&heads, rows)) p.note { (desk.say("models-how-to-give")) } } }
+        @if !tests.is_empty() {
+            section.card { (desk.table(&heads, rows)) p.note { (desk.say("models-how-to-give")) } }
+        }
         (card(&desk.say("models-fit-title"), fitter))
     };
     Ok(desk.page(&desk.say("models-title"), "models", content))
@@ -68,7 +78,9 @@ pub async fn lengths(desk: Desk, Query(query): Query<Fields>) -> Result<Markup> 
         @for AtLength { items, auc, auc_interval, random_auc } in by_length {
             tr {
                 th scope="row" {
-                    label.check { input type="radio" name="length" value=(items) checked[suggested == Some(*items)]; (items) }
+                    label.check {
+                        input type="radio" name="length" value=(items) checked[suggested == Some(*items)]; (items)
+                    }
                 }
                 td { (with_interval(*auc, *auc_interval)) }
                 td { (decimal(*random_auc, 2)) }
@@ -93,7 +105,9 @@ pub async fn lengths(desk: Desk, Query(query): Query<Fields>) -> Result<Markup> 
     };
     let content = html! {
         (heading(Some(("models", &desk.say("models-title"))), desk.say("models-choose"), html! {}))
-        @if by_length.iter().all(|at| at.auc < evaluation.count.auc.auc - NOTABLE_AUC) { p.flag { (desk.say("models-worse")) } }
+        @if by_length.iter().all(|at| at.auc < evaluation.count.auc.auc - NOTABLE_AUC) {
+            p.flag { (desk.say("models-worse")) }
+        }
         div.columns.even {
             (card(&desk.say("models-evidence"), accuracy))
             (card(&desk.say("models-length"), form("models", picker)))

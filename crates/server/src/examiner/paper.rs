@@ -34,7 +34,8 @@ pub fn sheet(desk: &Desk, standing: &Standing) -> Result<Markup> {
                         @if has_face || located {
                             label {
                                 input type="radio" name={ "answer." (position) } value=(key)
-                                    checked[keyed == Some((response, located))] aria-label={ (name) ": " (desk.say(heading)) };
+                                    checked[keyed == Some((response, located))]
+                                    aria-label={ (name) ": " (desk.say(heading)) };
                             }
                         }
                     }
@@ -50,7 +51,9 @@ pub fn sheet(desk: &Desk, standing: &Standing) -> Result<Markup> {
     let heads: Vec<_> =
         ["log-picture"].into_iter().chain(CHOICES.map(|choice| choice.1)).chain(["paper-count"]).collect();
     let fields = html! {
-        div.fields { (desk.field("paper-date", html! { input type="date" name="date" required value=[session.date()]; })) }
+        div.fields {
+            (desk.field("paper-date", html! { input type="date" name="date" required value=[session.date()]; }))
+        }
         p.note { (desk.say("paper-hint")) }
         (desk.table(&heads, rows))
         div.actions { (desk.submit("paper-save")) }

@@ -18,7 +18,9 @@ pub async fn page(desk: Desk, Query(query): Query<Fields>) -> Result<Markup> {
         let found = db.search_participants(&search, page * PAGE_SIZE, PAGE_SIZE + 1)?;
         let (groups, is_real) = (db.groups()?, db.admit(Population::default()).is_ok());
         let count: u32 = groups.iter().map(|(_, people)| people).sum();
-        let rows = html! { @for person in found.iter().take(PAGE_SIZE as usize) { (row(&desk, db, person, is_real)?) } };
+        let rows = html! {
+            @for person in found.iter().take(PAGE_SIZE as usize) { (row(&desk, db, person, is_real)?) }
+        };
         Ok(html! {
             (heading(None, desk.say("people-title"), html! { a.button href="start" { (desk.say("people-rehearse")) } }))
             @if is_real { (new_participant(&desk, &groups)) }
@@ -37,7 +39,8 @@ pub async fn page(desk: Desk, Query(query): Query<Fields>) -> Result<Markup> {
                 } @else {
                     (desk.table(&["people-id", "people-group", "people-visits", "people-last-visit", ""], rows))
                 }
-                (desk.pager(page, found.len() > PAGE_SIZE as usize, |page| link("./", &[("search", &search), ("page", page)])))
+                @let has_more = found.len() > PAGE_SIZE as usize;
+                (desk.pager(page, has_more, |page| link("./", &[("search", &search), ("page", page)])))
             }
         })
     })?;
@@ -85,7 +88,11 @@ fn row(desk: &Desk, db: &Db, person: &Participant, is_real: bool) -> Result<Mark
             th scope="row" { a href={ "people/" (person.key) } { (person.id) } }
             td { (person.group) }
             td { (visits.len()) }
-            td { @if let Some(last) = visits.last() { (last.date().unwrap_or_default()) " " span.note { (desk.test_name(last)) } } }
+            td {
+                @if let Some(last) = visits.last() {
+                    (last.date().unwrap_or_default()) " " span.note { (desk.test_name(last)) }
+                }
+            }
             td.end { @if is_real { a.button href={ "start?participant=" (person.key) } { (desk.say("people-test")) } } }
         }
     })

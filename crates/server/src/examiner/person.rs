@@ -23,7 +23,9 @@ pub async fn page(desk: Desk, Path(key): Path<i64>) -> Result<Markup> {
     let heads = ["record-number", "record-date", "record-test", "record-state", "record-illusions", "record-hits", ""];
     let visits = html! {
         @if sessions.is_empty() { p.empty { (desk.say("person-no-visits")) } } @else { (desk.table(&heads, rows)) }
-        @if sessions.len() > MAX_VISITS { p.note { (desk.say_with("page-latest-only", [("count", MAX_VISITS.into())])) } }
+        @if sessions.len() > MAX_VISITS {
+            p.note { (desk.say_with("page-latest-only", [("count", MAX_VISITS.into())])) }
+        }
     };
     let record = html! {
         div.fields {
@@ -33,7 +35,9 @@ pub async fn page(desk: Desk, Path(key): Path<i64>) -> Result<Markup> {
         (desk.field("person-notes", html! { textarea name="notes" rows="3" { (person.notes) } }))
         p.note { (desk.say("people-no-names")) }
         (desk.group_list(&groups))
-        div.spread { (desk.submit("page-save")) a.danger href={ "people/" (key) "/erase" } { (desk.say("erase-link")) } }
+        div.spread {
+            (desk.submit("page-save")) a.danger href={ "people/" (key) "/erase" } { (desk.say("erase-link")) }
+        }
     };
     let start =
         html! { @if is_real { a.button.primary href={ "start?participant=" (key) } { (desk.say("people-test")) } } };

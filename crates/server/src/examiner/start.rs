@@ -35,7 +35,11 @@ pub async fn page(desk: Desk, Query(query): Query<Fields>) -> Result<Markup> {
 
     let test_list = html! {
         select name="test" {
-            @for test in &tests { option value=(test.value) data-protocol=(test.protocol) selected[test.value == chosen.value] { (test.label) } }
+            @for test in &tests {
+                option value=(test.value) data-protocol=(test.protocol) selected[test.value == chosen.value] {
+                    (test.label)
+                }
+            }
         }
     };
     let protocol_list = html! {
@@ -48,12 +52,16 @@ pub async fn page(desk: Desk, Query(query): Query<Fields>) -> Result<Markup> {
     };
     let language_list = html! {
         select name="language" {
-            @for each in Language::ALL { option value=(each.code()) selected[each == language] { (Words(each).get("page-language")) } }
+            @for each in Language::ALL {
+                option value=(each.code()) selected[each == language] { (Words(each).get("page-language")) }
+            }
         }
     };
     let choices = html! {
         div.fields {
-            (desk.field("record-test", test_list)) (desk.field("start-protocol", protocol_list)) (desk.field("start-language", language_list))
+            (desk.field("record-test", test_list))
+            (desk.field("start-protocol", protocol_list))
+            (desk.field("start-language", language_list))
         }
         @if let Some(last) = last { p.note { (desk.say_with("start-last", [("test", desk.test_name(last).into())])) } }
         label.check { input type="checkbox" name="assisted"; (desk.say("start-assisted")) }
@@ -62,7 +70,9 @@ pub async fn page(desk: Desk, Query(query): Query<Fields>) -> Result<Markup> {
         (card(&desk.say("start-which"), choices))
         @if let Some(person) = &person {
             input type="hidden" name="participant" value=(person.key);
-            @if !settings.visit_details.is_empty() { (card(&desk.say("start-details"), desk.detail_fields(&Default::default()))) }
+            @if !settings.visit_details.is_empty() {
+                (card(&desk.say("start-details"), desk.detail_fields(&Default::default())))
+            }
         } @else {
             p.flag { (desk.say("start-rehearsal-note")) }
         }

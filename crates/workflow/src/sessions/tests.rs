@@ -167,6 +167,30 @@ fn the_parallel_form_is_suggested_in_turn_and_an_emulation_form_is_not() {
     assert_eq!(visits.iter().map(|visit| &*visit.form).collect::<Vec<_>>(), ["A", "B", "A", "B"]);
 }
 
+#[test]
+fn a_visit_can_be_moved_to_the_right_person_as_their_next_one() {
+    let (_dir, study) = new_study();
+    let sessions = ["wrong", "right"].map(|id| study.start_session(visit_of(&study, id)).unwrap().key);
+    let moved_to = |id: &str| VisitNotes { participant: Some(id.into()), ..VisitNotes::default() };
+    assert_eq!(reason(study.update_visit(sessions[0], moved_to("nobody"))), "unknown-id");
+    study.update_visit(sessions[0], moved_to("right")).unwrap();
+    let visit = study.visit(sessions[0]).unwrap();
+    assert_eq!((visit.participant.unwrap().id.as_str(), visit.session.label.as_str()), ("right", "2"));
+}
+
+#[test]
+fn a_simulated_study_takes_rehearsals_but_no_real_answers() {
+    let (_dir, study) = new_study();
+    let mut table = TrialTable { simulated: true, ..TrialTable::default() };
+    table.push(Trial { participant: "sim", ..Trial::default() }, []);
+    study.import(&table).unwrap();
+    let rehearsal = NewSession { form: "A".into(), protocol: "clinical".into(), ..NewSession::default() };
+    let as_simulated = study.start_session(NewSession { participant: Some(1), ..rehearsal.clone() });
+    assert_eq!([reason(as_simulated), reason(study.add_participant("P1", ""))], ["not-real"; 2]);
+    study.submit(study.start_session(rehearsal).unwrap().key, noes(0..PICTURES)).unwrap();
+    assert_eq!(study.trial_table().unwrap(), table);
+}
+
 /// Twenty people, half of whom see faces in most noise, and the model `short` that is fitted on them.
 fn add_cohort(study: &Study) {
     let mut table = TrialTable::default();
@@ -211,7 +235,9 @@ fn erasure_follows_a_corrected_id_into_forms_and_models_and_spares_the_rest() {
     assert_eq!(reason(study.update_participant(Participant { id: "ref4".into(), ..person.clone() })), "id-taken");
     study.update_participant(Participant { id: " Ｐ００７ ".into(), ..person.clone() }).unwrap();
     assert!(study.derived_from("ref3").unwrap().is_empty() && !study.derived_from("P007").unwrap().is_empty());
+    let abandoned = study.scratch().unwrap().keep();
     study.erase(person.key).unwrap();
+    assert!(!abandoned.exists());
     assert_eq!(
         (study.form_names().unwrap(), study.model_names().unwrap().len()),
         (vec!["A".into(), "another".into()], 0)
