@@ -104,16 +104,16 @@ fn entry(desk: &Desk, session: &Session) -> Markup {
             form #entry data-shape=(shape) autocomplete="off" {
                 (position_list(desk, session))
                 div.frame {
-                    img alt=(desk.say("runner-picture")); svg role="application" aria-label=(desk.say("runner-overlay")) {
-
-                    }
+                    img alt=(desk.say("runner-picture"));
+                    svg role="application" aria-label=(desk.say("runner-overlay")) {}
                 }
                 p.note { (hint) }
                 div.spread {
                     div.actions {
                         @if let Some(scale) = protocol.scale {
                             label.inline {
-                                (desk.say("log-rating")) input type="number" name="rating" min=(scale.min) max=(scale.max);
+                                (desk.say("log-rating"))
+                                input type="number" name="rating" min=(scale.min) max=(scale.max);
                             }
                         }
                         @for response in ["yes", "no"] {
