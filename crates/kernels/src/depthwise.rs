@@ -4,9 +4,6 @@ use crate::maps::{Border, Finish, Maps};
 use crate::simd::{Isa, Vector, Vectors, dispatch, prefetch};
 use crate::tasks;
 
-/// A task's lines hold about this many values.
-const BAND_VALUES: usize = 16 << 10;
-
 pub fn forward(
     isa: Isa,
     stride: usize,
@@ -18,7 +15,7 @@ pub fn forward(
     let [_, height, width, channels] = shape;
     let (isa, line, zeros) = (isa.dividing(channels), width * channels, vec![0.0; x.row(0, 0).len()]);
 
-    tasks::map(bands(y, shape), |(picture, top, y)| {
+    tasks::map(tasks::light_bands(y, shape), |(picture, top, y)| {
         for (row, y) in (top..).zip(y.chunks_exact_mut(line)) {
             let lines = [-1, 0, 1].map(|tap| {
                 let source = Border::ZERO.source((row * stride) as isize + tap, x.shape[1]);
@@ -38,7 +35,7 @@ pub fn backward(isa: Isa, stride: usize, weights: &[f32], x: Maps, gradient: Map
     let [_, _, width, channels] = x.shape;
     let (isa, zeros) = (isa.dividing(channels), vec![0.0; gradient.row(0, 0).len()]);
 
-    let parts = tasks::map(bands(of_input, x.shape), |(picture, top, of_input)| {
+    let parts = tasks::map(tasks::light_bands(of_input, x.shape), |(picture, top, of_input)| {
         let mut of_weights = vec![0.0; weights.len()];
         for (row, of_input) in (top..).zip(of_input.chunks_exact_mut(width * channels)) {
             // For each row of the kernel, the line of the output that it joins to this one.
@@ -55,10 +52,6 @@ pub fn backward(isa: Isa, stride: usize, weights: &[f32], x: Maps, gradient: Map
         of_weights
     });
     tasks::sum_parts(parts)
-}
-
-fn bands(values: &mut [f32], shape: [usize; 4]) -> impl Iterator<Item = (usize, usize, &mut [f32])> {
-    tasks::bands(values, shape, BAND_VALUES.div_ceil(shape[2] * shape[3]))
 }
 
 /// Three lines, read a column at a time for one vector of channels.

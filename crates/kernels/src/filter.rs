@@ -29,6 +29,8 @@ enum Algorithm {
     Depthwise,
     Winograd(Winograd, [OnceLock<Transformed>; 2]),
     Direct(Format, [OnceLock<Direct>; 2]),
+    /// A 1×1 convolution of repeated pixels is done before they are repeated.
+    ThenRepeat(Box<Filter>),
 }
 
 impl Filter {
@@ -45,6 +47,8 @@ impl Filter {
         let algorithm = if kind == Kind::Depthwise {
             assert!((kernel, pad, inputs) == (3, 1, outputs) && matches!(stride, 1 | 2), "{conv:?} is not supported");
             Algorithm::Depthwise
+        } else if (kind, kernel, stride, pad) == (Kind::Upsampled, 1, 1, 0) {
+            Algorithm::ThenRepeat(Box::new(Filter::new(Conv { kind: Kind::Dense, ..conv }, isa, mixed)))
         } else if kind != Kind::Transposed && (kernel, stride, pad) == (3, 1, 1) && both(WINOGRAD_CHANNELS, 4) {
             let format = if mixed && both(I16_CHANNELS, 16) { Format::I16 } else { Format::F32 };
             Algorithm::Winograd(Winograd { isa, format, border: conv.border(), inputs, outputs }, Default::default())
@@ -70,6 +74,10 @@ impl Filter {
                 let geometry = Geometry { direction, kernel: conv.kernel, stride: conv.stride, pad: conv.pad };
                 let direct = keep(kept, || Direct::new(isa, *format, geometry, weights, channels));
                 direct.apply(x, conv.border(), out, finish);
+            }
+            Algorithm::ThenRepeat(inner) => {
+                let small = inner.forward(weights, x, &|_, _| ());
+                conv.border().enlarge(isa, Maps::new(&small, inner.conv.output_shape(x.shape)), out, finish);
             }
         }
         y
@@ -100,6 +108,12 @@ impl Filter {
                     self.input_gradient((*format, kept), weights, gradient, (out, x.shape));
                 }
                 wants_weights.then(|| self.weight_gradient(*format, x, gradient))
+            }
+            Algorithm::ThenRepeat(inner) => {
+                let shape = inner.conv.output_shape(x.shape);
+                let mut small = unfilled(shape.iter().product());
+                conv.border().fold(isa, gradient, 0, (&mut small, shape));
+                inner.backward(weights, [x, Maps::new(&small, shape)], of_input, wants_weights)
             }
         }
     }

@@ -88,23 +88,33 @@ impl Border {
         }
     }
 
+    /// Fills `out` with the maps from their first pixel on.
+    pub fn enlarge(self, isa: Isa, maps: Maps, (out, shape): (&mut [f32], [usize; 4]), finish: Finish) {
+        let [_, height, width, channels] = shape;
+        tasks::map(tasks::light_bands(out, shape), |(picture, top, band)| {
+            let rows = top as isize..(top + band.len() / (width * channels)) as isize;
+            dispatch!(isa, |_| self.fill(maps, (picture, rows, 0..width as isize), band, |value| value));
+            finish((picture * height + top) * width * channels, band);
+        });
+    }
+
     /// The adjoint of extending maps of `shape` by `pad` on each side: each pixel gets the sum of its appearances.
     pub fn fold(self, isa: Isa, padded: Maps, pad: usize, (folded, shape): (&mut [f32], [usize; 4])) {
         let [_, height, width, channels] = shape;
         let source = |at: usize, size| self.source(at as isize - pad as isize, size);
-
-        tasks::map(folded.chunks_mut(width * channels).enumerate(), |(index, to)| {
-            to.fill(0.0);
-            for row in (0..padded.shape[1]).filter(|&row| source(row, height) == Some(index % height)) {
-                dispatch!(isa, |_| {
-                    for (column, from) in padded.row(index / height, row).chunks_exact(channels).enumerate() {
-                        let Some(column) = source(column, width) else { continue };
-                        for (to, from) in to[column * channels..].iter_mut().zip(from) {
-                            *to += from;
-                        }
+        tasks::map(tasks::light_bands(folded, shape), |(picture, top, band)| {
+            band.fill(0.0);
+            dispatch!(isa, |_| for row in 0..padded.shape[1] {
+                let line =
+                    source(row, height).and_then(|row| band.chunks_mut(width * channels).nth(row.checked_sub(top)?));
+                let Some(line) = line else { continue };
+                for (column, from) in padded.row(picture, row).chunks_exact(channels).enumerate() {
+                    let Some(column) = source(column, width) else { continue };
+                    for (to, from) in line[column * channels..].iter_mut().zip(from) {
+                        *to += from;
                     }
-                });
-            }
+                }
+            });
         });
     }
 }

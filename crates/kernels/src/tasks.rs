@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-/// A task of a sum has this many values.
-const SUM_VALUES: usize = 16 << 10;
+/// A task that does little to each value has about this many.
+const LIGHT_VALUES: usize = 16 << 10;
 
 /// Runs `job` on one of the pool's threads. Handing work to the pool from outside takes tens of microseconds each
 /// time, so wrap a whole training step or more in this.
@@ -29,6 +29,11 @@ pub fn bands(values: &mut [f32], shape: [usize; 4], rows: usize) -> impl Iterato
     })
 }
 
+/// Bands for work that does little to each value.
+pub fn light_bands(values: &mut [f32], shape: [usize; 4]) -> impl Iterator<Item = (usize, usize, &mut [f32])> {
+    bands(values, shape, LIGHT_VALUES.div_ceil(shape[2] * shape[3]))
+}
+
 /// The size of near-equal parts of `total`, of about `wanted` each. If there are several, there is an even number.
 pub fn even_parts(total: usize, wanted: usize) -> usize {
     let parts = total.div_ceil(wanted.max(1));
@@ -38,9 +43,9 @@ pub fn even_parts(total: usize, wanted: usize) -> usize {
 /// Adds up equally long parts, in order.
 pub fn sum_parts(mut parts: Vec<Vec<f32>>) -> Vec<f32> {
     let Some((total, rest)) = parts.split_first_mut().filter(|(total, _)| !total.is_empty()) else { return Vec::new() };
-    map(total.chunks_mut(SUM_VALUES).enumerate(), |(piece, total)| {
+    map(total.chunks_mut(LIGHT_VALUES).enumerate(), |(piece, total)| {
         for part in &*rest {
-            total.iter_mut().zip(&part[piece * SUM_VALUES..]).for_each(|(total, value)| *total += value);
+            total.iter_mut().zip(&part[piece * LIGHT_VALUES..]).for_each(|(total, value)| *total += value);
         }
     });
     parts.swap_remove(0)
