@@ -79,11 +79,14 @@ impl Generator {
     }
 
     /// The seed chooses a compact generator's fine texture.
-    pub(super) fn translate(&self, picture: &RgbImage, seed: Seed) -> RgbImage {
+    pub fn translate(&self, picture: &RgbImage, seed: Seed) -> RgbImage {
         let rounded_up = match &self.painter {
             Some(painter) => painter.translate(&self.layers, picture, &mut seed.rng()),
             None => networks::translate_picture(&self.layers, picture),
         };
+        if rounded_up.dimensions() == picture.dimensions() {
+            return rounded_up;
+        }
         Picture::from(rounded_up).crop_imm(0, 0, picture.width(), picture.height()).into_rgb8()
     }
 

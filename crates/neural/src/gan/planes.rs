@@ -23,8 +23,3 @@ pub fn from_tensor<const CHANNELS: usize>(tensor: Tensor<4>) -> [Field; CHANNELS
     let plane = |channel| interleaved.as_chunks::<CHANNELS>().0.iter().map(|pixel| pixel[channel]).collect();
     std::array::from_fn(|channel| Field { width, height, values: plane(channel) })
 }
-
-/// The part of a field from `(left, top)`. Beyond an edge, the edge's value goes on.
-pub fn window(field: &Field, [left, top]: [usize; 2], [width, height]: [usize; 2]) -> Field {
-    Field::from_fn(width, height, |x, y| field[((left + x).min(field.width - 1), (top + y).min(field.height - 1))])
-}

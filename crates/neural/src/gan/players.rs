@@ -4,7 +4,7 @@ use crate::adam::Adam;
 use crate::compute::{Compute, values};
 use crate::layers::{Layer, Layers, Spec};
 use crate::weights::{Error, Weights};
-use burn::tensor::{Gradients, Tensor};
+use burn::tensor::Tensor;
 
 pub struct Player {
     specs: Vec<Spec>,
@@ -16,9 +16,12 @@ impl Player {
     pub fn new(specs: Vec<Spec>, layers: Layers, [beta1, beta2]: [f64; 2]) -> Player {
         Player { specs, layers, adam: Adam::new(beta1, beta2) }
     }
+}
 
-    fn descend(&mut self, gradients: &mut Gradients, rate: f32) {
-        self.adam.step(&mut self.layers, gradients, rate);
+fn descend(players: [&mut Player; 2], loss: Tensor<1>, rate: f32) {
+    let mut gradients = loss.backward();
+    for Player { layers, adam, .. } in players {
+        adam.step(layers, &mut gradients, rate);
     }
 }
 
@@ -34,15 +37,19 @@ const NAMES: [&str; 4] = ["to_scene", "to_face", "scene_critic", "face_critic"];
 
 impl Players {
     pub fn update_generators(&mut self, loss: Tensor<1>, rate: f32) {
-        let mut gradients = loss.backward();
-        self.to_scene.descend(&mut gradients, rate);
-        self.to_face.descend(&mut gradients, rate);
+        descend([&mut self.to_scene, &mut self.to_face], loss, rate);
     }
 
     pub fn update_critics(&mut self, loss: Tensor<1>, rate: f32) {
-        let mut gradients = loss.backward();
-        self.scene_critic.descend(&mut gradients, rate);
-        self.face_critic.descend(&mut gradients, rate);
+        descend([&mut self.scene_critic, &mut self.face_critic], loss, rate);
+    }
+
+    /// Both updates side by side, for losses that share no tracked tensor.
+    pub fn update_both(&mut self, [generators_loss, critics_loss]: [Tensor<1>; 2], rate: f32) {
+        rayon::join(
+            || descend([&mut self.to_scene, &mut self.to_face], generators_loss, rate),
+            || descend([&mut self.scene_critic, &mut self.face_critic], critics_loss, rate),
+        );
     }
 
     pub fn export(&self) -> Weights {

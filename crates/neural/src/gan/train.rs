@@ -62,12 +62,21 @@ impl Training<'_> {
 
     /// Measured on throwaway networks, for up to two seconds or one step.
     pub fn seconds_per_step(&self) -> f64 {
-        let (mut trainer, start, mut taken) = (self.untrained(), Instant::now(), 0);
+        let (mut step, start, mut taken) = (self.rehearsal(), Instant::now(), 0);
         while taken == 0 || (start.elapsed().as_secs_f64() < 2.0 && taken < self.steps / 20) {
-            self.step(trainer.as_mut(), taken);
+            step();
             taken += 1;
         }
         start.elapsed().as_secs_f64() / taken as f64
+    }
+
+    /// Each call takes one more step with throwaway networks.
+    pub fn rehearsal(&self) -> impl FnMut() {
+        let (mut trainer, mut number) = (self.untrained(), 0);
+        move || {
+            self.step(trainer.as_mut(), number);
+            number += 1;
+        }
     }
 
     fn untrained(&self) -> Box<dyn Trainer> {

@@ -11,25 +11,55 @@ pub type Colours = [Field; 3];
 pub type Folded = [Field; 6];
 
 pub fn colours(picture: &RgbImage) -> Colours {
-    let channels = Field::channels(picture);
-    let luma = Field::luminance_of(&channels);
+    colours_of(&Field::channels(picture))
+}
+
+fn colours_of(channels: &[Field; 3]) -> Colours {
+    let luma = Field::luminance_of(channels);
     let difference =
         |channel: usize| channels[channel].zip(&luma, |value, luma| (value - luma) / (1.0 - LUMA[channel]));
     [luma.map(|luma| 2.0 * luma - 1.0), difference(2), difference(0)]
 }
 
+/// The picture's last row and column go on to a multiple of 8, so the sketch's sides are even.
+pub fn sketch_of(picture: &RgbImage) -> Colours {
+    let [columns, rows] = [picture.width(), picture.height()].map(|side| side as usize);
+    let [width, height] = [columns, rows].map(|side| side.next_multiple_of(8) / 4);
+    let mut means = [(); 3].map(|()| Field::filled(width, height, 0.0));
+    for y in 0..height {
+        let mut sums = vec![[0_u16; 3]; columns];
+        for row in 4 * y..4 * y + 4 {
+            let bytes = &picture.as_raw()[3 * columns * row.min(rows - 1)..];
+            sums.as_flattened_mut().iter_mut().zip(bytes).for_each(|(sum, &byte)| *sum += u16::from(byte));
+        }
+        sums.resize(4 * width, sums[columns - 1]);
+        for (x, block) in sums.as_chunks::<4>().0.iter().enumerate() {
+            for (channel, mean) in means.iter_mut().enumerate() {
+                mean[(x, y)] = f32::from(block.iter().map(|sums| sums[channel]).sum::<u16>()) / (16.0 * 255.0);
+            }
+        }
+    }
+    colours_of(&means)
+}
+
 pub fn to_rgb([luma, blue, red]: &Colours) -> RgbImage {
-    let luma = luma.map(|luma| (luma + 1.0) / 2.0);
-    let channel =
-        |difference: &Field, channel: usize| luma.zip(difference, |luma, value| luma + value * (1.0 - LUMA[channel]));
-    let (red, blue) = (channel(red, 0), channel(blue, 2));
-    let rest = red.zip(&blue, |red, blue| LUMA[0] * red + LUMA[2] * blue);
-    Field::to_rgb(&[red, luma.zip(&rest, |luma, rest| (luma - rest) / LUMA[1]), blue])
+    let mut picture = RgbImage::new(luma.width as u32, luma.height as u32);
+    let colours = luma.values.iter().zip(&blue.values).zip(&red.values);
+    for (pixel, ((luma, blue), red)) in picture.as_chunks_mut::<3>().0.iter_mut().zip(colours) {
+        let (luma, blue, red) = ((luma + 1.0) / 2.0, blue * (1.0 - LUMA[2]), red * (1.0 - LUMA[0]));
+        let green = red * (-LUMA[0] / LUMA[1]) - blue * (LUMA[2] / LUMA[1]);
+        *pixel = [red, green, blue].map(|difference| ((luma + difference) * 255.0 + 0.5) as u8);
+    }
+    picture
 }
 
 pub fn halved(field: &Field) -> Field {
-    let pair = |x: usize, y: usize| field[(2 * x, y)] + field[(2 * x + 1, y)];
-    Field::from_fn(field.width / 2, field.height / 2, |x, y| (pair(x, 2 * y) + pair(x, 2 * y + 1)) / 4.0)
+    let mut values = Vec::with_capacity(field.values.len() / 4);
+    for y in 0..field.height / 2 {
+        let [upper, lower] = [2 * y, 2 * y + 1].map(|y| field.row(y).as_chunks::<2>().0);
+        values.extend(upper.iter().zip(lower).map(|([a, b], [c, d])| ((a + b) + (c + d)) / 4.0));
+    }
+    Field { width: field.width / 2, height: field.height / 2, values }
 }
 
 pub fn quartered(field: &Field) -> Field {
@@ -38,16 +68,19 @@ pub fn quartered(field: &Field) -> Field {
 
 /// Bilinear.
 pub fn doubled(field: &Field) -> Field {
-    let taller = |field: &Field| {
-        let mut values = Vec::with_capacity(2 * field.values.len());
-        for y in 0..field.height {
-            for other in [y.saturating_sub(1), (y + 1).min(field.height - 1)] {
-                values.extend(field.row(y).iter().zip(field.row(other)).map(|(near, far)| 0.75 * near + 0.25 * far));
+    let (&Field { width, height, .. }, blend) = (field, |near: f32, far: f32| 0.75 * near + 0.25 * far);
+    let (mut values, mut line) = (Vec::with_capacity(2 * width * height), vec![0.0; width + 2]);
+    for y in 0..height {
+        for other in [y.saturating_sub(1), (y + 1).min(height - 1)] {
+            for ((to, &near), &far) in line[1..].iter_mut().zip(field.row(y)).zip(field.row(other)) {
+                *to = blend(near, far);
             }
+            (line[0], line[width + 1]) = (line[1], line[width]);
+            let threes = line.iter().zip(&line[1..]).zip(&line[2..]);
+            values.extend(threes.map(|((&left, &near), &right)| [blend(near, left), blend(near, right)]));
         }
-        Field { width: field.width, height: 2 * field.height, values }
-    };
-    taller(&taller(&field.transposed()).transposed())
+    }
+    Field { width: 2 * width, height: 2 * height, values: values.into_flattened() }
 }
 
 pub fn fold(luma: &Field, [blue, red]: [Field; 2]) -> Folded {
@@ -58,8 +91,16 @@ pub fn fold(luma: &Field, [blue, red]: [Field; 2]) -> Folded {
 }
 
 pub fn unfold(folded: &Folded) -> Colours {
-    let luma = |x: usize, y: usize| folded[x % 2 + 2 * (y % 2)][(x / 2, y / 2)];
-    [Field::from_fn(2 * folded[0].width, 2 * folded[0].height, luma), doubled(&folded[4]), doubled(&folded[5])]
+    let (Field { width, height, .. }, mut pairs) = (&folded[0], Vec::with_capacity(2 * folded[0].values.len()));
+    for y in 0..2 * height {
+        let [left, right] = [0, 1].map(|right| folded[right + 2 * (y % 2)].row(y / 2));
+        pairs.extend(left.iter().zip(right).map(|(&left, &right)| [left, right]));
+    }
+    [
+        Field { width: 2 * width, height: 2 * height, values: pairs.into_flattened() },
+        doubled(&folded[4]),
+        doubled(&folded[5]),
+    ]
 }
 
 #[cfg(test)]
@@ -74,5 +115,14 @@ mod tests {
         let [luma, blue, red] = colours(&picture);
         let back = to_rgb(&unfold(&fold(&luma, [halved(&blue), halved(&red)])));
         assert!(back.iter().zip(picture.iter()).all(|(a, b)| a.abs_diff(*b) <= 1));
+    }
+
+    #[test]
+    fn a_sketch_is_the_quartered_colours_of_the_picture_with_its_edges_continued() {
+        let pixel = |x: u32, y: u32| Rgb([x * 19, y * y, x * y].map(|value| value as u8));
+        let padded = RgbImage::from_fn(16, 16, |x, y| pixel(x.min(12), y.min(9)));
+        for (found, whole) in sketch_of(&RgbImage::from_fn(13, 10, pixel)).iter().zip(&colours(&padded)) {
+            assert!(found.zip(&quartered(whole), |a, b| (a - b).abs()).values.iter().all(|&error| error < 1e-6));
+        }
     }
 }

@@ -24,9 +24,9 @@ use crate::compute::Compute;
 use crate::layers::{Init, Layer, Layers, Mode, Spec};
 use crate::weights::{Error, Weights};
 use batch::{FaceCrop, SceneCrop};
-use folded::{doubled, quartered, to_rgb};
+use folded::{doubled, sketch_of, to_rgb};
 use networks::{SceneCritic, Sketcher, face_critic_specs};
-use painter::{Painter, padded};
+use painter::Painter;
 use pareido_core::seed::Seed;
 
 use pareido_stimuli::picture::RgbImage;
@@ -98,40 +98,56 @@ impl Trainer for Compact {
         let fake_face =
             self.sketcher.sketch(&to_face.layers, self.quartering.forward(real_scenes.clone().narrow(0, 1, 1)));
         let mut sketches = vec![face.kept, from_tensor(fake_face.clone().without_autodiff())];
-        sketches.extend(scenes[2..].iter().map(|scene| scene.sketch(rng)));
-        let fake_scenes = self.painter.paint(&to_scene.layers, &sketches, rng);
-        let face_as_scene = self.quartering.forward(fake_scenes.clone().narrow(0, 0, 1));
-        let face_again = self.sketcher.sketch(&to_face.layers, face_as_scene.clone());
+        // These layers are too small to share out well, so the generators and the critics work side by side.
+        let (fake_scenes, real) = rayon::join(
+            || {
+                sketches.extend(scenes[2..].iter().map(|scene| scene.sketch(rng)));
+                self.painter.paint(&to_scene.layers, &sketches, rng)
+            },
+            || self.scene_critic.judge(&scene_critic.layers, real_scenes.clone()),
+        );
+        let generators_loss = || {
+            let face_as_scene = self.quartering.forward(fake_scenes.clone().narrow(0, 0, 1));
+            let face_again = self.sketcher.sketch(&to_face.layers, face_as_scene.clone());
 
-        let real = self.scene_critic.judge(&scene_critic.layers, real_scenes.clone());
-        let fake = self.scene_critic.judge(&scene_critic.layers.in_mode(Mode::Frozen), fake_scenes.clone());
-        let errors = (fake_scenes.clone() - real_scenes).abs();
-        let lost_contrast = ((real_face.clone() - face_as_scene) * contrast_weights).sum().clamp_min(0.0);
-        // The face has no real partner.
-        let texture_weights = (0..BATCH).map(|picture| f32::from(picture > 0)).collect();
-        let face_verdict = through(&face_critic.layers.in_mode(Mode::Frozen), fake_face.clone());
-        let (generators_loss, generators) = total([
-            Term("adversarial_scene", 1.0, fake.distance_from(1.0)),
-            Term("adversarial_face", CYCLE_SHARE, mean_squared(face_verdict, 1.0)),
-            Term("cycle_face", step.lambda * CYCLE_SHARE, mean_absolute(face_again, real_face)),
-            Term("cycle_scene", step.lambda * CYCLE_SHARE, errors.clone().narrow(0, 1, 1).mean()),
-            Term("lost_contrast", step.lambda * CONTRAST_SHARE, lost_contrast),
-            Term("restoration", RESTORATION_WEIGHT * (1.0 - 2.0 * CYCLE_SHARE), errors.narrow(0, 2, BATCH - 2).mean()),
-            Term(
-                "texture",
-                TEXTURE_WEIGHT,
-                fake.texture_error(&real, compute.tensor(texture_weights, [BATCH, 1, 1, 1])),
-            ),
-        ]);
-
-        let fake = self.scene_critic.judge(&scene_critic.layers, fake_scenes.without_autodiff());
-        let face_error = |picture, target| mean_squared(through(&face_critic.layers, picture), target);
-        let (critics_loss, critics) = total([
-            Term("critic_scene", 1.0, (real.distance_from(1.0) + fake.distance_from(0.0)) / 2.0),
-            Term("critic_face", 1.0, (face_error(faceless, 1.0) + face_error(fake_face.without_autodiff(), 0.0)) / 2.0),
-        ]);
-        self.players.update_generators(generators_loss, step.rate);
-        self.players.update_critics(critics_loss, step.rate);
+            let fake = self.scene_critic.judge(&scene_critic.layers.in_mode(Mode::Frozen), fake_scenes.clone());
+            let errors = (fake_scenes.clone() - real_scenes).abs();
+            let lost_contrast = ((real_face.clone() - face_as_scene) * contrast_weights).sum().clamp_min(0.0);
+            // The face has no real partner.
+            let texture_weights = (0..BATCH).map(|picture| f32::from(picture > 0)).collect();
+            let face_verdict = through(&face_critic.layers.in_mode(Mode::Frozen), fake_face.clone());
+            total([
+                Term("adversarial_scene", 1.0, fake.distance_from(1.0)),
+                Term("adversarial_face", CYCLE_SHARE, mean_squared(face_verdict, 1.0)),
+                Term("cycle_face", step.lambda * CYCLE_SHARE, mean_absolute(face_again, real_face)),
+                Term("cycle_scene", step.lambda * CYCLE_SHARE, errors.clone().narrow(0, 1, 1).mean()),
+                Term("lost_contrast", step.lambda * CONTRAST_SHARE, lost_contrast),
+                Term(
+                    "restoration",
+                    RESTORATION_WEIGHT * (1.0 - 2.0 * CYCLE_SHARE),
+                    errors.narrow(0, 2, BATCH - 2).mean(),
+                ),
+                Term(
+                    "texture",
+                    TEXTURE_WEIGHT,
+                    fake.texture_error(&real, compute.tensor(texture_weights, [BATCH, 1, 1, 1])),
+                ),
+            ])
+        };
+        let critics_loss = || {
+            let fake = self.scene_critic.judge(&scene_critic.layers, fake_scenes.clone().without_autodiff());
+            let face_error = |picture, target| mean_squared(through(&face_critic.layers, picture), target);
+            total([
+                Term("critic_scene", 1.0, (real.distance_from(1.0) + fake.distance_from(0.0)) / 2.0),
+                Term(
+                    "critic_face",
+                    1.0,
+                    (face_error(faceless, 1.0) + face_error(fake_face.clone().without_autodiff(), 0.0)) / 2.0,
+                ),
+            ])
+        };
+        let ((generators_loss, generators), (critics_loss, critics)) = rayon::join(generators_loss, critics_loss);
+        self.players.update_both([generators_loss, critics_loss], step.rate);
         self.average.move_toward(&self.players.to_scene.layers, LEAST_AVERAGING.max(10.0 / (step.number + 10) as f32));
         generators.into_iter().chain(critics).collect()
     }
@@ -141,7 +157,7 @@ impl Trainer for Compact {
     }
 
     fn reconstruct(&self, scene: &RgbImage) -> RgbImage {
-        let small = to_tensor(&[padded(scene).each_ref().map(quartered)], &self.compute);
+        let small = to_tensor(&[sketch_of(scene)], &self.compute);
         let sketch = self.sketcher.sketch(&self.players.to_face.layers.in_mode(Mode::Frozen), small);
         to_rgb(&from_tensor(sketch).map(|channel| doubled(&doubled(&channel))))
     }

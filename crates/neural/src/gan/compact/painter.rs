@@ -3,9 +3,9 @@
 //! It has no norm, so what it learns on small crops holds on a picture of any size.
 
 use super::filters::{scaling, smoothing};
-use super::folded::{Colours, colours, doubled, fold, halved, quartered, to_rgb, unfold};
+use super::folded::{Colours, doubled, fold, halved, sketch_of, to_rgb, unfold};
 use crate::compute::Compute;
-use crate::gan::planes::{from_tensor, to_tensor, window};
+use crate::gan::planes::{from_tensor, to_tensor};
 use crate::gan::players::{through, through_blocks};
 use crate::layers::{Layer, Spec};
 use burn::tensor::Tensor;
@@ -82,14 +82,8 @@ impl Painter {
 
     /// The size comes out rounded up to a multiple of 8.
     pub fn translate(&self, layers: &[Layer], picture: &RgbImage, rng: &mut Rng) -> RgbImage {
-        let sketch = padded(picture).each_ref().map(quartered);
-        to_rgb(&unfold(&from_tensor(self.paint(layers, &[sketch], rng))))
+        to_rgb(&unfold(&from_tensor(self.paint(layers, &[sketch_of(picture)], rng))))
     }
-}
-
-pub fn padded(picture: &RgbImage) -> Colours {
-    let size = [picture.width(), picture.height()].map(|side| side.next_multiple_of(8) as usize);
-    colours(picture).map(|channel| window(&channel, [0, 0], size))
 }
 
 fn guide(sketch: &Colours, gain: f32, rng: &mut Rng) -> [Field; GUIDE_CHANNELS] {
