@@ -217,7 +217,9 @@ mod tests {
     fn damaged_files_give_errors_that_name_them() {
         let dir = tempfile::tempdir().unwrap();
         let (path, mut rng) = (dir.path().join("net"), Seed(1).rng());
-        for whole in [sample().to_safetensors(Storage::F32)] {
+        let (zipped, legacy) =
+            (include_bytes!("../fixtures/layers_before.pth"), include_bytes!("../fixtures/layers_after.pth"));
+        for whole in [sample().to_safetensors(Storage::F32), zipped.into(), legacy.into()] {
             for round in 0..600 {
                 let mut bytes = whole.clone();
                 let at = rng.random_range(0..bytes.len());

@@ -106,3 +106,25 @@ fn an_average_that_moves_all_the_way_answers_as_its_target() {
     average.move_toward(&target, 1.0);
     assert_eq!(answer(&average), answer(&target));
 }
+
+/// `reference/layers_torch.py` makes the files.
+#[test]
+fn five_steps_with_batch_norm_and_weight_decay_end_where_pytorchs_do() {
+    let fixtures = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures");
+    let [before, after] =
+        ["layers_before.pth", "layers_after.pth"].map(|name| Weights::read(&fixtures.join(name)).unwrap());
+    let specs = [Spec::conv("0", 3, 4, 3).stride(2).batch_norm("1").relu(), Spec::depthwise("3", 4)];
+    let mut layers = Layers::load(specs, &before, &Compute::default()).unwrap();
+    let pictures = Compute::default().tensor(before.tensors["pictures"].values.clone(), [2, 5, 6, 3]);
+    let mut adam = Adam::new(0.9, 0.99).with_weight_decay(0.5);
+    for _ in 0..5 {
+        let y = layers[1].forward(layers[0].forward(pictures.clone()));
+        adam.step(&mut layers, &mut y.square().mean().backward(), 0.01);
+    }
+    let found = layers.export().tensors;
+    assert!(found.keys().eq(after.tensors.keys()));
+    for (name, found) in found {
+        let wanted = after.checked(&name, &found.shape).unwrap();
+        assert!(found.values.iter().zip(wanted).all(|(a, b)| (a - b).abs() < 1e-5), "{name}");
+    }
+}
