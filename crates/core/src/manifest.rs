@@ -61,7 +61,7 @@ pub struct Item {
     pub truth: Truth,
     #[serde(default)]
     pub practice: bool,
-    /// The planted faces.
+    /// The planted faces; in a noise item, the place that was treated as a control, if any.
     #[serde(default)]
     pub regions: Vec<Ellipse>,
     /// A PNG that is white on the eyes and mouth.

@@ -16,7 +16,7 @@ use std::collections::{HashMap, HashSet};
 
 const MAX_PEOPLE_PER_GROUP: usize = 10_000;
 const MAX_VISITS: usize = 100;
-const MAX_TRIALS: usize = 10_000_000;
+const MAX_TRIALS: usize = 2_000_000;
 
 #[derive(Clone, Debug)]
 pub struct Simulation {

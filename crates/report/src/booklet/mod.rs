@@ -9,6 +9,7 @@ use krilla::metadata::Metadata;
 use krilla::page::PageSettings;
 use pareido_core::language::Language;
 use pareido_core::manifest::{Item, Manifest, Truth};
+use pareido_core::seed::Seed;
 use pen::{BLACK, PT_PER_MM, Pen, width_em};
 use std::str::FromStr;
 
@@ -140,8 +141,8 @@ impl Booklet<'_> {
 
     /// Tells apart forms of one name, so that a score sheet is not used with another form's key.
     fn title(&self) -> String {
-        let first = self.manifest.scored_items().next().map(|item| item.id.chars().take(6).collect::<String>());
-        format!("{} ({})", self.name.chars().take(40).collect::<String>(), first.unwrap_or_default())
+        let ids = self.manifest.items.iter().fold(Seed(0), |hash, item| hash.named(&item.id));
+        format!("{} ({:06x})", self.name.chars().take(40).collect::<String>(), ids.0 >> 40)
     }
 
     fn cover(&self, pen: &mut Pen, [page_width, page_height]: [f32; 2]) {

@@ -11,6 +11,8 @@ const TEXTURE_PX: usize = 256;
 const SEARCH_PX: usize = 64;
 /// Texture of this standard deviation is material enough; much more hides the face.
 const AMPLE_TEXTURE: f32 = 0.03;
+/// With less, as in a clear sky, there is nothing to make a face of.
+const SCANT_TEXTURE: f32 = 0.009;
 
 /// A region's bounding box, in pixels of the photograph.
 #[derive(Clone, Copy, Debug)]
@@ -96,7 +98,8 @@ impl Survey {
             let unevenness =
                 (2.2 * clutter[at] + 1.5 * slope[at]) / (tone[at] + 0.1) + 0.5 * patchiness[at] + 3.0 * hues[at];
             let darkness = 3.0 * (0.3 - tone[at]).max(0.0);
-            merits - unevenness - darkness - 2.5 * (texture[at].exp() - 0.05).max(0.0)
+            let bareness = 2.0 * (SCANT_TEXTURE.ln() - texture[at]).max(0.0);
+            merits - unevenness - darkness - bareness - 2.5 * (texture[at].exp() - 0.05).max(0.0)
         })
     }
 }

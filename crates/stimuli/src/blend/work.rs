@@ -8,11 +8,11 @@ use crate::field::{Field, lerp, smoothstep};
 
 /// The face's contrast at full power, against that of the shapes that compete with it, and at least.
 const CONTRAST_GAIN: f32 = 2.3;
-const LEAST_CONTRAST: f32 = 0.15;
+const LEAST_CONTRAST: f32 = 0.125;
 /// How much of the competing shapes is taken away at full power.
 const CLEARING: f32 = 0.7;
 /// How far the texture bends the features, from no power to full.
-const RAGGEDNESS: [f32; 2] = [1.2, 0.24];
+const RAGGEDNESS: [f32; 2] = [1.2, 0.32];
 
 /// `piece` and `motif` fill a region's bounding box. Nothing changes outside the region.
 pub fn work(piece: &[Field; 3], motif: &Field, power: f32) -> [Field; 3] {

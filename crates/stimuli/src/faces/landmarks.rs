@@ -28,7 +28,7 @@ pub struct Landmarks(pub Vec<[f32; 2]>);
 impl Landmarks {
     /// In pixels of the portrait.
     pub fn read(path: &Path) -> Result<Landmarks, Error> {
-        Landmarks::parse(&String::from_utf8_lossy(&pareido_files::read(path, 1)?)).map_err(|problem| {
+        Landmarks::parse(&encoding_rs::UTF_8.decode(&pareido_files::read(path, 1)?).0).map_err(|problem| {
             Error::unusable(
                 path,
                 format!("{problem}; delineate the portrait with WebMorph's {COUNT}-point FRL template"),
@@ -38,7 +38,7 @@ impl Landmarks {
 
     pub fn parse(text: &str) -> Result<Landmarks, String> {
         let mut lines =
-            (1..).zip(text.trim_start_matches('\u{feff}').lines()).filter(|(_, line)| !line.trim().is_empty());
+            (1..).zip(text.lines().flat_map(|line| line.split('\r'))).filter(|(_, line)| !line.trim().is_empty());
         match lines.next().map(|(_, line)| line.trim().parse::<usize>()) {
             Some(Ok(COUNT)) => (),
             Some(Ok(count)) => return Err(format!("has {count} points")),

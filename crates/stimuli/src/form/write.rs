@@ -84,8 +84,8 @@ impl NewForm {
         let done = AtomicUsize::new(0);
         let store = |index: usize| -> Result<(Item, Option<RgbImage>), E> {
             let draft = draft(index)?;
-            let thumbnail =
-                (index < SHEET_ITEMS).then(|| sheet::thumbnail(&draft.picture, &draft.regions, THUMBNAIL_PX));
+            let faces = if draft.truth == Truth::Signal { &draft.regions[..] } else { &[] };
+            let thumbnail = (index < SHEET_ITEMS).then(|| sheet::thumbnail(&draft.picture, faces, THUMBNAIL_PX));
             let item = store_item(draft, staged.path()).map_err(|cause| unwritable(folder, cause))?;
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, count);
             Ok((item, thumbnail))

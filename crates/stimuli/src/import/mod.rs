@@ -74,7 +74,7 @@ fn draft(path: &Path, picture: Picture, annotation: Option<&regions::Annotation>
     let (width, height) = (picture.width(), picture.height());
     let picture = picture::at_most(picture, MAX_SIDE_PX);
     let Some(annotation) = annotation else { return Ok(Draft::new(picture, Truth::Noise)) };
-    if let Some([drawn_width, drawn_height]) = annotation.size.filter(|&size| size != [width, height]) {
+    if let Some([drawn_width, drawn_height]) = annotation.size.filter(|&size| size != [width, height].map(f64::from)) {
         let problem = format!(
             "is {width}×{height} pixels, but its regions were drawn on {drawn_width}×{drawn_height}; draw them again on this picture"
         );

@@ -22,7 +22,7 @@ pub struct Regions(pub(super) IndexMap<String, Annotation>);
 pub(super) struct Annotation {
     pub faces: Vec<Ellipse>,
     /// Of the picture that they were drawn on, where the tool records it.
-    pub size: Option<[u32; 2]>,
+    pub size: Option<[f64; 2]>,
 }
 
 #[derive(Deserialize)]
@@ -51,8 +51,8 @@ enum ViaShape {
 #[serde(rename_all = "camelCase")]
 struct LabelMe {
     image_path: String,
-    image_width: Option<u32>,
-    image_height: Option<u32>,
+    image_width: Option<f64>,
+    image_height: Option<f64>,
     shapes: Vec<LabelMeShape>,
 }
 
@@ -176,7 +176,7 @@ impl Regions {
                     Ellipse::upright(cx, cy, (x - cx).hypot(y - cy), (x - cx).hypot(y - cy))
                 }
                 ("rectangle" | "oriented_rectangle" | "polygon" | "mask", [_, _, ..]) => fitting(&xs, &ys),
-                (kind, _) => return Err(format!("a {kind} of {} points encloses nothing", points.len())),
+                (kind, _) => return Err(format!("a shape of kind {kind:?} and {} points is no region", points.len())),
             };
             self.insert(&file.image_path, [face]);
         }
@@ -241,7 +241,7 @@ mod tests {
     #[test]
     fn a_point_is_not_taken_for_a_region_nor_another_file_for_none() {
         let point = r#"{"imagePath": "a.png", "shapes": [{"shape_type": "point", "points": [[1, 2]]}]}"#;
-        assert!(Regions::default().add(point).unwrap_err().contains("encloses nothing"));
+        assert!(Regions::default().add(point).unwrap_err().contains("is no region"));
         assert_eq!(Regions::default().add(r#"{"images": [], "annotations": []}"#), Ok(false));
     }
 

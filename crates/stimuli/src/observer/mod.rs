@@ -28,8 +28,9 @@ const PUBLISHED_NOISE_ITEMS: i32 = 13;
 const CRITERION_SD: f64 = 0.8;
 /// Trial-to-trial noise, against a spread of 1 between pictures.
 const INTERNAL_NOISE_SD: f64 = 0.5;
-const TEMPLATE_YAWS_DEG: [f32; 3] = [-11.0, 0.0, 11.0];
-const FACES_PER_TEMPLATE: usize = 4;
+/// Yaw and roll.
+const TEMPLATE_POSES_DEG: [[f32; 2]; 4] = [[-8.0, -5.0], [-8.0, 5.0], [8.0, -5.0], [8.0, 5.0]];
+const FACES_PER_TEMPLATE: usize = 6;
 const MOST_MARKS: usize = 3;
 
 #[derive(Clone, Copy, Debug)]
@@ -96,15 +97,13 @@ impl Observer {
         let median_rt_ms = group.median_rt_ms * (0.25 * gaussian(rng)).exp();
         let quirk = Template::of_middle(&Noise::default().field(64, 64, rng));
         let known: Vec<_> = (0..FACES_PER_TEMPLATE).map(|face| FaceModel::built_in().draw(seed.at(face))).collect();
-        let template = |yaw_deg: f32| {
+        let template = |[yaw_deg, roll_deg]: [f32; 2]| {
             let seen = known
                 .iter()
-                .map(|head| Template::of_face(&head.render(&View { yaw_deg, roll_deg: 0.0, ..View::mild(rng) }, 64)));
-            let mean =
-                (1..).zip(seen).reduce(|(_, mean), (count, one)| (count, mean.plus(&one, 1.0 / (count - 1) as f32)));
-            mean.expect("at least one face").1.plus(&quirk, group.distortion)
+                .map(|head| Template::of_face(&head.render(&View { yaw_deg, roll_deg, ..View::mild(rng) }, 64)));
+            Template::mean(seen).plus(&quirk, group.distortion)
         };
-        Observer { group, criterion, median_rt_ms, templates: TEMPLATE_YAWS_DEG.map(template).into() }
+        Observer { group, criterion, median_rt_ms, templates: TEMPLATE_POSES_DEG.map(template).into() }
     }
 
     /// To item number `item` of those that `impressions` came from.

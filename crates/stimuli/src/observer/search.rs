@@ -55,6 +55,11 @@ impl Template {
         Template::of_middle(&face.pattern().map(f32::tanh).resized(size, size))
     }
 
+    pub fn mean(templates: impl Iterator<Item = Template>) -> Template {
+        let none = Field::filled(TEMPLATE_WIDTH, TEMPLATE_HEIGHT, 0.0);
+        Template::new(&templates.fold(none, |sum, one| sum.zip(&one.0, |a, b| a + b)))
+    }
+
     pub fn plus(&self, other: &Template, share: f32) -> Template {
         Template::new(&self.0.zip(&other.0, |own, other| own + share * other))
     }

@@ -18,7 +18,7 @@ use std::path::PathBuf;
 
 /// Make, import or print a form: a folder of test pictures
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  pareido form noise -o my-study/forms/noise-c --seed 3")]
+#[command(after_help = "Example:\n  pareido form noise -o my-study/forms/C --seed 3")]
 pub struct Args {
     #[command(subcommand)]
     command: Command,

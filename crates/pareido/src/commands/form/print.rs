@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 /// Make a PDF for testing on paper: a booklet at true size, a score sheet and a key
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  pareido form print my-study/forms/noise-a -o booklet.pdf --paper letter")]
+#[command(after_help = "Example:\n  pareido form print my-study/forms/A -o booklet.pdf --paper letter")]
 pub struct Args {
     form: PathBuf,
     #[arg(short, long, value_name = "FILE.pdf")]

@@ -1,12 +1,14 @@
 """Makes the booklet's font: Latin, kana and JIS level 1 kanji from Noto Sans CJK JP. Needs fonttools.
 
-python subset_font.py /path/to/NotoSansCJK-Regular.ttc
+python reference/booklet_font.py /path/to/NotoSansCJK-Regular.ttc
 """
 
 import sys
 from pathlib import Path
 
-from fontTools import subset  # type: ignore[import-not-found,import-untyped,unused-ignore]
+from fontTools import subset
+
+OUTPUT = Path(__file__).parent.parent / "crates/report/assets/NotoSansCJKjp-subset.otf"
 
 
 def jis_rows(rows: list[int]) -> str:
@@ -25,7 +27,7 @@ def main() -> None:
             "--no-hinting",
             "--notdef-outline",
             "--name-IDs=*",
-            f"--output-file={Path(__file__).with_name('NotoSansCJKjp-subset.otf')}",
+            f"--output-file={OUTPUT}",
         ]
     )
 

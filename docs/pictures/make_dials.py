@@ -1,0 +1,62 @@
+"""Draws the sheets of docs/stimuli.md from the program's own output. Needs Pillow.
+
+python docs/pictures/make_dials.py target/release/pareido
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from PIL import Image, ImageDraw
+
+HERE = Path(__file__).parent
+POWERS = ["0", "0.3", "0.5", "0.7", "1"]
+ROWS = 4
+HEADING_PX, GAP_PX = 22, 4
+
+
+def pareido(*arguments: object) -> None:
+    subprocess.run([sys.argv[1], *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
+
+
+def make(form: Path, *arguments: object) -> list[dict[str, Any]]:
+    pareido(*arguments, "-o", form)
+    items = json.loads((form / "manifest.json").read_text(encoding="utf-8"))["items"]
+    return [{"path": form / item["file"], "truth": item["truth"], **item["conditions"]} for item in items]
+
+
+def sheet(rows: list[list[Path]], size: tuple[int, int]) -> Image.Image:
+    width, height = (side + GAP_PX for side in size)
+    whole = Image.new("RGB", (len(POWERS) * width, HEADING_PX + len(rows) * height), "white")
+    for x, power in enumerate(POWERS):
+        ImageDraw.Draw(whole).text((x * width, 2), f"power {power}", "black", font_size=15)
+        for y, row in enumerate(rows):
+            whole.paste(Image.open(row[x]).convert("RGB").resize(size), (x * width, HEADING_PX + y * height))
+    return whole
+
+
+def main(scratch: Path) -> None:
+    pareido("faces", "sheet", "-o", scratch / "faces.png", "--count", 16)
+    Image.open(scratch / "faces.png").save(HERE / "faces.jpg", quality=85)
+
+    one_face = ["form", "noise", "--items", 1, "--signal", 1, "--practice", 0]
+    rows = [
+        [make(scratch / f"{seed}-{power}", *one_face, "--seed", seed, "--power", power)[0]["path"] for power in POWERS]
+        for seed in range(1, ROWS + 1)
+    ]
+    sheet(rows, (224, 168)).convert("L").quantize(4).save(HERE / "noise-dial.png", optimize=True)
+
+    generated = make(scratch / "scenes", "gan", "generate", "--count", ROWS, "--power", 1, "--no-anchors")
+    scenes = [item["path"] for item in generated if item["truth"] == "noise"]
+    blends = make(scratch / "blends", "form", "blend", *scenes, "--power", ",".join(POWERS))
+    paths = {(item["source"], item["power"]): item["path"] for item in blends}
+    rows = [[paths[scene.stem, power] for power in POWERS] for scene in scenes]
+    sheet(rows, (224, 224)).save(HERE / "blend-dial.jpg", quality=85)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder))
