@@ -232,8 +232,9 @@ fn neighbours(place: f32, size: usize) -> (usize, usize, f32) {
     (first as usize, (first as usize + 1).min(size - 1), place - first as f32)
 }
 
+/// From 0 to 1, as 8 bits.
 #[inline]
-fn byte(value: f32) -> u8 {
+pub(crate) fn byte(value: f32) -> u8 {
     (value * 255.0 + 0.5) as u8
 }
 
