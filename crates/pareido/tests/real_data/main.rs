@@ -4,6 +4,7 @@
 mod detections;
 mod detector;
 mod identification;
+mod stimuli;
 #[allow(dead_code, reason = "shared with the other tests, which use all of it")]
 #[path = "../cli/support.rs"]
 mod support;
