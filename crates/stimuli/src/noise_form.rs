@@ -22,7 +22,7 @@ use std::path::Path;
 const FACE_PX: usize = 192;
 /// Backgrounds are tried at this size.
 const TRIAL_HEIGHT_PX: usize = 120;
-const BACKGROUNDS_TRIED: usize = 20;
+const BACKGROUNDS_TRIED: usize = 24;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct NoiseForm {
@@ -85,19 +85,21 @@ impl NoiseForm {
         progress: Progress,
     ) -> Result<Form, Error> {
         self.check()?;
-        let contents = self.contents(seed);
         let credits = [faces.credits(), self.credits.clone()].concat();
-        NewForm { credits, ..NewForm::new("noise", Some(seed), self) }.write(
-            folder,
-            existing,
-            contents.len(),
-            progress,
-            |index| {
-                let draft = self.draft(contents[index], faces, seed.named("faces"), seed.named("items").at(index))?;
-                let draft = if self.dial.powers == [1.0] { draft } else { draft.with("kind", "noise") };
-                Ok(Draft { practice: index < self.practice, ..draft })
-            },
-        )
+        let about = NewForm { credits, ..NewForm::new("noise", Some(seed), self) };
+        about.write(folder, existing, self.practice + self.items, progress, self.drafter(faces, seed))
+    }
+
+    fn drafter(&self, faces: &Faces, seed: Seed) -> impl Fn(usize) -> Result<Draft, Error> {
+        let (contents, of_item) = (self.contents(seed), move |index: usize| seed.named("items").at(index));
+        let blanks: Vec<usize> =
+            (self.practice..contents.len()).filter(|&index| matches!(contents[index], Content::Blank)).collect();
+        move |index| {
+            let twin = |face: usize| of_item(blanks.get(face % blanks.len().max(1)).copied().unwrap_or(index));
+            let draft = self.draft(contents[index], faces, seed.named("faces"), of_item(index), twin)?;
+            let draft = if self.dial.powers == [1.0] { draft } else { draft.with("kind", "noise") };
+            Ok(Draft { practice: index < self.practice, ..draft })
+        }
     }
 
     fn check(&self) -> Result<(), Error> {
@@ -110,8 +112,9 @@ impl NoiseForm {
         if self.dial.powers.len() > 1 {
             Error::unless_within("--signal, to use every power,", self.signal, self.dial.powers.len()..=MAX_ITEMS)?;
         }
+        Error::unless_within("--width", self.width, 120..=8192)?;
         Error::unless_within("--height", self.height, 120..=4096)?;
-        Error::unless_within("--width", self.width, self.height / 4..=4 * self.height)?;
+        Error::unless_within("--width, for this height,", self.width, self.height / 4..=4 * self.height)?;
         Error::unless_within("--face-size", self.face_size, 0.1..=0.75)?;
         Error::unless_within("--cycles", self.noise.cycles, 1.0..=32.0)?;
         Error::unless_within("--exponent", self.noise.exponent, 1.0..=6.0)?;
@@ -136,17 +139,25 @@ impl NoiseForm {
         practice.chain(scored).collect()
     }
 
-    fn draft(&self, content: Content, faces: &Faces, face_seed: Seed, seed: Seed) -> Result<Draft, Error> {
+    /// `twin` gives, for each face, the seed of the blank that its picture is matched to.
+    fn draft(
+        &self,
+        content: Content,
+        faces: &Faces,
+        face_seed: Seed,
+        seed: Seed,
+        twin: impl Fn(usize) -> Seed,
+    ) -> Result<Draft, Error> {
         let background = |seed: Seed| self.noise.field(self.width, self.height, &mut seed.rng());
         let (face, power) = match content {
             Content::Blank => return Ok(Draft::new(background(seed).threshold(self.threshold_sd), Truth::Noise)),
             Content::Face { face, power } => (face, power),
             Content::Lure { face } => (face, self.lure_power),
         };
-        let face = faces.face(face, face_seed, FACE_PX)?;
+        let (twin, face) = (twin(face), faces.face(face, face_seed, FACE_PX)?);
         let pattern = face.pattern();
         let region = self.place(&face, seed);
-        let mut field = background(self.matched_background(&face, &pattern, &region, power, seed));
+        let mut field = background(self.matched_background(&face, &pattern, &region, power, seed, twin));
         noise::mix(&mut field, &region, power, face.in_region(&pattern));
         let draft = Draft::new(field.threshold(self.threshold_sd), Truth::Noise);
         Ok(match content {
@@ -169,19 +180,27 @@ impl NoiseForm {
     }
 
     /// A face has more edge than the noise that it replaces. So of several backgrounds, this picks the one that, with
-    /// the face in it, is nearest in share of black and length of edge to the blank that the item would have been.
-    fn matched_background(&self, face: &Face, pattern: &Field, region: &Ellipse, power: f32, seed: Seed) -> Seed {
+    /// the face in it, is nearest in share of black and length of edge to its twin, one of the form's blanks.
+    fn matched_background(
+        &self,
+        face: &Face,
+        pattern: &Field,
+        region: &Ellipse,
+        power: f32,
+        seed: Seed,
+        twin: Seed,
+    ) -> Seed {
         let shrink = TRIAL_HEIGHT_PX as f64 / self.height as f64;
         let small = |seed: Seed| {
             self.noise.field((self.width as f64 * shrink).round() as usize, TRIAL_HEIGHT_PX, &mut seed.rng())
         };
         let region = face.region_at(region.cx * shrink, region.cy * shrink, 2.0 * region.ry * shrink);
-        let (blank_black, blank_edges) = tones(&small(seed), self.threshold_sd);
+        let (blank_black, blank_edges) = tones(&small(twin), self.threshold_sd);
         let mismatch = |&background: &Seed| {
             let mut planted = small(background);
             noise::mix(&mut planted, &region, power, face.in_region(pattern));
             let (black, edges) = tones(&planted, self.threshold_sd);
-            black.abs_diff(blank_black).pow(2) + (3 * edges.abs_diff(blank_edges)).pow(2)
+            black.abs_diff(blank_black).pow(2) + (8 * edges.abs_diff(blank_edges)).pow(2)
         };
         (0..BACKGROUNDS_TRIED).map(|k| seed.at(k)).min_by_key(mismatch).expect("at least one background")
     }
@@ -203,13 +222,13 @@ mod tests {
 
     #[test]
     fn neither_black_nor_edge_length_tells_faces_from_noise() {
-        let (form, faces) = (NoiseForm { width: 320, height: 240, ..NoiseForm::default() }, Faces::open(None).unwrap());
-        let measure = |content, index| {
-            let picture = form.draft(content, &faces, Seed(1), Seed(2).at(index)).unwrap().picture;
-            <[u64; 2]>::from(tones(&Field::luminance(&picture), 0.5))
-        };
-        let signal: Vec<_> = (0..200).map(|face| measure(Content::Face { face, power: 1.0 }, face)).collect();
-        let blank: Vec<_> = (200..400).map(|index| measure(Content::Blank, index)).collect();
+        let form = NoiseForm { items: 400, signal: 200, practice: 0, width: 320, height: 240, ..NoiseForm::default() };
+        let faces = Faces::open(None).unwrap();
+        let (mut signal, mut blank) = (Vec::new(), Vec::new());
+        for draft in (0..400).map(form.drafter(&faces, Seed(2))).map(Result::unwrap) {
+            let measures = <[u64; 2]>::from(tones(&Field::luminance(&draft.picture), 0.5));
+            if draft.truth == Truth::Signal { signal.push(measures) } else { blank.push(measures) }
+        }
         for statistic in 0..2 {
             let wins: usize = signal.iter().map(|a| blank.iter().filter(|b| a[statistic] > b[statistic]).count()).sum();
             assert!((0.4..0.6).contains(&(wins as f64 / 40_000.0)), "statistic {statistic}: {wins}");

@@ -19,7 +19,8 @@ fn faces_learn_rebuilds_the_built_in_model_without_the_held_out_sitters() {
     let rebuilt = FaceModel::read(&desk.path("faces.safetensors")).unwrap();
     let held_out = FaceFolder::open(&data("faces/london")).unwrap().keeping(|index| is_held_out(index, 5));
     assert_eq!((rebuilt.sitters(), held_out.count()), (82, 20));
-    let [new, old] = [&rebuilt, FaceModel::built_in()].map(|model| model.draw(Seed(1)).render(&View::default(), 128).luminance());
+    let [new, old] =
+        [&rebuilt, FaceModel::built_in()].map(|model| model.draw(Seed(1)).render(&View::default(), 128).luminance());
     assert!(new.zip(&old, |a, b| (a - b).abs()).mean_and_sd().0 < 0.002);
 }
 

@@ -221,7 +221,8 @@ mod tests {
             {"shape_attributes": {"name": "polygon", "all_points_x": [20, 40, 30], "all_points_y": [30, 30, 50]}}}}}"#,
         "filename,file_size,region_shape_attributes\r\nb.png,9,\"{}\"\r\n\
          a.png,9,\"{\"\"name\"\":\"\"rect\"\",\"\"x\"\":20,\"\"y\"\":30,\"\"width\"\":20,\"\"height\"\":20}\"\r\n",
-        "Faces\n\n#Filename;Region_Shape_Attributes\n;\na.png;\"{\"\"name\"\":\"\"circle\"\",\"\"cx\"\":30,\"\"cy\"\":40,\"\"r\"\":10}\"",
+        "Faces\n\n#Filename;File_size;File_attributes;Region_count;Region_id;Region_Shape_Attributes;Region_attributes\n\
+         ;;;;;;\na.png;9;{};1;0;\"{\"\"name\"\":\"\"circle\"\",\"\"cx\"\":30,\"\"cy\"\":40,\"\"r\"\":10}\";{}",
         r#"{"imagePath": "..\\scans\\a.png", "shapes": [{"shape_type": "circle", "points": [[30, 40], [36, 48]]}]}"#,
         r#"{"imagePath": "a.png", "shapes": [{"shape_type": "rectangle", "points": [[40, 50], [20, 30]]}]}"#,
     ];
