@@ -117,5 +117,7 @@ CASES = [
         )
         for items in (40, 400)
     ),
-    Case(name="blend", work="one face in a 1024 px photograph", ours=Side("pareido", our_blend), prepare=draw_photograph),
+    Case(
+        name="blend", work="one face in a 1024 px photograph", ours=Side("pareido", our_blend), prepare=draw_photograph
+    ),
 ]

@@ -49,8 +49,8 @@ def main(scratch: Path) -> None:
     ]
     sheet(rows, (224, 168)).convert("L").quantize(4).save(HERE / "noise-dial.png", optimize=True)
 
-    generated = make(scratch / "scenes", "gan", "generate", "--count", ROWS, "--power", 1, "--no-anchors")
-    scenes = [item["path"] for item in generated if item["truth"] == "noise"]
+    generated = make(scratch / "scenes", "gan", "generate", "--count", ROWS, "--power", 0, "--no-anchors")
+    scenes = sorted({item["source"]: item["path"] for item in generated}.values())
     blends = make(scratch / "blends", "form", "blend", *scenes, "--power", ",".join(POWERS))
     paths = {(item["source"], item["power"]): item["path"] for item in blends}
     rows = [[paths[scene.stem, power] for power in POWERS] for scene in scenes]
