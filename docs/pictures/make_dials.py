@@ -25,16 +25,23 @@ def pareido(*arguments: object) -> None:
 def make(form: Path, *arguments: object) -> list[dict[str, Any]]:
     pareido(*arguments, "-o", form)
     items = json.loads((form / "manifest.json").read_text(encoding="utf-8"))["items"]
-    return [{"path": form / item["file"], "truth": item["truth"], **item["conditions"]} for item in items]
+    return [{"path": form / item["file"], "regions": item["regions"], **item["conditions"]} for item in items]
 
 
-def sheet(rows: list[list[Path]], size: tuple[int, int]) -> Image.Image:
+def around_face(items: list[dict[str, Any]]) -> list[Image.Image]:
+    """The same square of each picture, about the face of the last."""
+    (face,) = items[-1]["regions"]
+    left, top = (min(max(int(face[axis]) - 200, 0), side - 400) for axis, side in (("cx", 1024), ("cy", 768)))
+    return [Image.open(item["path"]).crop((left, top, left + 400, top + 400)) for item in items]
+
+
+def sheet(rows: list[list[Image.Image]], size: tuple[int, int]) -> Image.Image:
     width, height = (side + GAP_PX for side in size)
     whole = Image.new("RGB", (len(POWERS) * width, HEADING_PX + len(rows) * height), "white")
     for x, power in enumerate(POWERS):
         ImageDraw.Draw(whole).text((x * width, 2), f"power {power}", "black", font_size=15)
         for y, row in enumerate(rows):
-            whole.paste(Image.open(row[x]).convert("RGB").resize(size), (x * width, HEADING_PX + y * height))
+            whole.paste(row[x].convert("RGB").resize(size), (x * width, HEADING_PX + y * height))
     return whole
 
 
@@ -43,18 +50,20 @@ def main(scratch: Path) -> None:
     Image.open(scratch / "faces.png").save(HERE / "faces.jpg", quality=85)
 
     one_face = ["form", "noise", "--items", 1, "--signal", 1, "--practice", 0]
-    rows = [
-        [make(scratch / f"{seed}-{power}", *one_face, "--seed", seed, "--power", power)[0]["path"] for power in POWERS]
+    dials = [
+        [make(scratch / f"{seed}-{power}", *one_face, "--seed", seed, "--power", power)[0] for power in POWERS]
         for seed in range(1, ROWS + 1)
     ]
-    sheet(rows, (224, 168)).convert("L").quantize(4).save(HERE / "noise-dial.png", optimize=True)
+    sheet([around_face(dial) for dial in dials], (180, 180)).convert("L").quantize(4).save(
+        HERE / "noise-dial.png", optimize=True
+    )
 
     generated = make(scratch / "scenes", "gan", "generate", "--count", ROWS, "--power", 0, "--no-anchors")
     scenes = sorted({item["source"]: item["path"] for item in generated}.values())
     blends = make(scratch / "blends", "form", "blend", *scenes, "--power", ",".join(POWERS))
     paths = {(item["source"], item["power"]): item["path"] for item in blends}
-    rows = [[paths[scene.stem, power] for power in POWERS] for scene in scenes]
-    sheet(rows, (224, 224)).save(HERE / "blend-dial.jpg", quality=85)
+    rows = [[Image.open(paths[scene.stem, power]) for power in POWERS] for scene in scenes]
+    sheet(rows, (200, 200)).save(HERE / "blend-dial.jpg", quality=80)
 
 
 if __name__ == "__main__":
