@@ -15,7 +15,7 @@ use pareido_stimuli::pattern::{Augmentation, Content, MAX_SCALE, Maker, Marker, 
 use pareido_stimuli::picture::Picture;
 use rand::RngExt;
 use rayon::prelude::*;
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::TAU;
 use std::ops::Range;
 
 /// The angles and sizes at which a pattern is kept. The backbone is trained to bridge the gaps.
@@ -25,12 +25,15 @@ pub(super) const SCALES: usize = 2;
 const PROPOSALS: usize = 12;
 const VIEW_KEPT: f64 = 0.9;
 const PATTERN_KEPT: f64 = 0.98;
-/// The share of pictures of other noise in which a replicate may find one of its patterns. A correlation cannot pass 1
-/// as a Gumbel variable can, so the true share is lower.
-const FALSE_ALARMS: Range<f64> = 0.005..0.03;
+/// The share of pictures of other noise in which a pattern is found all the same. So someone who had more illusions
+/// has more on fresh noise too, as a detector that is fine-tuned on more patterns does.
+const FALSE_ALARMS_PER_PATTERN: f64 = 0.004;
+const MAX_FALSE_ALARMS: f64 = 0.032;
+/// The factor on that share from one replicate to another.
+const BOLDNESS: Range<f64> = 0.5..1.5;
 /// The healthy detector's score above which a replicate reports a face.
 const FACE_THRESHOLD: Range<f32> = 0.4..0.6;
-const CALIBRATION_PICTURES: usize = 150;
+const CALIBRATION_PICTURES: usize = 400;
 
 pub(super) struct Prototypes<'a> {
     healthy: &'a Detector,
@@ -72,13 +75,15 @@ impl Replicates for Prototypes<'_> {
         let patterns = person.map_or(&[][..], |person| &person.patterns);
         let search = Search::new(self.backbone, patterns, &self.views);
         let strongest = |cells| search.matches(cells).iter().map(|(_, found)| found.score).fold(0.0, f32::max);
-        let by_chance = Gumbel::fit(&self.calibration.par_iter().map(strongest).collect::<Vec<_>>());
+        let mut by_chance: Vec<f32> = self.calibration.par_iter().map(strongest).collect();
+        by_chance.sort_by(|a, b| b.total_cmp(a));
+        let false_alarms = (FALSE_ALARMS_PER_PATTERN * patterns.len() as f64).min(MAX_FALSE_ALARMS);
         let matches: Vec<_> = pictures.par_iter().map(|seen| search.matches(&seen.cells)).collect();
 
         let replicate = |seed: &Seed| {
             let mut rng = seed.rng();
             let face_threshold = rng.random_range(FACE_THRESHOLD);
-            let threshold = by_chance.exceeded(rng.random_range(FALSE_ALARMS));
+            let threshold = exceeded(&by_chance, false_alarms * rng.random_range(BOLDNESS));
             let remembered: Vec<bool> = patterns.iter().map(|_| rng.random_bool(PATTERN_KEPT)).collect();
             // With no rotation there are so few views that to overlook one is to forget the pattern.
             let view_kept = if self.views.len() < TURNS { 1.0 } else { VIEW_KEPT };
@@ -147,39 +152,25 @@ impl<'a> Search<'a> {
     }
 }
 
-/// The distribution of the best of many chance matches. Fitting it places a rare threshold from few pictures.
-struct Gumbel {
-    mode: f64,
-    scale: f64,
-}
-
-impl Gumbel {
-    /// By the method of moments.
-    fn fit(maxima: &[f32]) -> Gumbel {
-        let mean_of =
-            |value: &dyn Fn(f64) -> f64| maxima.iter().map(|&x| value(x.into())).sum::<f64>() / maxima.len() as f64;
-        let mean = mean_of(&|x| x);
-        let scale = (6.0 * mean_of(&|x| (x - mean).powi(2))).sqrt() / PI;
-        Gumbel { mode: mean - std::f64::consts::EULER_GAMMA * scale, scale }
-    }
-
-    /// The score that chance passes this often.
-    fn exceeded(&self, share: f64) -> f32 {
-        (self.mode - self.scale * (-(1.0 - share).ln()).ln()) as f32
-    }
+/// The score that a fresh draw passes this often: it passes the kth highest of n draws k times in n + 1.
+fn exceeded(highest_first: &[f32], share: f64) -> f32 {
+    let rank = (share * (highest_first.len() + 1) as f64).round() as usize;
+    highest_first[rank.max(1) - 1]
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use rand_distr::Distribution;
 
     #[test]
-    fn the_fitted_threshold_is_passed_as_often_as_asked() {
-        let draws: Vec<f32> =
-            rand_distr::Gumbel::new(0.5, 0.04).unwrap().sample_iter(Seed(1).rng()).take(50_000).collect();
-        let threshold = Gumbel::fit(&draws).exceeded(0.02);
-        assert!((900..1100).contains(&draws.iter().filter(|&&draw| draw > threshold).count()));
+    fn a_threshold_is_passed_as_often_as_asked() {
+        // A uniform draw passes a threshold t with chance 1 − t.
+        let chance = |seed| {
+            let mut draws: Vec<f32> = Seed(seed).rng().random_iter().take(CALIBRATION_PICTURES).collect();
+            draws.sort_by(|a, b| b.total_cmp(a));
+            1.0 - exceeded(&draws, 0.02)
+        };
+        assert!(((0..1000).map(chance).sum::<f32>() / 1000.0 - 0.02).abs() < 0.001);
     }
 
     #[test]
