@@ -36,7 +36,8 @@ def serve(side: Side, scratch: Path) -> None:
         for _ in sys.stdin:
             start = time.perf_counter()
             result = job()
-            print(result.value if isinstance(result, Seconds) else time.perf_counter() - start, file=answers, flush=True)
+            seconds = result.value if isinstance(result, Seconds) else time.perf_counter() - start
+            print(seconds, file=answers, flush=True)
 
 
 def measure(case: Case, options: argparse.Namespace) -> str:
@@ -49,9 +50,6 @@ def measure(case: Case, options: argparse.Namespace) -> str:
             command = [sys.executable, __file__, "--serve", case.name, side.name, scratch]
             timers[side.name] = start_timer(command, side.environment)
             timers[side.name]()
-        if options.pause:
-            print(f"{case.name} is warmed up; press Enter to time it", file=sys.stderr, flush=True)
-            input()
         times: dict[str, list[float]] = {name: [] for name in timers}
         for _ in range(options.rounds):
             for name, timer in timers.items():
@@ -82,7 +80,6 @@ def main() -> None:
     parser.add_argument("--list", action="store_true", help="name the cases and stop")
     parser.add_argument("--rounds", type=int, default=5, help="turns that each side gets; the median is reported")
     parser.add_argument("--skip", action="append", default=[], metavar="WORD", help="leave out peers named with it")
-    parser.add_argument("--pause", action="store_true", help="wait after each warm-up, so other programs can be stopped")
     parser.add_argument("--serve", nargs=3, help=argparse.SUPPRESS)
     options, cases = parser.parse_args(), all_cases()
     if options.serve:
@@ -95,7 +92,7 @@ def main() -> None:
     if options.list:
         print("\n".join(f"{case.name:24} {case.work}" for case in chosen))
         return
-    print(f"{processor()}\n\n| Case | Work | Pareido | Peers, fastest first | Ratio |\n|---|---|---|---|---|", flush=True)
+    print(f"{processor()}\n\n| Case | Work | Pareido | Peers, fastest first | Ratio |\n|---|---|---|---|---|")
     for case in chosen:
         print(measure(case, options), flush=True)
 

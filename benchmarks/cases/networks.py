@@ -70,7 +70,7 @@ def detection(folder: Path) -> list[Case]:
     weights, model = folder / "version-slim-320.pth", folder / "version-slim-320.onnx"
 
     def files(scratch: Path) -> list[Path]:
-        return sorted((scratch / "form").glob("*/*.png"))[:PICTURES]
+        return sorted(set(scratch.glob("form/*.png")) - {scratch / "form" / "contact-sheet.png"})[:PICTURES]
 
     return [
         Case(

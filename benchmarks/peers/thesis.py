@@ -2,7 +2,6 @@
 
 import sys
 
-
 from harness import ROOT, Job
 from torch import nn
 

@@ -28,7 +28,7 @@ pub struct Filter {
 enum Algorithm {
     Depthwise,
     Winograd(Winograd, [OnceLock<Transformed>; 2]),
-    Direct(Format, [OnceLock<Direct>; 2]),
+    Direct(Format, Box<[OnceLock<Direct>; 2]>),
     /// A 1×1 convolution of repeated pixels is done before they are repeated.
     ThenRepeat(Box<Filter>),
 }
@@ -69,10 +69,10 @@ impl Filter {
             Algorithm::Winograd(winograd, [kept, _]) => {
                 winograd.forward(keep(kept, || winograd.transform_weights(weights, channels)), x, out, finish);
             }
-            Algorithm::Direct(format, [kept, _]) => {
+            Algorithm::Direct(format, kept) => {
                 let direction = if conv.kind == Kind::Transposed { Direction::Scatter } else { Direction::Gather };
                 let geometry = Geometry { direction, kernel: conv.kernel, stride: conv.stride, pad: conv.pad };
-                let direct = keep(kept, || Direct::new(isa, *format, geometry, weights, channels));
+                let direct = keep(&kept[0], || Direct::new(isa, *format, geometry, weights, channels));
                 direct.apply(x, conv.border(), out, finish);
             }
             Algorithm::ThenRepeat(inner) => {
@@ -103,9 +103,9 @@ impl Filter {
                 let transform = || winograd.transform_weights(&self.transposed(weights), [conv.outputs, conv.inputs]);
                 winograd.backward(of_input.map(|out| (keep(kept, transform), out)), wants_weights, x, gradient)
             }
-            Algorithm::Direct(format, [_, kept]) => {
+            Algorithm::Direct(format, kept) => {
                 if let Some(out) = of_input {
-                    self.input_gradient((*format, kept), weights, gradient, (out, x.shape));
+                    self.input_gradient((*format, &kept[1]), weights, gradient, (out, x.shape));
                 }
                 wants_weights.then(|| self.weight_gradient(*format, x, gradient))
             }

@@ -23,6 +23,7 @@ pub struct Left<'a> {
     pub words: usize,
     pub word_step: usize,
     /// For [`Format::I16`], each row's unit.
+    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
     pub units: &'a [f32],
     /// To be fetched into the cache meanwhile, after the right operand's.
     pub next: &'a [f32],
@@ -162,7 +163,6 @@ impl Job<'_> {
 
     /// Returns the number of rows that it did.
     #[inline(always)]
-
     unsafe fn block<S: Vectors, A: Arithmetic<S>, const ROWS: usize, const VECTORS: usize>(
         &self,
         simd: S,

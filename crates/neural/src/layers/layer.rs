@@ -15,9 +15,8 @@ const MOMENTUM: f32 = 0.1;
 pub enum Mode {
     /// Parameters get gradients. A batch norm uses the batch's statistics and updates its running ones.
     Train,
-    /// Parameters get gradients. A batch norm uses its running statistics, as after PyTorch's `eval()`.
-    FixedStatistics,
-    /// Nothing changes or gets a gradient. Gradients still pass through to an input that is tracked.
+    /// Nothing changes or gets a gradient, and a batch norm uses its running statistics. Gradients still pass through
+    /// to an input that is tracked.
     Frozen,
 }
 

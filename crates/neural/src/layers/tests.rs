@@ -56,9 +56,7 @@ fn outcome(layer: Layer, forward: Forward, adds: bool) -> Vec<Vec<f32>> {
 #[test]
 fn the_fused_layer_matches_burns_operations_in_every_mode() {
     for layers in specs().into_iter().map(unsettled) {
-        for (mode, adds) in
-            [Mode::Train, Mode::FixedStatistics, Mode::Frozen].into_iter().flat_map(|m| [(m, false), (m, true)])
-        {
+        for (mode, adds) in [Mode::Train, Mode::Frozen].into_iter().flat_map(|m| [(m, false), (m, true)]) {
             let [fused, plain] =
                 [extension::forward, burn_ops::forward].map(|f| outcome(layers[0].in_mode(mode), f, adds));
             assert_eq!(fused.len(), plain.len());

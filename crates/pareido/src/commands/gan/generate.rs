@@ -4,7 +4,7 @@ use crate::commands::form::{OutputOptions, describe, dial};
 use crate::commands::options::{FacesOption, SeedOption};
 use crate::terminal::{Terminal, columns};
 use anyhow::Result;
-use pareido_neural::compute::Precision;
+
 use pareido_neural::gan::{Design, Generated};
 use pareido_stimuli::gan::confounds::Condition;
 use serde_json::json;
@@ -50,6 +50,8 @@ pub struct Args {
     #[command(flatten)]
     device: DeviceOption,
     #[command(flatten)]
+    precision: super::PrecisionOption,
+    #[command(flatten)]
     seed: SeedOption,
     #[command(flatten)]
     output: OutputOptions,
@@ -69,7 +71,7 @@ impl Args {
             anchors: !self.no_anchors,
             credits: credit,
         };
-        let compute = self.device.compute(Precision::F32)?;
+        let compute = self.device.compute(self.precision.precision)?;
         let Generated { form, conditions, notes } =
             design.write(&output, force.existing(), self.seed.seed(), &compute, &terminal.progress("Generating"))?;
         notes.iter().for_each(|note| terminal.note(note));

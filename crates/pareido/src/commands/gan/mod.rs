@@ -57,6 +57,13 @@ struct DeviceOption {
     device: Device,
 }
 
+#[derive(clap::Args)]
+struct PrecisionOption {
+    /// mixed multiplies in 16 bits where that is quicker
+    #[arg(long, default_value = "f32", value_parser = one_of::<Precision>(&["f32", "mixed"]))]
+    precision: Precision,
+}
+
 impl DeviceOption {
     fn compute(&self, precision: Precision) -> Result<Compute> {
         Ok(Compute::new(self.device, precision)?)

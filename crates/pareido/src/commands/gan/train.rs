@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use clap::builder::RangedU64ValueParser;
 use pareido_analysis::calibration::Dial;
 use pareido_files::Existing;
-use pareido_neural::compute::{Precision, on_pool};
+use pareido_neural::compute::on_pool;
 use pareido_neural::gan::{Checkpoint, Job, Recipe, Run, Settings, Training};
 use pareido_report::picture::Picture;
 use pareido_report::training::TrainingPage;
@@ -62,9 +62,8 @@ pub struct Args {
     /// List the jobs, estimate time and memory, and stop
     #[arg(long)]
     dry_run: bool,
-    /// mixed multiplies in 16 bits where that is quicker
-    #[arg(long, default_value = "f32", value_parser = one_of::<Precision>(&["f32", "mixed"]))]
-    precision: Precision,
+    #[command(flatten)]
+    precision: super::PrecisionOption,
     #[command(flatten)]
     device: DeviceOption,
     /// Channels of the generator's narrowest layer [default: 32 for compact, 64 for thesis]
@@ -110,7 +109,8 @@ impl Args {
     }
 
     fn train_all(&self, terminal: &Terminal) -> Result<()> {
-        let (settings, compute, set) = (self.settings()?, self.device.compute(self.precision)?, Set::open(&self.set)?);
+        let (settings, compute, set) =
+            (self.settings()?, self.device.compute(self.precision.precision)?, Set::open(&self.set)?);
         let (jobs, steps) = (self.jobs(&set, terminal)?, self.steps.unwrap_or(self.recipe.steps()));
         let mut pictures = self.recipe.pictures(&set, jobs[0].preprocess)?;
         let first = Training { job: jobs[0], settings: &settings, pictures: &pictures, steps, compute: &compute };
@@ -153,7 +153,7 @@ impl Args {
             blocks: self.blocks.unwrap_or(usual.blocks),
             identity: self.identity,
             augment: !self.no_augment,
-            precision: self.precision,
+            precision: self.precision.precision,
         };
         settings.check()?;
         Ok(settings)
