@@ -41,6 +41,10 @@ def optimiser(parameters: Iterable[nn.Parameter], betas: tuple[float, float]) ->
     return descend
 
 
+def repeated(job: Job, count: int) -> Job:
+    return lambda: [job() for _ in range(count)]
+
+
 def inference(setup: Setup, network: nn.Module, picture: Tensor, count: int) -> Job:
     prepared(network.eval().requires_grad_(False).to(torch.bfloat16 if setup.bf16 else torch.float32), setup)
     picture = picture.to(next(network.parameters()).dtype) if picture.is_floating_point() else picture

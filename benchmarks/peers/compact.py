@@ -8,7 +8,7 @@ from harness import Job
 from torch import Tensor, nn
 from torch.nn import functional
 
-from peers.common import autocast, inference, optimiser, pictures, prepared
+from peers.common import autocast, inference, optimiser, pictures, prepared, repeated
 from peers.setups import Setup
 
 WIDTH, BLOCKS, BATCH, CROP_PX = 32, 5, 5, 80
@@ -131,7 +131,7 @@ def step(setup: Setup, count: int) -> Job:
         update_critics(critics_loss)
         torch._foreach_lerp_(average, [parameter.detach() for parameter in painter.parameters()], 0.002)
 
-    return lambda: [one_step() for _ in range(count)]
+    return repeated(one_step, count)
 
 
 class Translator(nn.Module):

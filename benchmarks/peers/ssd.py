@@ -5,7 +5,7 @@ from harness import Job
 from torch import Tensor, nn
 from torch.nn import functional
 
-from peers.common import autocast, optimiser, pictures, prepared
+from peers.common import autocast, optimiser, pictures, prepared, repeated
 from peers.setups import Setup
 
 # The channels and stride of each block, and the anchors in a cell of the head that follows them.
@@ -59,13 +59,12 @@ def step(setup: Setup, batch: int, count: int) -> Job:
     descend, x = optimiser(network.parameters(), (0.9, 0.99)), pictures(batch, 3, 240, 320)
     targets = torch.randn(batch, POSITIVES, 4)
 
-    def job() -> None:
-        for _ in range(count):
-            with autocast(setup):
-                logits, offsets = network(x)
-            margins = logits[..., 1] - logits[..., 0]
-            wrong = torch.cat([-margins[:, :POSITIVES], margins[:, POSITIVES:].topk(3 * POSITIVES).values], 1)
-            misplaced = functional.smooth_l1_loss(offsets[:, :POSITIVES], targets, reduction="sum")
-            descend((functional.softplus(wrong).sum() + misplaced) / (batch * POSITIVES))
+    def one_step() -> None:
+        with autocast(setup):
+            logits, offsets = network(x)
+        margins = logits[..., 1] - logits[..., 0]
+        wrong = torch.cat([-margins[:, :POSITIVES], margins[:, POSITIVES:].topk(3 * POSITIVES).values], 1)
+        misplaced = functional.smooth_l1_loss(offsets[:, :POSITIVES], targets, reduction="sum")
+        descend((functional.softplus(wrong).sum() + misplaced) / (batch * POSITIVES))
 
-    return job
+    return repeated(one_step, count)

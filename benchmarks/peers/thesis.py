@@ -5,7 +5,7 @@ import sys
 from harness import ROOT, Job
 from torch import nn
 
-from peers.common import autocast, inference, optimiser, pictures, prepared
+from peers.common import autocast, inference, optimiser, pictures, prepared, repeated
 from peers.setups import Setup
 
 sys.path.append(str(ROOT / "reference"))
@@ -32,7 +32,7 @@ def step(setup: Setup, count: int) -> Job:
             fake = squared(judge_a(fake_a.detach()), 0) + squared(judge_b(fake_b.detach()), 0)
         update_critics((real + fake) / 2)
 
-    return lambda: [one_step() for _ in range(count)]
+    return repeated(one_step, count)
 
 
 def generate(setup: Setup, size: int, count: int) -> Job:
