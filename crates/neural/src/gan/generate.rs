@@ -165,7 +165,7 @@ impl Plan<'_> {
         match *self {
             Plan::Generated { maker, face, power, kept } => {
                 let ((pair, region), shown) =
-                    (&inputs[&maker.preprocess][face], if kept { power.unwrap_or(1.0) } else { 0.0 });
+                    (&inputs[&maker.preprocess][face], if kept { maker.strength * power.unwrap_or(1.0) } else { 0.0 });
                 // A picture shares its fine texture with its control, and with no other.
                 let texture = seed.named("texture").at(face).named(&format!("{power:?}"));
                 let picture = maker.generator.translate(&pair.at_power(shown), texture);

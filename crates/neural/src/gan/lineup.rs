@@ -13,6 +13,8 @@ const BUILT_IN_CREDIT: &str = "Generator: Pareido's own, trained on the Face Res
 pub struct Maker {
     pub generator: Generator,
     pub preprocess: Preprocess,
+    /// The share of its contrast that the face has at power 1.
+    pub strength: f32,
     pub conditions: Vec<(&'static str, String)>,
 }
 
@@ -21,6 +23,7 @@ pub fn makers(run: Option<&Run>, jobs: &[Status], compute: &Compute) -> Result<V
         return Ok(vec![Maker {
             generator: Generator::built_in(compute)?,
             preprocess: Preprocess::Shade,
+            strength: 1.0,
             conditions: Vec::new(),
         }]);
     };
@@ -33,7 +36,7 @@ pub fn makers(run: Option<&Run>, jobs: &[Status], compute: &Compute) -> Result<V
             conditions.push(("training_seed", job.seed.to_string()));
         }
         let generator = Generator::read(&run.folder_of(job).join(GENERATOR), compute)?;
-        Ok(Maker { generator, preprocess: job.preprocess, conditions })
+        Ok(Maker { generator, preprocess: job.preprocess, strength: run.settings.strength(job.lambda), conditions })
     };
     jobs.iter().map(maker).collect()
 }

@@ -1,10 +1,10 @@
 //! How a generator in training treats held-out faces.
 
-use super::Recipe;
 use super::trainer::Trainer;
+use super::{Job, Settings};
 use pareido_core::seed::Seed;
 use pareido_stimuli::gan::statistics::{correlation, feature_contrast};
-use pareido_stimuli::gan::{Material, Pair, Preprocess};
+use pareido_stimuli::gan::{Material, Pair, Portrait, Scene};
 use pareido_stimuli::picture::RgbImage;
 use pareido_stimuli::sheet;
 
@@ -25,11 +25,12 @@ pub struct Preview {
     pub inverted: bool,
 }
 
-pub fn inputs(held_out: &Material, recipe: Recipe, preprocess: Preprocess) -> Vec<Pair> {
-    let sources = held_out.portraits.iter().zip(held_out.scenes.iter().cycle()).take(FACES).enumerate();
-    sources
-        .map(|(index, (portrait, scene))| recipe.input(preprocess, portrait, &scene.picture, Seed(0).at(index)).0)
-        .collect()
+pub fn inputs(held_out: &Material, settings: &Settings, job: &Job) -> Vec<Pair> {
+    let input = |(index, (portrait, scene)): (usize, (&Portrait, &Scene))| {
+        let (pair, _) = settings.recipe.input(job.preprocess, portrait, &scene.picture, Seed(0).at(index));
+        Pair { kept: pair.at_power(settings.strength(job.lambda)), ..pair }
+    };
+    held_out.portraits.iter().zip(held_out.scenes.iter().cycle()).take(FACES).enumerate().map(input).collect()
 }
 
 impl Preview {

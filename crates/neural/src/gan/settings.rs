@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 
 pub(super) const MAX_WIDTH: usize = 128;
 pub(super) const MAX_BLOCKS: usize = 18;
+/// The greatest that the thesis tries.
+const FULL_STRENGTH_LAMBDA: f32 = 20.0;
 
 /// | | `Compact` | `Thesis` |
 /// |---|---|---|
@@ -95,6 +97,14 @@ impl Settings {
             Recipe::Thesis => (64, 9),
         };
         Settings { recipe, dial: false, width, blocks, identity: None, augment: true, precision: Precision::F32 }
+    }
+
+    /// The share of its contrast at which a generator is shown the face.
+    ///
+    /// The thesis means λ to set the face's strength. A compact generator cannot tell a feature from any other dark
+    /// patch, and keeps it as well at any λ, so there λ sets the strength directly.
+    pub(super) fn strength(&self, lambda: f32) -> f32 {
+        if self.recipe == Recipe::Compact && !self.dial { (lambda / FULL_STRENGTH_LAMBDA).sqrt().min(1.0) } else { 1.0 }
     }
 
     pub fn check(&self) -> Result<(), Error> {

@@ -20,8 +20,11 @@ const LOSSES: &str = "losses.csv";
 /// No healthy loss comes near it.
 const DIVERGED_ABOVE: f32 = 1e4;
 const LEAST_CHECKPOINT_GAP: Duration = Duration::from_secs(5);
-/// The training between two checkpoints takes at least this many times as long as writing one.
+const GREATEST_CHECKPOINT_GAP: Duration = Duration::from_secs(120);
+/// Within those limits, the training between two checkpoints takes this many times as long as writing one.
 const WORK_PER_CHECKPOINT: u32 = 50;
+/// A first step is slow, as it takes fresh memory. For a run this long, it is worth leaving out of the estimate.
+const WARMED_UP_FROM_STEPS: usize = 100;
 
 /// A checkpoint's metadata, under the key `state`.
 #[derive(Serialize, Deserialize)]
@@ -52,8 +55,8 @@ impl Training<'_> {
     pub fn memory_mb(&self) -> usize {
         let (&Settings { width, blocks, .. }, pixels) = (self.settings, self.pictures.size_px().pow(2) as usize);
         let (parameters, activations) = match self.settings.recipe {
-            Recipe::Compact => ((60 * blocks + 400) * width * width, 40_000 * width * (blocks + 8)),
-            Recipe::Thesis => ((576 * blocks + 1700) * width * width, pixels * (width * (6 * blocks + 50) + 300)),
+            Recipe::Compact => ((60 * blocks + 400) * width * width, 25_000 * width * (blocks + 8)),
+            Recipe::Thesis => ((576 * blocks + 1700) * width * width, pixels * (width * (6 * blocks + 66) + 300)),
         };
         let pictures = pixels * (7 * self.pictures.faces.len() + 3 * self.pictures.scenes.len());
         // Each parameter has a gradient and two moments, and copies of itself and its moments while it is saved.
@@ -62,7 +65,11 @@ impl Training<'_> {
 
     /// Measured on throwaway networks, for up to two seconds or one step.
     pub fn seconds_per_step(&self) -> f64 {
-        let (mut step, start, mut taken) = (self.rehearsal(), Instant::now(), 0);
+        let mut step = self.rehearsal();
+        if self.steps >= WARMED_UP_FROM_STEPS {
+            step();
+        }
+        let (start, mut taken) = (Instant::now(), 0);
         while taken == 0 || (start.elapsed().as_secs_f64() < 2.0 && taken < self.steps / 20) {
             step();
             taken += 1;
@@ -106,7 +113,7 @@ impl Training<'_> {
         let folder = run.folder_of(&self.job);
         let _claim = claim(&folder)?;
         let (mut trainer, mut state) = self.resume(&folder, existing)?;
-        let inputs = preview::inputs(&run.held_out(run.size_px)?, self.settings.recipe, self.job.preprocess);
+        let inputs = preview::inputs(&run.held_out(run.size_px)?, self.settings, &self.job);
         let mut due = Instant::now() + LEAST_CHECKPOINT_GAP;
         loop {
             let step = state.history.steps;
@@ -114,7 +121,8 @@ impl Training<'_> {
                 let start = Instant::now();
                 let preview = self.save(&folder, trainer.as_ref(), &state, &inputs)?;
                 saved(Checkpoint { history: &state.history, preview: &preview })?;
-                due = Instant::now() + LEAST_CHECKPOINT_GAP.max(start.elapsed() * WORK_PER_CHECKPOINT);
+                due = Instant::now()
+                    + (start.elapsed() * WORK_PER_CHECKPOINT).clamp(LEAST_CHECKPOINT_GAP, GREATEST_CHECKPOINT_GAP);
             }
             if step >= self.steps {
                 return Ok(());

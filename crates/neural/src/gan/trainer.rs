@@ -28,9 +28,9 @@ impl Step<'_> {
         self.seed.named("step").at(self.number).rng()
     }
 
-    /// The face at full power or, for a dial, at any.
+    /// The face at its strength or, for a dial, at any.
     pub fn face(&self, pair: &Pair, rng: &mut Rng) -> RgbImage {
-        if self.settings.dial { pair.at_power(rng.random()) } else { pair.kept.clone() }
+        pair.at_power(if self.settings.dial { rng.random() } else { self.settings.strength(self.lambda) })
     }
 }
 

@@ -3,6 +3,7 @@
 #[path = "../cli/detections.rs"]
 mod detections;
 mod detector;
+mod gan;
 mod identification;
 mod stimuli;
 #[allow(dead_code, reason = "shared with the other tests, which use all of it")]

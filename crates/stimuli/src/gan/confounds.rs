@@ -8,12 +8,14 @@ use serde::Serialize;
 /// What is measured of each picture.
 pub const MEASURES: [&str; 4] = ["luminance", "contrast", "spectral_slope", "feature_contrast"];
 
+type Values = [Option<f32>; MEASURES.len()];
+
 /// A picture's [`MEASURES`]. A real scene has no features whose contrast could be measured.
 #[derive(Clone, Copy)]
 pub struct Measured(pub Statistics, pub Option<f32>);
 
 impl Measured {
-    fn values(&self) -> [Option<f32>; 4] {
+    fn values(&self) -> Values {
         let Measured(Statistics { luminance, contrast, spectral_slope }, feature_contrast) = *self;
         [Some(luminance), Some(contrast), Some(spectral_slope), feature_contrast]
     }
@@ -30,12 +32,12 @@ pub struct Condition {
 }
 
 pub fn by_condition(items: &[Item], measured: &[Measured]) -> Vec<Condition> {
-    let mut groups: IndexMap<Vec<(String, String)>, Vec<[Option<f32>; 4]>> = IndexMap::new();
+    let mut groups: IndexMap<Vec<_>, Vec<Values>> = IndexMap::new();
     for (item, measured) in items.iter().zip(measured) {
         let shared = item.conditions.clone().into_iter().filter(|(name, _)| name != "source" && name != "kind");
         groups.entry(shared.collect()).or_default().push(measured.values());
     }
-    let condition = |(conditions, rows): (Vec<_>, Vec<[Option<f32>; 4]>)| {
+    let condition = |(conditions, rows): (Vec<_>, Vec<Values>)| {
         let (mut mean, mut sd, count) = (IndexMap::new(), IndexMap::new(), rows.len() as f32);
         for (column, name) in MEASURES.into_iter().enumerate() {
             let values = || rows.iter().map(|row| row[column]);

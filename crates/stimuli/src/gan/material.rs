@@ -148,6 +148,9 @@ impl Sources<'_> {
         };
         let (folder, skipped) = FaceFolder::open_skipping(path)?;
         self.skipped.extend(skipped.iter().map(Error::to_string));
+        if folder.path_of(0).parent() == Some(path) {
+            self.list(path)?;
+        }
         self.credits.extend(Faces::Folder(folder.clone()).credits());
         let paths: Vec<&Path> = (0..folder.count()).map(|index| folder.path_of(index)).collect();
         self.gather(path, &paths, count, |index| folder.head(index).map(portrait))
@@ -157,13 +160,8 @@ impl Sources<'_> {
     pub fn scenes(&mut self, folders: &[PathBuf], count: usize) -> Result<Vec<Scene>, Error> {
         let (mut paths, size_px) = (Vec::new(), self.size_px);
         for folder in folders {
-            let pictures = picture::list(folder)?;
-            let others = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-            let others = others.filter(|path| pictures.binary_search(path).is_err() && !is_clutter(path));
-            let others = others.collect::<BTreeSet<_>>().into_iter();
-            self.skipped.extend(others.map(|path| format!("{} is not a picture", path.display())));
             self.credits.push(format!("Scenes: photographs from the folder \"{}\"", crate::folder_name(folder)));
-            paths.extend(pictures);
+            paths.extend(self.list(folder)?);
         }
         let paths: Vec<&Path> = paths.iter().map(PathBuf::as_path).collect();
         self.gather(&folders[0], &paths, count, |index| {
@@ -173,6 +171,16 @@ impl Sources<'_> {
             }
             Ok(Scene { source: picture::stem(path), picture: square(&photograph, size_px).into_rgb8() })
         })
+    }
+
+    /// A folder's pictures. Whatever else it holds is noted.
+    fn list(&mut self, folder: &Path) -> Result<Vec<PathBuf>, Error> {
+        let pictures = picture::list(folder)?;
+        let entries = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        let others: BTreeSet<_> =
+            entries.filter(|path| pictures.binary_search(path).is_err() && !is_expected(path)).collect();
+        self.skipped.extend(others.iter().map(|path| format!("{} is not a picture", path.display())));
+        Ok(pictures)
     }
 
     /// Reads no more files than it needs. A copy is left out, since it could be both trained on and held out.
@@ -211,8 +219,8 @@ impl Sources<'_> {
     }
 }
 
-/// What file browsers leave in folders.
-fn is_clutter(path: &Path) -> bool {
+/// Landmarks, and what file browsers leave in folders.
+fn is_expected(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    name.starts_with('.') || name == "thumbs.db" || name == "desktop.ini"
+    name.starts_with('.') || name.ends_with(".tem") || name == "thumbs.db" || name == "desktop.ini"
 }

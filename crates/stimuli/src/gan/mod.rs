@@ -24,7 +24,7 @@ const MIN_SIZE_PX: u32 = 32;
 pub fn check_size(size_px: u32, most_px: u32) -> Result<(), Error> {
     Error::unless_within("--size", size_px, MIN_SIZE_PX..=most_px)?;
     if !size_px.is_multiple_of(4) {
-        return Err(Error::Setting(format!("--size must be divisible by 4, as {} is", size_px.next_multiple_of(4))));
+        return Err(Error::Setting(format!("--size must be divisible by 4; try {}", size_px.next_multiple_of(4))));
     }
     Ok(())
 }
