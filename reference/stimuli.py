@@ -17,10 +17,9 @@ from scipy.ndimage import gaussian_filter, laplace
 from scipy.stats import mannwhitneyu
 
 Item = dict[str, Any]
-Plane = NDArray[np.float32]
 
 
-def luminance(path: Path) -> Plane:
+def luminance(path: Path) -> NDArray[np.float32]:
     return np.asarray(Image.open(path).convert("L"), np.float32)
 
 
@@ -36,7 +35,7 @@ def check_noise(form: Path, items: list[Item]) -> bool:
     return bool(np.all(np.abs(auc - 0.5) <= 0.1))
 
 
-def tone_and_detail(picture: Plane, inside: NDArray[np.bool_]) -> Plane:
+def tone_and_detail(picture: NDArray[np.float32], inside: NDArray[np.bool_]) -> NDArray[np.float32]:
     details = [laplace(picture), *(picture - gaussian_filter(picture, sigma) for sigma in (1, 2))]
     return np.array([picture[inside].mean(), *((detail[inside] ** 2).mean() for detail in details)])
 

@@ -129,7 +129,8 @@ impl Regions {
 
     fn add_via_table(&mut self, text: &str) -> Result<bool, String> {
         let Some(heading) = text.to_ascii_lowercase().find(VIA_SHAPE_COLUMN) else { return Ok(false) };
-        let table = &text[text[..heading].rfind(['\n', '\r']).map_or(0, |end| end + 1)..];
+        // VIA 1 starts its header with a `#`.
+        let table = text[text[..heading].rfind(['\n', '\r']).map_or(0, |end| end + 1)..].trim_start_matches('#');
         let header = table.split(['\n', '\r']).next().unwrap_or_default();
         let sniffed = csv_nose::Sniffer::new().sniff_bytes(header.as_bytes()).map_err(|error| error.to_string())?;
         let mut reader = csv::ReaderBuilder::new()
@@ -139,7 +140,7 @@ impl Regions {
             .from_reader(table.as_bytes());
         let names = reader.headers().map_err(|error| error.to_string())?.clone();
         let column = |wanted: &str| {
-            let found = names.iter().position(|name| name.trim_start_matches('#').eq_ignore_ascii_case(wanted));
+            let found = names.iter().position(|name| name.eq_ignore_ascii_case(wanted));
             found.ok_or_else(|| format!("it has no column `{wanted}`"))
         };
         let (name, shape) = (column("filename")?, column(VIA_SHAPE_COLUMN)?);
