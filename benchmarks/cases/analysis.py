@@ -36,7 +36,8 @@ def write_trials(trials: int, scratch: Path) -> None:
 
 
 def ours(scratch: Path) -> Job:
-    command = [BUILT / "pareido", "analyze", scratch / "trials.csv", "--compare=level", "--within=preprocess", "--json"]
+    options = ["--compare=level", "--within=preprocess", "--json"]
+    command = [str(BUILT / "pareido"), "analyze", str(scratch / "trials.csv"), *options]
     return lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
 
 

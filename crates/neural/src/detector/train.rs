@@ -84,7 +84,9 @@ mod tests {
     fn from_scratch_it_learns_to_find_a_disc() {
         let schedule = Schedule { steps: 120, batch: 2, rate: 5e-3 };
         let mut trainer = Trainer::new(&Detector::untrained(Seed(1), &Compute::default()), schedule, Seed(2));
-        (0..schedule.steps).for_each(|_| drop(trainer.step(|seed| Ok::<_, Infallible>(disc(seed)))));
+        for _ in 0..schedule.steps {
+            trainer.step(|seed| Ok::<_, Infallible>(disc(seed))).unwrap();
+        }
         let found = |unseen: &Example| {
             let faces = trainer.detector().faces(&unseen.picture, 0.3);
             faces.first().is_some_and(|best| best.bounds.iou(&unseen.faces[0]) > 0.3)
