@@ -1,4 +1,4 @@
-"""Draws the sheets of docs/stimuli.md from the program's own output. Needs Pillow.
+"""Draws the sheets of docs/stimuli.md and the README from the program's own output. Needs Pillow.
 
 python docs/pictures/make_dials.py target/release/pareido
 """
@@ -64,6 +64,13 @@ def main(scratch: Path) -> None:
     paths = {(item["source"], item["power"]): item["path"] for item in blends}
     rows = [[Image.open(paths[scene.stem, power]) for power in POWERS] for scene in scenes]
     sheet(rows, (200, 200)).save(HERE / "blend-dial.jpg", quality=80)
+
+    drawn = make(scratch / "drawn", "gan", "generate", "--count", 3, "--power", 0.9, "--no-anchors", "--seed", 2)
+    kept = [Image.open(item["path"]) for item in drawn if item["features"] == "kept"]
+    overview = Image.new("RGB", (4 * (256 + GAP_PX), 256), "white")
+    for x, tile in enumerate([around_face(dials[0])[-1], rows[0][-2], *kept[:2]]):
+        overview.paste(tile.convert("RGB").resize((256, 256)), (x * (256 + GAP_PX), 0))
+    overview.save(HERE / "overview.jpg", quality=85)
 
 
 if __name__ == "__main__":

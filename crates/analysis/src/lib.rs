@@ -2,11 +2,11 @@
 
 pub mod calibration;
 pub mod cohort;
-pub mod correlation;
+mod correlation;
 pub mod detection;
 pub mod estimate;
 pub mod psychometric;
 pub mod rank_tests;
-pub mod ranks;
+mod ranks;
 pub mod summary;
 pub mod trend_tests;

@@ -10,8 +10,16 @@ pub mod scoring;
 pub mod seed;
 pub mod table;
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 /// Told `(done, total)` as a long job advances, from any thread. Libraries report through it and never print.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
 /// For callers that show no progress.
 pub const NO_PROGRESS: Progress<'static> = &|_, _| ();
+
+/// A function to call, from any thread, as each of `total` pieces of work is done.
+pub fn ticker(progress: Progress<'_>, total: usize) -> impl Fn() + Sync {
+    let done = AtomicUsize::new(0);
+    move || progress(done.fetch_add(1, Ordering::Relaxed) + 1, total)
+}

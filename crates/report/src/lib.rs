@@ -2,7 +2,7 @@
 
 pub mod analysis;
 pub mod booklet;
-pub mod map;
+mod map;
 pub mod method;
 pub mod page;
 pub mod participant;

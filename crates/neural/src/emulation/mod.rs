@@ -17,18 +17,17 @@ pub use backbone::Backbone;
 pub use backbone_training::BackboneTrainer;
 pub use fidelity::Fidelity;
 use fidelity::Probes;
-use pareido_core::Progress;
 use pareido_core::geometry::Mark;
 use pareido_core::manifest::Item;
 use pareido_core::scoring::{Response, located};
 use pareido_core::seed::Seed;
 use pareido_core::table::{Trial, TrialTable};
+use pareido_core::{Progress, ticker};
 use pareido_stimuli::Error;
 use pareido_stimuli::form::Form;
 use pareido_stimuli::pattern::{Maker, Marker};
 use pareido_stimuli::picture::Picture;
 use rayon::prelude::*;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// People × replicates × pictures. The table takes about 80 bytes a row.
 pub const MAX_ROWS: usize = 50_000_000;
@@ -120,8 +119,8 @@ impl Emulator<'_> {
 
         let with_patterns = people.iter().filter(|person| !person.patterns.is_empty()).count();
         let needs_healthy = with_patterns < people.len();
-        let (done, total) = (AtomicUsize::new(0), (with_patterns + usize::from(needs_healthy)) * self.replicates);
-        let tick = || progress(done.fetch_add(1, Ordering::Relaxed) + 1, total);
+        let total = (with_patterns + usize::from(needs_healthy)) * self.replicates;
+        let tick = ticker(progress, total);
         progress(0, total);
         let run = |person: Option<&Marker>, seed: Seed| -> Result<(Vec<Findings>, Option<Fidelity>), Error> {
             let patterns = person.map_or(&[][..], |person| &person.patterns);

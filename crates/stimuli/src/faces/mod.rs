@@ -199,11 +199,6 @@ impl Faces {
         }
     }
 
-    /// Plain portraits have no masks of their own, only those of an average face.
-    pub fn has_masks(&self) -> bool {
-        !matches!(self, Faces::Folder(folder) if folder.layout() == Layout::Plain)
-    }
-
     pub fn credits(&self) -> Vec<String> {
         match self {
             Faces::Model(model) => model.credits().to_vec(),

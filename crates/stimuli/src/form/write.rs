@@ -4,17 +4,16 @@ use super::{CONTACT_SHEET, Form, MANIFEST, MAX_ITEMS, sha256};
 use crate::picture::{self, GrayImage, Picture, RgbImage};
 use crate::{Error, sheet};
 use indexmap::IndexMap;
-use pareido_core::Progress;
 use pareido_core::geometry::Ellipse;
 use pareido_core::manifest::{FORMAT, Item, Manifest, Truth};
 use pareido_core::protocol::{Order, Protocol};
 use pareido_core::seed::Seed;
+use pareido_core::{Progress, ticker};
 use pareido_files::{Existing, Staged};
 use rayon::prelude::*;
 use serde::Serialize;
 use std::fs;
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 const ID_DIGITS: usize = 16;
 const SHEET_ITEMS: usize = 240;
@@ -81,13 +80,13 @@ impl NewForm {
     ) -> Result<Form, E> {
         Error::unless_within("the number of items", count, 1..=MAX_ITEMS)?;
         let staged = Staged::folder(folder, existing, MANIFEST).map_err(Error::from)?;
-        let done = AtomicUsize::new(0);
+        let tick = ticker(progress, count);
         let store = |index: usize| -> Result<(Item, Option<RgbImage>), E> {
             let draft = draft(index)?;
             let faces = if draft.truth == Truth::Signal { &draft.regions[..] } else { &[] };
             let thumbnail = (index < SHEET_ITEMS).then(|| sheet::thumbnail(&draft.picture, faces, THUMBNAIL_PX));
             let item = store_item(draft, staged.path()).map_err(|cause| unwritable(folder, cause))?;
-            progress(done.fetch_add(1, Ordering::Relaxed) + 1, count);
+            tick();
             Ok((item, thumbnail))
         };
         let stored: Vec<_> = (0..count).into_par_iter().map(store).collect::<Result<_, E>>()?;

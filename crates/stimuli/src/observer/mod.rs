@@ -9,18 +9,17 @@ use crate::Error;
 use crate::faces::{FaceModel, View};
 use crate::form::Form;
 use crate::noise::Noise;
-use pareido_core::Progress;
 use pareido_core::geometry::{Ellipse, Mark, Point};
 use pareido_core::manifest::Item;
 use pareido_core::protocol::{Marking, Protocol};
 use pareido_core::scoring::Response;
 use pareido_core::seed::{Rng, Seed};
+use pareido_core::{Progress, ticker};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use rayon::prelude::*;
 use search::{Match, Sight, Template};
 use statrs::distribution::{ContinuousCDF, Normal};
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// The published rates are for a 20-item form, of which this many are noise.
 const PUBLISHED_NOISE_ITEMS: i32 = 13;
@@ -147,7 +146,7 @@ pub fn show(
 ) -> Result<Vec<Impressions>, Error> {
     let inverted: Vec<Vec<Template>> =
         observers.iter().map(|one| one.templates.iter().map(Template::inverted).collect()).collect();
-    let done = AtomicUsize::new(0);
+    let tick = ticker(progress, items.len());
     let look = |item: &&Item| {
         let sight = Sight::of(&form.picture(item)?);
         let by_one = |(observer, inverted): (&Observer, &Vec<Template>)| {
@@ -155,7 +154,7 @@ pub fn show(
             (sight.search(&observer.templates, MOST_MARKS), chance)
         };
         let looks: Vec<_> = observers.iter().zip(&inverted).map(by_one).collect();
-        progress(done.fetch_add(1, Ordering::Relaxed) + 1, items.len());
+        tick();
         Ok(looks)
     };
     let mut by_item: Vec<Vec<(Vec<Match>, f64)>> = items.par_iter().map(look).collect::<Result<_, Error>>()?;

@@ -7,12 +7,11 @@ use crate::cohort::data::{Cohort, People, Split};
 use crate::cohort::embedding::{Loss, Selection, Sparsity, training_sheets};
 use crate::cohort::fit::{Learned, Method, Settings, Trained, train};
 use crate::cohort::{Error, shrunk};
-use pareido_core::Progress;
 use pareido_core::seed::Seed;
+use pareido_core::{Progress, ticker};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::Serialize;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 const LENGTHS: [usize; 14] = [5, 10, 15, 20, 30, 40, 60, 80, 120, 200, 400, 800, 2000, 5000];
 /// How many random sets of items each fold tries.
@@ -129,10 +128,10 @@ pub fn evaluate(
     lengths.sort_unstable();
     lengths.dedup();
 
-    let (reports, done) = ((!plan.quick).then(|| Reports::new(cohort)), AtomicUsize::new(0));
+    let (reports, tick) = ((!plan.quick).then(|| Reports::new(cohort)), ticker(progress, splits.len()));
     let folds = splits.par_iter().enumerate().map(|(index, split)| {
         let fold = measure(split, settings, &lengths, reports.as_ref(), seed.at(index));
-        progress(done.fetch_add(1, Ordering::Relaxed) + 1, splits.len());
+        tick();
         fold
     });
     let folds: Vec<Fold> = folds.collect();

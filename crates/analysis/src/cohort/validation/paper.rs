@@ -9,12 +9,11 @@ use crate::cohort::Error;
 use crate::cohort::data::{Cohort, People};
 use crate::cohort::embedding::{Loss, Selection, Sheet, Sparsity, TRAINING_SHEETS, distance, training_sheets};
 use crate::cohort::fit::{Method, Settings};
-use pareido_core::Progress;
 use pareido_core::seed::Seed;
+use pareido_core::{Progress, ticker};
 use rand::seq::{IteratorRandom, SliceRandom};
 use rayon::prelude::*;
 use serde::Serialize;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 const TRAINING_SHARE: f64 = 60.0 / 250.0;
 /// In a large cohort, a sample of the positive group is held out.
@@ -69,10 +68,11 @@ pub fn paper_protocol(
     let mut held_out = positive.sample(&mut seed.named("held out").rng(), MAX_HELD_OUT);
     held_out.sort_unstable();
     let faces = |sheet| cohort.answers.sheet(sheet).iter().map(|answer| answer.map_or(MISSING, |a| a.faces)).collect();
-    let (counts, done): (Vec<Vec<u8>>, _) = ((0..cohort.sheets()).map(faces).collect(), AtomicUsize::new(0));
+    let (counts, tick): (Vec<Vec<u8>>, _) =
+        ((0..cohort.sheets()).map(faces).collect(), ticker(progress, held_out.len()));
     let results = held_out.par_iter().map(|&person| {
         let result = hold_out(cohort, &counts, person, settings, seed.named("paper").at(person));
-        progress(done.fetch_add(1, Ordering::Relaxed) + 1, held_out.len());
+        tick();
         result
     });
     let (chances, results): (Vec<f64>, Vec<_>) = results.unzip();

@@ -1,5 +1,6 @@
 use crate::terminal::Terminal;
 use anyhow::Result;
+use pareido_core::ticker;
 use pareido_neural::compute::Compute;
 use pareido_neural::detector::{Detection, Detector};
 use pareido_stimuli::{Error, picture};
@@ -7,7 +8,6 @@ use rayon::prelude::*;
 use serde::Serialize;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Find the faces in pictures
 ///
@@ -52,12 +52,11 @@ impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
         Error::unless_within("--threshold", self.threshold, 0.0..=1.0)?;
         let detector = Detector::open(self.weights.as_deref(), &Compute::default())?;
-        let (progress, done) = (terminal.progress("Detecting"), AtomicUsize::new(0));
-        let one = |path: &PathBuf| {
-            progress(done.fetch_add(1, Ordering::Relaxed), self.pictures.len());
-            self.detect(&detector, path)
-        };
+        let progress = terminal.progress("Detecting");
+        let tick = ticker(&progress, self.pictures.len());
+        let one = |path: &PathBuf| self.detect(&detector, path).inspect(|_| tick());
         let output = Output { images: self.pictures.par_iter().map(one).collect::<Result<_>>()? };
+        drop(tick);
         drop(progress);
         terminal.finish(&output, || output.images.iter().map(summary).collect())
     }
