@@ -2,7 +2,7 @@
 """Checks Pareido's `thesis` recipe and `gan translate` against PyTorch.
 
     python reference/cyclegan_parity.py target/release/pareido
-    python reference/cyclegan_parity.py target/release/pareido --fixture crates/neural/fixtures/cyclegan_step.safetensors
+    python reference/cyclegan_parity.py PAREIDO --fixture crates/neural/fixtures/cyclegan_step.safetensors
 
 The program takes one training step, and PyTorch takes the same step from the same weights and pictures. Adam's first
 moment after one step is half the gradient, so the program's checkpoint holds every gradient.

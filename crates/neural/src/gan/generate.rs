@@ -24,7 +24,7 @@ use std::sync::Mutex;
 
 const STATISTICS: &str = "statistics.csv";
 const BUILT_IN_SIZE_PX: u32 = 256;
-const DIAL_POWERS: [f32; 3] = [0.3, 0.6, 0.9];
+const DIAL_POWERS: [f32; 3] = [0.4, 0.7, 1.0];
 
 pub struct Design {
     /// With none, the built-in generator.

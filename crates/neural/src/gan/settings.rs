@@ -104,7 +104,11 @@ impl Settings {
     /// The thesis means λ to set the face's strength. A compact generator cannot tell a feature from any other dark
     /// patch, and keeps it as well at any λ, so there λ sets the strength directly.
     pub(super) fn strength(&self, lambda: f32) -> f32 {
-        if self.recipe == Recipe::Compact && !self.dial { (lambda / FULL_STRENGTH_LAMBDA).sqrt().min(1.0) } else { 1.0 }
+        if self.recipe == Recipe::Compact && !self.dial {
+            (lambda / FULL_STRENGTH_LAMBDA).powf(0.25).min(1.0)
+        } else {
+            1.0
+        }
     }
 
     pub fn check(&self) -> Result<(), Error> {

@@ -12,7 +12,7 @@ fn a_short_compact_training_keeps_unseen_faces_and_lambda_sets_their_strength() 
     let measure =
         |name: &str| -> [f64; 4] { std::array::from_fn(|row| made["conditions"][row][name].as_f64().unwrap()) };
     let [faint, strong, controls @ ..] = measure("feature_contrast");
-    assert!(0.15 < faint && faint + 0.3 < strong, "{faint} {strong}");
+    assert!(0.15 < faint && faint + 0.2 < strong, "{faint} {strong}");
     assert!(controls.iter().all(|control| control.abs() < 0.1), "{controls:?}");
     assert!(measure("luminance").windows(2).all(|pair| (pair[0] - pair[1]).abs() < 0.03));
 }

@@ -4,7 +4,7 @@
 //! restore scenes turns them into bushes, rocks and shadows.
 
 use super::{Pair, Portrait};
-use crate::field::{Field, lerp, smoothstep};
+use crate::field::{Field, smoothstep};
 use crate::noise::Noise;
 use crate::picture::RgbImage;
 use pareido_core::geometry::{Ellipse, Point};
@@ -24,7 +24,7 @@ const FEATURE_DEPTH: f32 = 0.74;
 /// How far the portrait's own brows, nose and cheeks show, in log luminance per standard deviation.
 const RELIEF: f32 = 0.13;
 /// The share of the scene's own patches that is evened out behind the face, in the control too.
-const CALM: f32 = 0.65;
+const CALM: f32 = 0.8;
 /// A darker place cannot show darker features, so it is lifted toward this.
 const LEAST_LUMINANCE: f32 = 0.33;
 /// Real eyes and lips, once blurred, are only a little darker than skin.
@@ -110,13 +110,13 @@ fn light(mask: &Field, luminance: &Field, reach: &Field, radius_px: f32, rng: &m
 
 /// Weakens the patches that would compete with the features, and keeps the finer texture.
 fn calmed(scene: &[Field; 3], reach: &Field, radius_px: f32) -> [Field; 3] {
-    let near = reach.map(|reach| smoothstep(1.5, 0.6, reach));
-    let luminance = Field::luminance_of(scene);
-    let (patches, ground) = (luminance.blurred(radius_px / 10.0), luminance.blurred(radius_px / 2.0));
-    let evened = patches.zip(&ground, |patch, ground| {
-        let wanted = lerp(patch, ground.max(LEAST_LUMINANCE), CALM);
-        (wanted + 0.03) / (patch + 0.03)
-    });
-    let gain = evened.zip(&near, |gain, near| lerp(1.0, gain, near));
-    scene.each_ref().map(|channel| channel.zip(&gain, |value, gain| (value * gain).min(1.0)))
+    let near = reach.map(|reach| CALM * smoothstep(1.6, 0.75, reach));
+    let ground = scene.each_ref().map(|channel| channel.blurred(radius_px / 2.0).map(|value| value + 0.02));
+    let lift = Field::luminance_of(&ground).map(|ground| (LEAST_LUMINANCE / ground).max(1.0));
+    std::array::from_fn(|channel| {
+        let wanted = ground[channel].zip(&lift, |ground, lift| ground * lift);
+        let change = wanted.zip(&scene[channel].blurred(radius_px / 13.0), |wanted, patch| wanted - patch);
+        scene[channel]
+            .zip(&change.zip(&near, |change, near| change * near), |value, change| (value + change).clamp(0.0, 1.0))
+    })
 }

@@ -22,7 +22,7 @@ use std::path::PathBuf;
 pub struct Args {
     /// A folder from `gan train`, whose held-out faces and scenes are used [default: the built-in generator]
     run: Option<PathBuf>,
-    /// The face's strength, from 0 to 1 [default: 0.3,0.6,0.9 for a dial, and otherwise 1]
+    /// The face's strength, from 0 to 1 [default: 0.4,0.7,1 for a dial, and otherwise 1]
     #[arg(
         long,
         value_name = "LIST",

@@ -35,7 +35,7 @@ pub struct Args {
     /// compact takes minutes on a CPU; thesis, the published recipe, takes days
     #[arg(long, default_value = "compact", value_parser = one_of::<Recipe>(&["compact", "thesis"]))]
     recipe: Recipe,
-    /// Weights of the cycle loss; the thesis has 2,10,20. In compact, it also scales the face's contrast by √(λ/20)
+    /// Weights of the cycle loss; the thesis has 2,10,20. In compact, it also scales the face's contrast by (λ/20)^¼
     #[arg(
         long,
         value_name = "LIST",
