@@ -117,7 +117,9 @@ mod tests {
             for (x, y, kept) in pair.kept.enumerate_pixels() {
                 let reach = region.reach(Point { x: x.into(), y: y.into() });
                 assert!(reach < 1.0 || pair.mask[(x, y)][0] == 0, "{preprocess}: mask outside the region");
-                assert!(reach < 2.1 || *kept == pair.removed[(x, y)], "{preprocess}: change far from the face");
+                // The blur's running sums may round a value the other way.
+                let unchanged = kept.0.iter().zip(pair.removed[(x, y)].0).all(|(a, b)| a.abs_diff(b) <= 1);
+                assert!(reach < 2.1 || unchanged, "{preprocess}: change far from the face");
             }
         }
     }
