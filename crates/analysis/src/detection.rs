@@ -91,7 +91,7 @@ impl Counts {
     }
 
     /// The thesis's Eq. 5.1 as printed. `None` where it is infinite.
-    pub fn uncorrected_d_prime(&self) -> Option<f64> {
+    pub(crate) fn uncorrected_d_prime(&self) -> Option<f64> {
         let d_prime = normal_quantile(self.hit_rate()?.value) - normal_quantile(self.false_alarm_rate()?.value);
         d_prime.is_finite().then_some(d_prime)
     }

@@ -22,7 +22,7 @@ pub struct SignedRank {
     pub effect: f64,
 }
 
-pub fn signed_rank(differences: &[f64]) -> Defined<SignedRank> {
+pub(crate) fn signed_rank(differences: &[f64]) -> Defined<SignedRank> {
     let moved: Vec<f64> = differences.iter().copied().map(snapped).filter(|&difference| difference != 0.0).collect();
     if moved.is_empty() {
         return Err(if differences.is_empty() {
@@ -79,7 +79,7 @@ pub struct MannWhitney {
     pub auc: f64,
 }
 
-pub fn mann_whitney(first: &[f64], second: &[f64]) -> Defined<MannWhitney> {
+pub(crate) fn mann_whitney(first: &[f64], second: &[f64]) -> Defined<MannWhitney> {
     if first.is_empty() || second.is_empty() {
         return Err("nobody in one of the groups has a value");
     }
@@ -116,7 +116,7 @@ fn smaller_tail(chosen: &[f64], ranks: &[f64]) -> f64 {
 }
 
 /// Holm's step-down correction. Tests that are undefined are not part of the family.
-pub fn holm(p_values: &[Option<f64>]) -> Vec<Option<f64>> {
+pub(crate) fn holm(p_values: &[Option<f64>]) -> Vec<Option<f64>> {
     let mut order: Vec<(usize, f64)> = p_values.iter().enumerate().filter_map(|(at, p)| Some((at, (*p)?))).collect();
     order.sort_by(|a, b| a.1.total_cmp(&b.1));
     let (mut corrected, mut floor) = (vec![None; p_values.len()], 0.0f64);

@@ -7,6 +7,15 @@ use serde::{Deserialize, Serialize};
 /// The version of the manifest that this release writes.
 pub const FORMAT: u32 = 1;
 
+/// What can make a form: the values of [`Manifest::kind`], and of the `kind` condition that calibrations go by.
+pub mod form_kind {
+    pub const NOISE: &str = "noise";
+    pub const BLEND: &str = "blend";
+    pub const GAN: &str = "gan";
+    pub const IMPORT: &str = "import";
+    pub const EMULATION: &str = "emulation";
+}
+
 /// Whether a face was planted in a picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -27,7 +36,7 @@ impl Truth {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
     pub format: u32,
-    /// What made the form: `noise`, `blend`, `gan`, `import` or `emulation`.
+    /// What made the form: one of [`form_kind`].
     #[serde(default)]
     pub kind: String,
     #[serde(default)]
@@ -47,6 +56,11 @@ impl Manifest {
     /// The items that count: all but practice.
     pub fn scored_items(&self) -> impl Iterator<Item = &Item> {
         self.items.iter().filter(|item| !item.practice)
+    }
+
+    /// How many of the scored items hold a face.
+    pub fn signal_count(&self) -> usize {
+        self.scored_items().filter(|item| item.truth == Truth::Signal).count()
     }
 }
 

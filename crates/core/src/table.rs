@@ -194,7 +194,7 @@ impl TrialTable {
     }
 
     /// A row's `(column, value)` conditions.
-    pub fn conditions_of(&self, row: usize) -> impl Iterator<Item = (&str, &str)> {
+    fn conditions_of(&self, row: usize) -> impl Iterator<Item = (&str, &str)> {
         self.conditions.iter().map(move |(name, column)| (name.as_str(), column.get(row)))
     }
 

@@ -1,14 +1,14 @@
 //! How Pareido reads and writes any file: reads are bounded, stored JSON is versioned, and output is whole or absent.
 
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 /// The largest manifest, model or other JSON file that is read.
-pub const MAX_JSON_MB: u64 = 256;
+const MAX_JSON_MB: u64 = 256;
 const SCRATCH_PREFIX: &str = ".pareido-";
 
 #[derive(Debug, thiserror::Error)]
@@ -61,6 +61,16 @@ pub fn read(path: &Path, limit_mb: u64) -> Result<Vec<u8>, Error> {
     Ok(bytes)
 }
 
+/// What is directly in a folder, sorted by name, less hidden files and so less unfinished output.
+pub fn visible_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    let entries = fs::read_dir(folder).and_then(|entries| entries.collect::<io::Result<Vec<_>>>());
+    let entries = entries.map_err(|cause| Error::Read { path: folder.into(), cause })?;
+    let visible = entries.iter().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
+    let mut paths: Vec<_> = visible.map(fs::DirEntry::path).collect();
+    paths.sort();
+    Ok(paths)
+}
+
 /// Stored JSON with a `format` number of at most `known`. `what` names the kind of file in errors.
 pub fn read_json<T: DeserializeOwned>(path: &Path, what: &'static str, known: u32) -> Result<T, Error> {
     parse_json(&read(path, MAX_JSON_MB)?, path, what, known)
@@ -83,6 +93,11 @@ pub fn parse_json<T: DeserializeOwned>(bytes: &[u8], path: &Path, what: &'static
 /// Writes a file whole or not at all, making its folder if need be.
 pub fn write(path: &Path, existing: Existing, bytes: &[u8]) -> Result<(), Error> {
     write_with(path, existing, |file| file.write_all(bytes))
+}
+
+/// As [`write`], for indented JSON. The value carries its own `format` number, which [`read_json`] checks.
+pub fn write_json(path: &Path, existing: Existing, value: &impl Serialize) -> Result<(), Error> {
+    write_with(path, existing, |file| Ok(serde_json::to_writer_pretty(file, value)?))
 }
 
 /// As [`write`], for contents that are streamed.

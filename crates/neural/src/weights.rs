@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 /// The limit on a file, and on the tensors that it unpacks to. A whole `thesis` checkpoint is under half of it.
-pub const MAX_WEIGHTS_MB: u64 = 1024;
+const MAX_WEIGHTS_MB: u64 = 1024;
 const FORMAT: u32 = 1;
 /// Safetensors writes its metadata in any order, so ours is one entry and equal weights give equal bytes.
 const HEADER_KEY: &str = "pareido";
@@ -65,12 +65,12 @@ impl Weights {
     }
 
     /// The user's file if there is one, and otherwise weights that are built into the program.
-    pub fn read_or(file: Option<&Path>, built_in: &[u8]) -> Result<Weights, Error> {
+    pub(crate) fn read_or(file: Option<&Path>, built_in: &[u8]) -> Result<Weights, Error> {
         file.map_or_else(|| Weights::from_safetensors(built_in, Path::new("the built-in weights")), Weights::read)
     }
 
     /// For built-in weights too; `path` is only named in errors.
-    pub fn from_safetensors(bytes: &[u8], path: &Path) -> Result<Weights, Error> {
+    pub(crate) fn from_safetensors(bytes: &[u8], path: &Path) -> Result<Weights, Error> {
         let mut weights = Weights { path: path.into(), ..Weights::default() };
         let (_, index) = SafeTensors::read_metadata(bytes).map_err(|cause| invalid(path, cause))?;
         if let Some(header) = index.metadata().as_ref().and_then(|entries| entries.get(HEADER_KEY)) {
@@ -123,7 +123,7 @@ impl Weights {
         self.tensors.insert(name.into(), Array { shape: shape.into(), values });
     }
 
-    pub fn to_safetensors(&self, storage: Storage) -> Vec<u8> {
+    pub(crate) fn to_safetensors(&self, storage: Storage) -> Vec<u8> {
         let encode = |array: &Array| -> (Dtype, Vec<u8>) {
             let values = array.values.iter();
             match storage {
@@ -162,12 +162,12 @@ impl Weights {
     }
 
     /// Adds `part`'s tensors with `prefix` before their names, so that one file holds several networks.
-    pub fn insert_under(&mut self, prefix: &str, part: Weights) {
+    pub(crate) fn insert_under(&mut self, prefix: &str, part: Weights) {
         self.tensors.extend(part.tensors.into_iter().map(|(name, array)| (format!("{prefix}{name}"), array)));
     }
 
     /// Takes out what [`Weights::insert_under`] put in.
-    pub fn remove_under(&mut self, prefix: &str) -> Weights {
+    pub(crate) fn remove_under(&mut self, prefix: &str) -> Weights {
         let part = self.tensors.extract_if(.., |name, _| name.starts_with(prefix));
         let tensors = part.map(|(name, array)| (name[prefix.len()..].into(), array)).collect();
         Weights { path: self.path.clone(), tensors, metadata: BTreeMap::new() }

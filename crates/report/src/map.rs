@@ -13,7 +13,7 @@ pub(crate) fn groups<'a>(people: &'a People, positive: &'a str) -> Vec<&'a str> 
 }
 
 /// It names no reference person, so that it may go in someone else's report.
-pub fn reference_map(model: &Model, person: Option<[f64; 2]>, words: Words) -> Plot {
+pub(crate) fn reference_map(model: &Model, person: Option<[f64; 2]>, words: Words) -> Plot {
     let label = |id: &str| words.with(id, &[("group", model.positive.as_str().into())]);
     let axes = if model.is_adaptive() { ["map-resemblance", "map-readiness"] } else { ["map-first", "map-second"] };
     let places = fanned_out(model);

@@ -16,7 +16,7 @@ pub struct Wording<'a> {
 }
 
 impl Wording<'_> {
-    pub const ENGLISH: Wording<'static> = Wording {
+    const ENGLISH: Wording<'static> = Wording {
         lang: "en",
         simulated: "The people in this report are simulated. Its figures show how the method works, and say nothing \
                     about real patients.",

@@ -22,11 +22,7 @@ use std::path::{Path, PathBuf};
 
 /// The files directly in a folder, less hidden ones, sorted by name.
 fn visible_files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
-    let entries = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> = entries.map_err(|cause| pareido_files::Error::Read { path: folder.into(), cause })?;
-    paths.retain(|path| !picture::stem(path).starts_with('.') && path.is_file());
-    paths.sort();
-    Ok(paths)
+    Ok(pareido_files::visible_in(folder)?.into_iter().filter(|path| path.is_file()).collect())
 }
 
 /// The names, with `-2`, `-3` and so on after those that repeat.

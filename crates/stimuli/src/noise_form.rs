@@ -11,7 +11,7 @@ use crate::form::{Draft, Form, MAX_ITEMS, NewForm};
 use crate::noise::{self, FEATHER, Noise, THRESHOLD_SD};
 use pareido_core::Progress;
 use pareido_core::geometry::Ellipse;
-use pareido_core::manifest::Truth;
+use pareido_core::manifest::{Truth, form_kind};
 use pareido_core::seed::Seed;
 use pareido_files::Existing;
 use rand::RngExt;
@@ -86,7 +86,7 @@ impl NoiseForm {
     ) -> Result<Form, Error> {
         self.check()?;
         let credits = [faces.credits(), self.credits.clone()].concat();
-        let about = NewForm { credits, ..NewForm::new("noise", Some(seed), self) };
+        let about = NewForm { credits, ..NewForm::new(form_kind::NOISE, Some(seed), self) };
         about.write(folder, existing, self.practice + self.items, progress, self.drafter(faces, seed))
     }
 
@@ -97,7 +97,7 @@ impl NoiseForm {
         move |index| {
             let twin = |face: usize| of_item(blanks.get(face % blanks.len().max(1)).copied().unwrap_or(index));
             let draft = self.draft(contents[index], faces, seed.named("faces"), of_item(index), twin)?;
-            let draft = if self.dial.powers == [1.0] { draft } else { draft.with("kind", "noise") };
+            let draft = if self.dial.powers == [1.0] { draft } else { draft.with("kind", form_kind::NOISE) };
             Ok(Draft { practice: index < self.practice, ..draft })
         }
     }

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 pub type Picture = image::DynamicImage;
 
 pub const MAX_FILE_MB: u64 = 256;
-pub const MAX_MEGAPIXELS: u64 = 120;
+const MAX_MEGAPIXELS: u64 = 120;
 const FORMATS: &str = "PNG, JPEG, TIFF, BMP or WebP";
 
 pub fn read(path: &Path) -> Result<Picture, Error> {
@@ -94,7 +94,7 @@ pub fn stem(path: &Path) -> String {
 }
 
 /// Each file's stem, numbered where an earlier file has the same one.
-pub fn distinct_stems(paths: &[PathBuf]) -> Vec<String> {
+pub(crate) fn distinct_stems(paths: &[PathBuf]) -> Vec<String> {
     crate::numbered(paths.iter().map(|path| stem(path)))
 }
 
@@ -122,7 +122,7 @@ pub fn png(picture: &Picture) -> Vec<u8> {
     }
 }
 
-pub fn is_two_tone(grey: &GrayImage) -> bool {
+fn is_two_tone(grey: &GrayImage) -> bool {
     // Adding 1 turns 255 and 0 into 0 and 1. Whole rows are tested at once, which vectorises.
     grey.chunks(4096).all(|run| run.iter().fold(0, |seen, value| seen | value.wrapping_add(1)) < 2)
 }

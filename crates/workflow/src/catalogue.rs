@@ -6,6 +6,7 @@ use crate::{Error, Result, Study, models};
 use indexmap::IndexMap;
 use pareido_analysis::cohort::{self, Choice, Evaluation, Model, Settings};
 use pareido_core::NO_PROGRESS;
+use pareido_core::manifest::form_kind;
 use pareido_core::protocol::Protocol;
 use pareido_core::seed::Seed;
 use pareido_files::Existing;
@@ -32,7 +33,11 @@ impl Study {
 
     /// With its name: `rating` for scenes and blends and `clinical` for the rest, or else the first there is.
     pub fn usual_protocol(&self, form: &Form) -> (&String, &Protocol) {
-        let usual = if matches!(form.manifest.kind.as_str(), "gan" | "blend") { "rating" } else { "clinical" };
+        let usual = if matches!(form.manifest.kind.as_str(), form_kind::GAN | form_kind::BLEND) {
+            "rating"
+        } else {
+            "clinical"
+        };
         let protocols = &self.settings.protocols;
         protocols.get_key_value(usual).or(protocols.first()).expect("settings have a protocol")
     }
@@ -76,7 +81,7 @@ impl Study {
         Ok(NoiseForm::default().write(&Faces::open(None)?, seed, &folder, Existing::Refuse, NO_PROGRESS)?)
     }
 
-    pub fn free_form_name(&self, typed: &str) -> Result<String> {
+    pub(crate) fn free_form_name(&self, typed: &str) -> Result<String> {
         free_name(typed, &self.form_names()?)
     }
 }

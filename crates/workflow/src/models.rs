@@ -19,7 +19,7 @@ pub fn accuracy_by_length(table: &TrialTable, choice: &Choice, seed: Seed) -> Re
 }
 
 pub fn write(path: &Path, existing: Existing, model: &Model) -> Result<()> {
-    Ok(pareido_files::write_with(path, existing, |file| Ok(serde_json::to_writer_pretty(file, model)?))?)
+    Ok(pareido_files::write_json(path, existing, model)?)
 }
 
 pub fn read(path: &Path) -> Result<Model> {

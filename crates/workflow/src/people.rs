@@ -54,8 +54,7 @@ impl Study {
             let mut form = self.form(name)?;
             let owners = form.manifest.items.iter_mut().filter_map(|item| item.pattern_of.as_mut());
             owners.filter(|owner| *owner == old).for_each(|owner| *owner = new.into());
-            let json = serde_json::to_vec_pretty(&form.manifest).expect("a plain manifest");
-            pareido_files::write(&form.folder.join(MANIFEST), Existing::Replace, &json)?;
+            pareido_files::write_json(&form.folder.join(MANIFEST), Existing::Replace, &form.manifest)?;
         }
         for name in &derived.models {
             let mut model = models::read(&self.model_file(name))?;

@@ -3,7 +3,7 @@
 use crate::{Error, Result, Study};
 use pareido_core::Progress;
 use pareido_core::geometry::Point;
-use pareido_core::manifest::{Item, Truth};
+use pareido_core::manifest::{Item, Truth, form_kind};
 use pareido_core::protocol::{Marking, Protocol};
 use pareido_core::scoring::{Outcome, Response, located};
 use pareido_core::seed::Seed;
@@ -127,8 +127,8 @@ impl Simulation {
         let names = if self.forms.is_empty() { study.form_names()? } else { self.forms.clone() };
         let mut forms: Vec<Form> = names.iter().map(|name| study.form(name)).collect::<Result<_>>()?;
         if self.forms.is_empty() {
-            forms.retain(|form| form.manifest.kind != "emulation");
-            forms.sort_by_key(|form| form.manifest.kind != "noise");
+            forms.retain(|form| form.manifest.kind != form_kind::EMULATION);
+            forms.sort_by_key(|form| form.manifest.kind != form_kind::NOISE);
             forms.truncate(self.visits);
         }
         if forms.is_empty() {

@@ -15,10 +15,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
-pub const SETTINGS: &str = "study.toml";
-pub const STORE: &str = "study.db";
-pub const FORMS: &str = "forms";
-pub const MODELS: &str = "models";
+pub(crate) const SETTINGS: &str = "study.toml";
+pub(crate) const STORE: &str = "study.db";
+pub(crate) const FORMS: &str = "forms";
+pub(crate) const MODELS: &str = "models";
 
 /// An open study, to be shared between threads. Other processes may have it open too.
 pub struct Study {
@@ -116,7 +116,7 @@ impl Study {
     }
 
     /// The JSON files in `models/`, without their extension, in order.
-    pub fn model_names(&self) -> Result<Vec<String>> {
+    pub(crate) fn model_names(&self) -> Result<Vec<String>> {
         let names = names_in(&self.folder.join(MODELS))?;
         Ok(names.iter().filter_map(|name| name.strip_suffix(".json")).map(String::from).collect())
     }
@@ -172,10 +172,6 @@ pub(crate) fn names_in(folder: &Path) -> Result<Vec<String>> {
     if !folder.exists() {
         return Ok(Vec::new());
     }
-    let entries = fs::read_dir(folder).and_then(|entries| entries.collect::<Result<Vec<_>, _>>());
-    let entries = entries.map_err(|cause| pareido_files::Error::Read { path: folder.into(), cause })?;
-    let names = entries.into_iter().filter_map(|entry| entry.file_name().into_string().ok());
-    let mut names: Vec<_> = names.filter(|name| !name.starts_with('.')).collect();
-    names.sort();
-    Ok(names)
+    let paths = pareido_files::visible_in(folder)?;
+    Ok(paths.iter().filter_map(|path| path.file_name()?.to_str()).map(String::from).collect())
 }

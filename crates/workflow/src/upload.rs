@@ -3,7 +3,7 @@
 use crate::{Error, Result, Study};
 use pareido_core::NO_PROGRESS;
 use pareido_core::geometry::Ellipse;
-use pareido_core::manifest::Truth;
+use pareido_core::manifest::{Truth, form_kind};
 use pareido_files::Existing;
 use pareido_stimuli::form::{Draft, Form, NewForm};
 use pareido_stimuli::import::{ImportForm, Regions};
@@ -60,7 +60,7 @@ impl Upload {
         }
         let mut pictures: Vec<_> = draft.manifest.items.iter().zip(outlined).collect();
         pictures.sort_by_key(|(_, outlined)| !outlined.practice);
-        let about = NewForm::new("import", None, &ImportForm::default());
+        let about = NewForm::new(form_kind::IMPORT, None, &ImportForm::default());
         about.write(&folder, Existing::Refuse, pictures.len(), NO_PROGRESS, |index| {
             let (item, Outlined { regions, practice }) = (pictures[index].0, pictures[index].1.clone());
             let truth = if regions.is_empty() { Truth::Noise } else { Truth::Signal };

@@ -6,7 +6,7 @@ use super::{Error, Recipe, Run};
 use crate::compute::Compute;
 use pareido_core::Progress;
 use pareido_core::geometry::Ellipse;
-use pareido_core::manifest::Truth;
+use pareido_core::manifest::{Truth, form_kind};
 use pareido_core::seed::Seed;
 use pareido_files::Existing;
 use pareido_stimuli::dial::Dial;
@@ -93,15 +93,18 @@ impl Design {
             "count": material.portraits.len(),
             "size_px": size_px,
         });
-        let mut form =
-            NewForm::new("gan", Some(seed), &Recorded { settings, dial: dial.unwrap_or(Dial::nominal(vec![1.0])) });
+        let mut form = NewForm::new(
+            form_kind::GAN,
+            Some(seed),
+            &Recorded { settings, dial: dial.unwrap_or(Dial::nominal(vec![1.0])) },
+        );
         (form.credits, form.sheet_columns) =
             (material.credits.clone(), if per_face < 6 { 8 } else { per_face.min(12) });
         let measured = Mutex::new(BTreeMap::new());
         let form = form.write(folder, existing, plans.len(), progress, |index| {
             let (draft, measures) = plans[index].draft(&inputs, &material, seed);
             measured.lock().expect("no thread panicked").insert(index, measures);
-            Ok::<_, Error>(draft.with("kind", "gan"))
+            Ok::<_, Error>(draft.with("kind", form_kind::GAN))
         })?;
         let measured: Vec<Measured> = measured.into_inner().expect("no thread panicked").into_values().collect();
         let items = &form.manifest.items;

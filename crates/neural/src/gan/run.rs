@@ -50,8 +50,7 @@ impl Run {
             folder.join(MANIFEST),
             RunManifest { format: FORMAT, settings: settings.clone(), set: set.manifest.clone() },
         );
-        let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
-        if entries.any(|entry| !entry.file_name().to_string_lossy().starts_with('.')) && !path.exists() {
+        if files::visible_in(folder).is_ok_and(|paths| !paths.is_empty()) && !path.exists() {
             return Err(files::Error::Foreign(folder.into()).into());
         }
         if path.exists() {
@@ -72,7 +71,7 @@ impl Run {
             }
         }
         if !path.exists() {
-            files::write(&path, Existing::Replace, &serde_json::to_vec_pretty(&wanted).expect("a plain manifest"))?;
+            files::write_json(&path, Existing::Replace, &wanted)?;
         }
         if !Material::is_in(&folder.join(HELD_OUT)) {
             held_out.write(&folder.join(HELD_OUT))?;
@@ -122,6 +121,6 @@ impl Run {
     }
 }
 
-pub(super) fn remove(folder: &Path) -> Result<(), Error> {
+fn remove(folder: &Path) -> Result<(), Error> {
     Ok(fs::remove_dir_all(folder).map_err(|cause| files::Error::Write { path: folder.into(), cause })?)
 }

@@ -1,7 +1,7 @@
 //! The training loop: estimates, checkpoints and resuming.
 
 use super::preview::{self, Preview};
-use super::run::{FORMAT, GENERATOR, STATUS, Status, remove};
+use super::run::{FORMAT, GENERATOR, STATUS, Status};
 use super::trainer::{Losses, Step, Trainer, untrained};
 use super::{Error, History, Job, Recipe, Run, Settings};
 use crate::compute::Compute;
@@ -12,7 +12,7 @@ use pareido_files::{self as files, Existing};
 use pareido_stimuli::gan::{Pair, TrainingPictures};
 use serde::{Deserialize, Serialize};
 use std::fs::{self, File, TryLockError};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 const CHECKPOINT: &str = "checkpoint.safetensors";
@@ -180,7 +180,7 @@ impl Training<'_> {
             &trainer.generator().to_bytes(origin.to_string(), self.settings.recipe.adds_scene(self.job.preprocess)),
         )?;
         write(LOSSES, state.history.csv().as_bytes())?;
-        write(STATUS, &serde_json::to_vec_pretty(&status).expect("a plain status"))?;
+        files::write_json(&folder.join(STATUS), Existing::Replace, &status)?;
         Ok(preview)
     }
 }
@@ -196,11 +196,6 @@ fn claim(folder: &Path) -> Result<File, Error> {
             "is being trained by another process; wait for it, or choose another --job",
         ));
     }
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let staged: Vec<PathBuf> = entries
-        .filter(|entry| entry.file_name().to_string_lossy().starts_with(".pareido-"))
-        .map(|entry| entry.path())
-        .collect();
-    staged.iter().try_for_each(|path| remove(path))?;
+    files::remove_unfinished(folder)?;
     Ok(lock)
 }

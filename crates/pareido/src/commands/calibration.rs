@@ -3,6 +3,7 @@
 use crate::terminal::Terminal;
 use anyhow::{Context, Result};
 use pareido_analysis::calibration::{Calibrated, Calibration, Dial, FORMAT};
+use pareido_report::page::percent;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -32,8 +33,8 @@ impl CalibrationOption {
         let people = if found.simulated { "simulated people, so the dial stays nominal" } else { "people" };
         for ((seen, level), interval) in found.seen.iter().zip(&found.levels).zip(&found.intervals) {
             let interval = interval.map(|[low, high]| format!(" (95% interval {low:.3} to {high:.3})"));
-            let (percent, dial, interval) = (100.0 * seen, dial.name(), interval.unwrap_or_default());
-            terminal.note(&format!("Seen by {percent:.0}%: {dial} {level}{interval}, from {} {people}.", found.people));
+            let (seen, dial, interval) = (percent(*seen), dial.name(), interval.unwrap_or_default());
+            terminal.note(&format!("Seen by {seen}: {dial} {level}{interval}, from {} {people}.", found.people));
         }
         Ok(Some(found))
     }

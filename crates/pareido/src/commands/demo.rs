@@ -1,4 +1,4 @@
-use super::emulate::{Job, fidelity_summary};
+use super::emulate::{DEFAULT_FORM, Job, fidelity_summary};
 use super::options::{ForceOption, SeedOption};
 use crate::terminal::Terminal;
 use anyhow::Result;
@@ -10,7 +10,7 @@ use pareido_neural::compute::Compute;
 use pareido_neural::detector::Detector;
 use pareido_neural::emulation::{Backbone, Emulation, Emulator, Method};
 use pareido_stimuli::faces::Faces;
-use pareido_stimuli::pattern::{Augmentation, FORM_KIND, Maker, TEST_ITEMS};
+use pareido_stimuli::pattern::{Augmentation, Maker, TEST_ITEMS};
 use pareido_workflow::method_report::{Fidelity, Illustrations, MethodReport, Request};
 use pareido_workflow::simulate::Simulation;
 use pareido_workflow::{Study, models};
@@ -83,7 +83,7 @@ impl Args {
             replicates: self.replicates,
             seed,
         };
-        let job = Job { form: FORM_KIND, items: TEST_ITEMS, only: &[] };
+        let job = Job { form: DEFAULT_FORM, items: TEST_ITEMS, only: &[] };
         let (_, _, emulation) = job.run(&study, &answers, &emulator, terminal)?;
         pareido_study::tables::write_csv(&emulation.table, &folder.join(EMULATED), Existing::Refuse)?;
 

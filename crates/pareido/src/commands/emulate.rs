@@ -7,10 +7,13 @@ use pareido_neural::detector::Detector;
 use pareido_neural::emulation::{Backbone, Emulation, Emulator, Fidelity, Method};
 use pareido_neural::schedule::Schedule;
 use pareido_stimuli::form::Form;
-use pareido_stimuli::pattern::{self, Augmentation, FORM_KIND, Maker, Marker, TEST_ITEMS};
+use pareido_stimuli::pattern::{self, Augmentation, Maker, Marker, TEST_ITEMS};
 use pareido_workflow::Study;
 use serde_json::json;
 use std::path::PathBuf;
+
+/// The name in a study of the form that emulations are tested on.
+pub const DEFAULT_FORM: &str = "emulation";
 
 /// Make detectors that answer as each participant did, and test them on a form
 ///
@@ -27,7 +30,7 @@ pub struct Args {
     #[arg(short, long, value_name = "TABLE.csv")]
     output: PathBuf,
     /// The study's form to test on. It is made if absent, and never changed afterwards
-    #[arg(long, value_name = "NAME", default_value = FORM_KIND)]
+    #[arg(long, value_name = "NAME", default_value = DEFAULT_FORM)]
     form: String,
     /// Pictures in the form, if it has to be made
     #[arg(long, default_value_t = TEST_ITEMS)]

@@ -1,6 +1,7 @@
 use super::options::SeedOption;
 use crate::terminal::Terminal;
 use anyhow::{Result, bail};
+use pareido_report::page::percent;
 use pareido_workflow::Study;
 use pareido_workflow::simulate::{Simulated, Simulation};
 use std::path::PathBuf;
@@ -46,13 +47,13 @@ impl Args {
 }
 
 fn summary(added: &Simulated) -> String {
-    let percent = |rate: Option<f64>| rate.map_or("-".into(), |rate| format!("{:.0}%", 100.0 * rate));
+    let shown = |rate: Option<f64>| rate.map_or("-".into(), percent);
     let Simulated { participants, sessions, forms, .. } = added;
     let mut text =
         format!("Added {participants} simulated people, with {sessions} sessions on {}.\n\n", forms.join(", "));
     text += "Group    People  Hits  Illusions  People with an illusion\n";
     for group in added.groups.iter().filter(|group| group.people > 0) {
-        let (hits, illusions) = (percent(group.hit_rate), percent(group.illusion_rate));
+        let (hits, illusions) = (shown(group.hit_rate), shown(group.illusion_rate));
         text +=
             &format!("{:<8} {:>6} {hits:>5} {illusions:>10} {:>24}\n", group.group, group.people, group.with_illusion);
     }

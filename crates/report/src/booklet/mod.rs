@@ -8,7 +8,7 @@ use krilla::image::Image;
 use krilla::metadata::Metadata;
 use krilla::page::PageSettings;
 use pareido_core::language::Language;
-use pareido_core::manifest::{Item, Manifest, Truth};
+use pareido_core::manifest::{Item, Manifest, Truth, form_kind};
 use pareido_core::seed::Seed;
 use pen::{BLACK, PT_PER_MM, Pen, width_em};
 use std::str::FromStr;
@@ -169,7 +169,7 @@ impl Booklet<'_> {
         (0..=10u8)
             .map(|cm| LEFT + 10.0 * f32::from(cm))
             .for_each(|x| pen.line([[x, y - 1.5], [x, y + 1.0]], 0.2, BLACK));
-        let notice = if self.manifest.kind == "import" { "booklet-research" } else { "booklet-no-cut-off" };
+        let notice = if self.manifest.kind == form_kind::IMPORT { "booklet-research" } else { "booklet-no-cut-off" };
         y = pen.paragraph([LEFT, page_height - 34.0], width, 9.0, &words.get(notice));
         for credit in self.manifest.credits.iter().take(4) {
             y = pen.paragraph([LEFT, y], width, 7.0, &credit.chars().take(170).collect::<String>());

@@ -15,7 +15,7 @@ use crate::picture::{self, GrayImage, Picture};
 use image::imageops;
 use motif::{Control, Motif};
 use pareido_core::Progress;
-use pareido_core::manifest::Truth;
+use pareido_core::manifest::{Truth, form_kind};
 use pareido_core::seed::Seed;
 use pareido_files::Existing;
 use serde::Serialize;
@@ -66,7 +66,8 @@ impl BlendForm {
         let credits =
             [faces.credits(), self.credits.clone(), vec![format!("Photographs: {}", names.join(", "))]].concat();
         let sheet_columns = if (2..=13).contains(&versions.len()) { versions.len() } else { 6 };
-        let about = NewForm { credits, sheet_columns, shuffled: true, ..NewForm::new("blend", Some(seed), self) };
+        let about =
+            NewForm { credits, sheet_columns, shuffled: true, ..NewForm::new(form_kind::BLEND, Some(seed), self) };
         about.write(folder, existing, photos.len() * versions.len(), progress, |item| {
             let (index, (control, power)) = (item / versions.len(), versions[item % versions.len()]);
             let photo = self.read(&photos[index])?;
@@ -74,7 +75,7 @@ impl BlendForm {
             let sizes = self.face_size.map_or(site::SIZES.into(), |size| vec![size]);
             let site = *sites[index].get_or_init(|| Site::best(&photo, &motif, &sizes));
             let draft = blended(photo, &motif, site, control, power)
-                .with("kind", "blend")
+                .with("kind", form_kind::BLEND)
                 .with("source", &sources[index])
                 .with("power", power);
             Ok(if self.controls { draft.with("control", control.name()) } else { draft })

@@ -93,19 +93,19 @@ impl Face {
     }
 
     /// Reads one of this face's fields along its region's axes, in radii, as [`crate::noise::mix`] asks for a patch.
-    pub fn in_region<'a>(&self, field: &'a Field) -> impl Fn(f32, f32) -> f32 + use<'a> {
+    pub(crate) fn in_region<'a>(&self, field: &'a Field) -> impl Fn(f32, f32) -> f32 + use<'a> {
         let Ellipse { cx, cy, rx, ry, theta } = self.region;
         let [cx, cy, rx, ry, sin, cos] = [cx, cy, rx, ry, theta.sin(), theta.cos()].map(|value| value as f32);
         move |u, v| field.sample(cx + u * rx * cos - v * ry * sin, cy + u * rx * sin + v * ry * cos)
     }
 
     /// This face's region, moved to `(cx, cy)` and scaled to a height from forehead to chin.
-    pub fn region_at(&self, cx: f64, cy: f64, height_px: f64) -> Ellipse {
+    pub(crate) fn region_at(&self, cx: f64, cy: f64, height_px: f64) -> Ellipse {
         Ellipse { cx, cy, rx: height_px / 2.0 * self.region.rx / self.region.ry, ry: height_px / 2.0, ..self.region }
     }
 
     /// White on the eyes and mouth, for a picture in which this face fills `region`.
-    pub fn mask_at(&self, region: &Ellipse, width: usize, height: usize) -> GrayImage {
+    pub(crate) fn mask_at(&self, region: &Ellipse, width: usize, height: usize) -> GrayImage {
         let (features, mut mask) = (self.features(), GrayImage::new(width as u32, height as u32));
         let on_face = self.in_region(&features);
         for_each_within(region, 1.0, [width, height], |x, y, u, v| {
@@ -116,7 +116,7 @@ impl Face {
 
     /// Luminance relative to the skin, with highlights cut and the eyes and mouth deepened, so that the features
     /// stand out alike whatever the sitter's colour and the light.
-    pub fn emphasised(&self) -> Field {
+    pub(crate) fn emphasised(&self) -> Field {
         const BACKDROP: f32 = 0.7;
         const HIGHLIGHT: f32 = 1.22;
         let luminance = self.luminance();
@@ -146,7 +146,7 @@ impl Face {
     }
 
     /// Mixes the face into a noise field, as `form noise` does.
-    pub fn plant(&self, noise: &mut Field, region: &Ellipse, power: f32) {
+    pub(crate) fn plant(&self, noise: &mut Field, region: &Ellipse, power: f32) {
         crate::noise::mix(noise, region, power, self.in_region(&self.pattern()));
     }
 }

@@ -5,7 +5,7 @@ use crate::picture::GrayImage;
 
 impl Field {
     /// Pixels to the nearest edge of a two-tone picture: positive in white and negative in black.
-    pub fn signed_distance(two_tone: &GrayImage) -> Field {
+    pub(crate) fn signed_distance(two_tone: &GrayImage) -> Field {
         let tones = Field::from_grey(two_tone);
         let [to_black, to_white] = [false, true].map(|white| squared_distances(&tones, white));
         // The edge lies half a pixel short of the nearest pixel of the other tone.

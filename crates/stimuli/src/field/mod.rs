@@ -96,7 +96,7 @@ impl Field {
     }
 
     /// With mean 0 and standard deviation 1 under the weights.
-    pub fn standardised_under(&self, weights: &Field) -> Field {
+    pub(crate) fn standardised_under(&self, weights: &Field) -> Field {
         let (mean, sd) = self.mean_and_sd_under(weights);
         self.map(|value| (value - mean) / sd.max(1e-6))
     }
@@ -113,7 +113,7 @@ impl Field {
 
     /// A place, worked out once, at which to sample several fields of this size.
     #[inline]
-    pub fn spot(&self, x: f32, y: f32) -> Spot {
+    pub(crate) fn spot(&self, x: f32, y: f32) -> Spot {
         let (left, right, across) = neighbours(x, self.width);
         let (top, bottom, down) = neighbours(y, self.height);
         Spot { columns: [left, right], rows: [top * self.width, bottom * self.width], across, down }
@@ -136,7 +136,7 @@ impl Field {
     }
 
     /// The mean and standard deviation, with each pixel counted by its weight.
-    pub fn mean_and_sd_under(&self, weights: &Field) -> (f32, f32) {
+    pub(crate) fn mean_and_sd_under(&self, weights: &Field) -> (f32, f32) {
         let (mut total, mut sum, mut squares) = (f64::MIN_POSITIVE, 0.0, 0.0);
         for (&value, &weight) in self.values.iter().zip(&weights.values) {
             total += f64::from(weight);
@@ -147,7 +147,7 @@ impl Field {
     }
 
     /// The detail between two scales: a difference of Gaussians.
-    pub fn band_passed(&self, fine_sigma_px: f32, coarse_sigma_px: f32) -> Field {
+    pub(crate) fn band_passed(&self, fine_sigma_px: f32, coarse_sigma_px: f32) -> Field {
         self.blurred(fine_sigma_px).zip(&self.blurred(coarse_sigma_px), |fine, coarse| fine - coarse)
     }
 
@@ -201,7 +201,7 @@ impl Spot {
 
 /// Visits each pixel within `reach` radii of an ellipse's centre, with its place `(u, v)` along the axes, in radii.
 #[inline]
-pub fn for_each_within(
+pub(crate) fn for_each_within(
     region: &Ellipse,
     reach: f32,
     [width, height]: [usize; 2],
@@ -239,13 +239,13 @@ pub(crate) fn byte(value: f32) -> u8 {
 }
 
 #[inline]
-pub fn lerp(from: f32, to: f32, share: f32) -> f32 {
+pub(crate) fn lerp(from: f32, to: f32, share: f32) -> f32 {
     from + (to - from) * share
 }
 
 /// Goes smoothly from 0 at `from` to 1 at `to`, which may be the smaller.
 #[inline]
-pub fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
+pub(crate) fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
     let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
     share * share * (3.0 - 2.0 * share)
 }

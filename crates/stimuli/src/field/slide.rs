@@ -6,7 +6,7 @@ const RUN: usize = 64;
 
 impl Field {
     /// The sum of products with a template, for each place of its top left corner at which it fits.
-    pub fn slid_under(&self, template: &Field) -> Field {
+    pub(crate) fn slid_under(&self, template: &Field) -> Field {
         let (width, height) = (self.width + 1 - template.width, self.height + 1 - template.height);
         let taps: Vec<(usize, f32)> = (0..template.values.len())
             .map(|tap| (tap / template.width * self.width + tap % template.width, template.values[tap]))

@@ -1,4 +1,4 @@
-//! A form on disk: a folder of pictures with a manifest. It is never changed once written.
+//! A form on disk: a folder of pictures with a manifest. Its pictures never change.
 
 mod write;
 

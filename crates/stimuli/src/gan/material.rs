@@ -92,8 +92,7 @@ impl Material {
         for (index, scene) in self.scenes.iter().enumerate() {
             write("scene", index, scene.picture.clone().into())?;
         }
-        let index = serde_json::to_vec_pretty(&Index { format: FORMAT, material: self }).expect("a plain index");
-        Ok(files::write(&folder.join(INDEX), Existing::Replace, &index)?)
+        Ok(files::write_json(&folder.join(INDEX), Existing::Replace, &Index { format: FORMAT, material: self })?)
     }
 
     pub fn is_in(folder: &Path) -> bool {

@@ -70,7 +70,7 @@ pub fn prepare(
         skipped,
     };
     store(&staged.path().join(CONTACT_SHEET), &picture::png(&sheet::grid(&tiles, SHEET_COLUMNS).into()))?;
-    store(&staged.path().join(MANIFEST), &serde_json::to_vec_pretty(&manifest).expect("a plain manifest"))?;
+    pareido_files::write_json(&staged.path().join(MANIFEST), Existing::Refuse, &manifest)?;
     staged.commit()?;
     Ok(Set { folder: folder.into(), manifest })
 }

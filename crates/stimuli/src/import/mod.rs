@@ -7,7 +7,7 @@ use crate::form::{Draft, Form, NewForm, has_size};
 use crate::picture::{self, Picture};
 use pareido_core::Progress;
 use pareido_core::geometry::Ellipse;
-use pareido_core::manifest::Truth;
+use pareido_core::manifest::{Truth, form_kind};
 use pareido_core::seed::Seed;
 use pareido_files::Existing;
 pub use regions::Regions;
@@ -61,7 +61,11 @@ impl ImportForm {
         let credits =
             [vec![format!("Pictures from the folder \"{}\"", crate::folder_name(pictures))], self.credits.clone()]
                 .concat();
-        let about = NewForm { credits, shuffled: self.shuffle.is_some(), ..NewForm::new("import", self.shuffle, self) };
+        let about = NewForm {
+            credits,
+            shuffled: self.shuffle.is_some(),
+            ..NewForm::new(form_kind::IMPORT, self.shuffle, self)
+        };
         about.write(folder, existing, paths.len(), progress, |item| {
             let index = order[item];
             let draft = draft(&paths[index], picture::read(&paths[index])?, marked[index])?;

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 /// Noise is white above this many standard deviations.
 pub const THRESHOLD_SD: f32 = -0.15;
 /// A planted patch has full weight out to the first share of its ellipse, and none beyond the second.
-pub const FEATHER: [f32; 2] = [0.8, 1.2];
+pub(crate) const FEATHER: [f32; 2] = [0.8, 1.2];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -54,7 +54,7 @@ impl Noise {
 ///
 /// `w` is `power` times a soft ellipse (see [`FEATHER`]). `patch` is asked for its value at `(u, v)`, measured along the
 /// ellipse's own axes from its centre, in radii: it spans -1 to 1 across the ellipse and turns with it.
-pub fn mix(noise: &mut Field, region: &Ellipse, power: f32, patch: impl Fn(f32, f32) -> f32) {
+pub(crate) fn mix(noise: &mut Field, region: &Ellipse, power: f32, patch: impl Fn(f32, f32) -> f32) {
     for_each_within(region, FEATHER[1], [noise.width, noise.height], |x, y, u, v| {
         let w = power * smoothstep(FEATHER[1], FEATHER[0], (u * u + v * v).sqrt());
         let value = &mut noise[(x, y)];

@@ -6,8 +6,8 @@ use crate::picture::{self, Picture};
 use pareido_core::geometry::Ellipse;
 
 /// A template spans a face's region.
-pub const TEMPLATE_WIDTH: usize = 16;
-pub const TEMPLATE_HEIGHT: usize = 21;
+const TEMPLATE_WIDTH: usize = 16;
+const TEMPLATE_HEIGHT: usize = 21;
 /// The heights of face that are looked for, as shares of the picture's shorter side.
 const FACE_SIZES: [f32; 5] = [0.333, 0.4, 0.48, 0.58, 0.7];
 /// Where a picture has less contrast than this, nothing much can be seen in it.

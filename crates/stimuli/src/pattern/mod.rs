@@ -13,7 +13,7 @@ use crate::picture::{self, Picture};
 pub use extract::{Marker, extract};
 use pareido_core::geometry::{Ellipse, Mark, Point};
 use pareido_core::seed::Rng;
-pub use pictures::{Content, FORM_KIND, Maker, TEST_ITEMS};
+pub use pictures::{Content, Maker, TEST_ITEMS};
 use rand::RngExt;
 use serde::Serialize;
 use std::f64::consts::TAU;

@@ -8,7 +8,7 @@ use crate::noise::{Kind, Noise, THRESHOLD_SD};
 use crate::picture::Picture;
 use pareido_core::Progress;
 use pareido_core::geometry::{Ellipse, Mark, Point};
-use pareido_core::manifest::Truth;
+use pareido_core::manifest::{Truth, form_kind};
 use pareido_core::seed::Seed;
 use pareido_files::Existing;
 use rand::RngExt;
@@ -17,8 +17,6 @@ use rayon::prelude::*;
 use serde_json::json;
 use std::path::Path;
 
-/// The manifest's `kind` of a test form.
-pub const FORM_KIND: &str = "emulation";
 /// The paper's size. A seventh hold a face, a seventh nothing, and the rest a pattern.
 pub const TEST_ITEMS: usize = 420;
 const FACE_PX: usize = 160;
@@ -116,7 +114,8 @@ impl Maker<'_> {
             })
         };
         let settings = json!({ "items": items, "height_px": self.height_px, "augmentation": self.augmentation });
-        let form = NewForm { credits: self.faces.credits(), ..NewForm::new(FORM_KIND, Some(seed), &settings) };
+        let form =
+            NewForm { credits: self.faces.credits(), ..NewForm::new(form_kind::EMULATION, Some(seed), &settings) };
         form.write(folder, Existing::Refuse, items, progress, draft)
     }
 }

@@ -53,7 +53,7 @@ pub fn write_report(data: &Data, summary: &Summary, source: &str, path: &Path, e
 
 fn describe_form(name: &str, form: &Form) -> String {
     let manifest = &form.manifest;
-    let signals = manifest.scored_items().filter(|item| item.truth == pareido_core::manifest::Truth::Signal).count();
+    let signals = manifest.signal_count();
     let settings = serde_json::json!({
         "kind": manifest.kind, "version": manifest.product_version, "seed": manifest.seed, "settings": manifest.settings
     });
@@ -127,5 +127,5 @@ pub fn write_calibration(summary: &Summary, path: &Path, existing: Existing) -> 
         )));
     }
     let calibration = Calibration { format: FORMAT, simulated: summary.simulated || summary.emulated, curves };
-    Ok(pareido_files::write_with(path, existing, |file| Ok(serde_json::to_writer_pretty(file, &calibration)?))?)
+    Ok(pareido_files::write_json(path, existing, &calibration)?)
 }

@@ -21,7 +21,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 /// Follows the stem of a CSV export in the name of its marks.
-pub const MARKS_SUFFIX: &str = "_marks.csv";
+pub(crate) const MARKS_SUFFIX: &str = "_marks.csv";
 const MAX_XLSX_ROWS: usize = 1_048_575;
 
 #[derive(Clone, Debug)]

@@ -5,6 +5,7 @@ use crate::analysis::beside;
 use crate::{Error, Result, Study};
 use pareido_analysis::detection::{Counts, Scoring};
 use pareido_analysis::estimate::Estimate;
+use pareido_core::manifest::form_kind;
 use pareido_core::table::TrialTable;
 use pareido_files::Existing;
 use pareido_study::tables::{Field, Sheet, Value};
@@ -125,7 +126,7 @@ impl Redcap {
 
 fn records(study: &Study, table: &TrialTable, visits: &[Visit]) -> Vec<Record> {
     // A form that the study lacks came in with another tool's table.
-    let is_imported = |name| study.form(name).map_or(true, |form| form.manifest.kind == "import");
+    let is_imported = |name| study.form(name).map_or(true, |form| form.manifest.kind == form_kind::IMPORT);
     let imported: Vec<bool> = table.form.levels().map(is_imported).collect();
     let mut numbers = vec![0; table.participant.levels().len()];
     let record = |visit: &Visit| {

@@ -5,6 +5,7 @@ use crate::{Error, Result, Study};
 use indexmap::IndexMap;
 use jiff::Timestamp;
 use pareido_core::language::Language;
+use pareido_core::manifest::form_kind;
 use pareido_core::protocol::{Order, Protocol};
 use pareido_core::seed::Seed;
 use pareido_stimuli::form::Form;
@@ -93,7 +94,7 @@ impl NewSession {
             let unlike = last.is_some_and(|Form { manifest: last, .. }| {
                 (&last.kind, &last.settings, last.items.len()) != (&made.kind, &made.settings, made.items.len())
             });
-            (unlike, earlier.iter().rposition(|visit| visit.form == name), made.kind == "emulation")
+            (unlike, earlier.iter().rposition(|visit| visit.form == name), made.kind == form_kind::EMULATION)
         })
     }
 }

@@ -3,6 +3,7 @@ use crate::commands::calibration::CalibrationOption;
 use crate::commands::options::{FacesOption, SeedOption};
 use crate::terminal::Terminal;
 use anyhow::Result;
+use pareido_core::manifest::form_kind;
 use pareido_stimuli::blend::BlendForm;
 use pareido_stimuli::picture;
 use std::path::PathBuf;
@@ -49,7 +50,7 @@ impl Args {
             self.photos.into_iter().map(|path| if path.is_dir() { picture::list(&path) } else { Ok(vec![path]) });
         let photos = listed.collect::<Result<Vec<_>, _>>()?.concat();
         let settings = BlendForm {
-            dial: super::dial(self.power, &self.calibration, "blend", terminal)?,
+            dial: super::dial(self.power, &self.calibration, form_kind::BLEND, terminal)?,
             controls: self.controls,
             face_size: self.face_size,
             max_side_px: self.max_size,

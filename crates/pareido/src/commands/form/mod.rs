@@ -10,7 +10,6 @@ use super::options::ForceOption;
 use crate::terminal::Terminal;
 use anyhow::Result;
 use pareido_analysis::calibration;
-use pareido_core::manifest::Truth;
 use pareido_stimuli::dial::{Dial, Standing};
 use pareido_stimuli::form::{CONTACT_SHEET, Form};
 use serde_json::json;
@@ -77,7 +76,7 @@ pub fn finish(form: &Form, terminal: &Terminal) -> Result<()> {
 pub fn describe(form: &Form) -> (serde_json::Value, String) {
     let (folder, sheet) = (form.folder.display().to_string(), form.folder.join(CONTACT_SHEET).display().to_string());
     let items = form.manifest.scored_items().count();
-    let signal = form.manifest.scored_items().filter(|item| item.truth == Truth::Signal).count();
+    let signal = form.manifest.signal_count();
     let practice = form.manifest.items.len() - items;
     let result =
         json!({ "form": folder, "items": items, "signal": signal, "practice": practice, "contact_sheet": sheet });

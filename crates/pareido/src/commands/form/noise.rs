@@ -3,6 +3,7 @@ use crate::commands::calibration::CalibrationOption;
 use crate::commands::options::{FacesOption, SeedOption};
 use crate::terminal::Terminal;
 use anyhow::Result;
+use pareido_core::manifest::form_kind;
 use pareido_stimuli::noise::{Kind, Noise};
 use pareido_stimuli::noise_form::NoiseForm;
 
@@ -76,7 +77,7 @@ struct Look {
 impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
         let (OutputOptions { output, credit, force }, look) = (self.output, self.look);
-        let dial = super::dial(self.power, &self.calibration, "noise", terminal)?;
+        let dial = super::dial(self.power, &self.calibration, form_kind::NOISE, terminal)?;
         let kind = if look.noise == "perlin" { Kind::Perlin } else { Kind::Spectral };
         let settings = NoiseForm {
             items: self.items,

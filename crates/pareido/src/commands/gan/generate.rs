@@ -4,6 +4,7 @@ use crate::commands::form::{OutputOptions, describe, dial};
 use crate::commands::options::{FacesOption, SeedOption};
 use crate::terminal::{Terminal, columns};
 use anyhow::Result;
+use pareido_core::manifest::form_kind;
 
 use pareido_neural::gan::{Design, Generated};
 use pareido_stimuli::gan::confounds::Condition;
@@ -60,7 +61,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
         let OutputOptions { output, credit, force } = self.output;
-        let dial = dial(self.power, &self.calibration, "gan", terminal)?;
+        let dial = dial(self.power, &self.calibration, form_kind::GAN, terminal)?;
         let design = Design {
             run: self.run,
             dial: Some(dial).filter(|dial| !dial.powers.is_empty()),

@@ -5,6 +5,7 @@ use crate::terminal::{Terminal, columns};
 use anyhow::{Context, Result};
 use clap::builder::RangedU64ValueParser;
 use pareido_analysis::calibration::Dial;
+use pareido_core::manifest::form_kind;
 use pareido_files::Existing;
 use pareido_neural::compute::on_pool;
 use pareido_neural::gan::{Checkpoint, Job, Recipe, Run, Settings, Training};
@@ -160,7 +161,7 @@ impl Args {
     }
 
     fn jobs(&self, set: &Set, terminal: &Terminal) -> Result<Vec<Job>> {
-        let calibrated = self.calibration.levels(Dial::Lambda, "gan", terminal)?;
+        let calibrated = self.calibration.levels(Dial::Lambda, form_kind::GAN, terminal)?;
         let lambdas =
             calibrated.map_or(self.lambda.clone(), |found| found.levels.iter().map(|&level| level as f32).collect());
         let jobs = Job::sweep(&set.manifest.preprocess, &lambdas, &self.seed)?;
