@@ -42,10 +42,10 @@ pub fn load_tables(paths: &[PathBuf], reading: &Reading) -> Result<Loaded> {
 }
 
 fn tables_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    // Excel keeps a lock file called ~$NAME beside each open workbook.
+    // Excel keeps a lock file called ~$NAME beside each open workbook, and an export keeps its marks beside it.
     let is_table = |name: &String| {
         !name.starts_with("~$")
-            && !name.ends_with(MARKS_SUFFIX)
+            && !name.strip_suffix(MARKS_SUFFIX).is_some_and(|export| folder.join(format!("{export}.csv")).exists())
             && [".csv", ".tsv", ".xlsx"].iter().any(|kind| name.to_lowercase().ends_with(kind))
     };
     let files: Vec<_> = names_in(folder)?.into_iter().filter(is_table).map(|name| folder.join(name)).collect();

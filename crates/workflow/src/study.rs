@@ -69,6 +69,12 @@ impl Study {
         add_forms: impl FnOnce(&Path) -> Result<()>,
     ) -> Result<Study> {
         let staged = Staged::folder(folder, existing, SETTINGS)?;
+        if Study::is_at(folder) && Study::open(folder)?.population()?.is_some_and(|people| !people.simulated) {
+            let folder = folder.display();
+            return Err(Error::Refused(format!(
+                "{folder} holds real people's answers, so it is not replaced; choose another name"
+            )));
+        }
         for name in [FORMS, MODELS] {
             let made = fs::create_dir(staged.path().join(name));
             made.map_err(|cause| pareido_files::Error::Write { path: folder.join(name), cause })?;

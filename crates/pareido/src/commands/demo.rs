@@ -20,6 +20,8 @@ use std::path::{Path, PathBuf};
 const POSITIVE: &str = "DLB";
 const REPORT: &str = "report.html";
 const EMULATED: &str = "emulated.csv";
+/// Only the demo writes it, so that --force replaces no other study.
+const MARKER: &str = "DEMO.txt";
 
 /// Run the whole method on simulated people, and leave a study with its report
 ///
@@ -44,8 +46,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
-        // Its marker is the demo's own table, so that --force cannot replace a study of real people.
-        let staged = Staged::folder(&self.dir, self.force.existing(), EMULATED)?;
+        let staged = Staged::folder(&self.dir, self.force.existing(), MARKER)?;
         let (emulation, report) = self.fill(staged.path(), self.seed.seed(), terminal)?;
         staged.commit()?;
 
@@ -99,6 +100,8 @@ impl Args {
         )?;
         models::write(&study.model_file("dlb"), Existing::Refuse, &report.findings[0].model)?;
         pareido_files::write(&folder.join(REPORT), Existing::Refuse, report.html.as_bytes())?;
+        let notice = format!("Made by `pareido demo`. Everyone in this study is simulated. Open {REPORT} first.\n");
+        pareido_files::write(&folder.join(MARKER), Existing::Refuse, notice.as_bytes())?;
         Ok((emulation, report))
     }
 }

@@ -86,5 +86,6 @@ fn the_demo_leaves_a_working_study_that_says_it_is_simulated() {
     assert_eq!(desk.json("identify study --model study/models/dlb.json")["participants"].as_array().unwrap().len(), 18);
     desk.refuses("demo study", "already exists");
     desk.run("init clinic");
+    fs::write(desk.path("clinic/emulated.csv"), "").unwrap();
     desk.refuses("demo clinic --force", "did not make");
 }

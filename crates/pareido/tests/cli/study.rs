@@ -37,3 +37,16 @@ fn a_backup_is_a_study_and_never_takes_the_place_of_its_source() {
     fs::write(desk.path("copy/study.db"), "not a database").unwrap();
     desk.refuses("backup copy -o other", "restore the study from a backup");
 }
+
+#[test]
+fn force_replaces_neither_real_people_nor_another_program_s_folder_nor_its_own_input() {
+    let desk = Desk::new();
+    desk.run("init study");
+    desk.run("init study --force");
+    std::fs::write(desk.path("trials.csv"), "participant,truth,response\nP1,noise,yes\n").unwrap();
+    desk.run("import study trials.csv");
+    desk.refuses("init study --force", "real people");
+    desk.refuses("form blend study/forms/A/contact-sheet.png -o study/forms/A --force", "holds the photographs");
+    std::fs::write(desk.path("study/models/manifest.json"), "{}").unwrap();
+    desk.refuses("form noise -o study/models --force", "did not make");
+}

@@ -79,6 +79,10 @@ impl NewForm {
         draft: impl Fn(usize) -> Result<Draft, E> + Sync,
     ) -> Result<Form, E> {
         Error::unless_within("the number of items", count, 1..=MAX_ITEMS)?;
+        // Other programs write a manifest.json too.
+        if folder.join(MANIFEST).exists() && Form::open(folder).is_err() {
+            return Err(Error::from(pareido_files::Error::Foreign(folder.into())).into());
+        }
         let staged = Staged::folder(folder, existing, MANIFEST).map_err(Error::from)?;
         let tick = ticker(progress, count);
         let store = |index: usize| -> Result<(Item, Option<RgbImage>), E> {

@@ -136,6 +136,13 @@ fn a_time_is_converted_only_when_its_unit_is_known() {
 }
 
 #[test]
+fn one_person_s_odd_session_names_do_not_disorder_anyone_else_s() {
+    let text = "participant,session,response\nA,visit 10,no\nA,visit 9,no\nB,pre,no\nB,post,no\nC,2b,no\nC,2,no\n";
+    let table = read_with(&[text.as_bytes()], &Reading::default()).unwrap().table;
+    assert!(table.iter().map(|trial| trial.session).eq(["visit 9", "visit 10", "pre", "post", "2", "2b"]));
+}
+
+#[test]
 fn numbered_sessions_are_put_in_order_and_look_alike_ids_are_pointed_out() {
     let text = "participant,session,response\n7,10,yes\n7,2,no\n007,1,no\n";
     let Loaded { table, notes, .. } = read_with(&[text.as_bytes()], &Reading::default()).unwrap();

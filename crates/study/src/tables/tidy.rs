@@ -70,26 +70,37 @@ fn check_groups(table: &TrialTable) -> Result<(), Problem> {
     Ok(())
 }
 
-/// A table holds each person's sessions from first to latest. Numbers and ISO dates give that order, whatever the
-/// order of the rows; other names are taken in the order in which they come.
+/// A table holds each person's sessions from first to latest. ISO dates, or numbers after the same word, give that
+/// order whatever the order of the rows. A person with other names keeps the order in which they come.
 fn order_sessions(table: &mut TrialTable) {
-    let time_of = |session: &str| {
-        let day = || Some(session.parse::<jiff::civil::Date>().ok()?.strftime("%Y%m%d").to_string());
-        session.parse::<f64>().ok().or_else(|| day()?.parse().ok())
-    };
-    let Some(times) = table.session.levels().map(time_of).collect::<Option<Vec<f64>>>() else { return };
+    let times: Vec<_> = table.session.levels().map(time_of).collect();
     let (people, sessions) = (table.participant.codes(), table.session.codes());
-    let mut latest = vec![f64::MIN; table.participant.levels().len()];
-    let in_order = people.iter().zip(sessions).all(|(&person, &session)| {
-        std::mem::replace(&mut latest[person as usize], times[session as usize]) <= times[session as usize]
-    });
-    if !in_order {
+    let time = |row: usize| times[sessions[row] as usize];
+    let count = table.participant.levels().len();
+    let (mut latest, mut sortable, mut in_order) = (vec![None; count], vec![true; count], vec![true; count]);
+    for (row, person) in people.iter().map(|&person| person as usize).enumerate() {
+        let (before, now) = (latest[person].replace(row).map(time), time(row));
+        sortable[person] &= now.is_some_and(|now| before.flatten().is_none_or(|before| before.0 == now.0));
+        in_order[person] &= before.is_none_or(|before| before <= now);
+    }
+    if sortable.iter().zip(in_order).any(|(&sortable, in_order)| sortable && !in_order) {
+        let key = |row: usize| (people[row], time(row).filter(|_| sortable[people[row] as usize]));
         let mut rows: Vec<usize> = (0..table.len()).collect();
-        rows.sort_by(|&a, &b| {
-            people[a].cmp(&people[b]).then(times[sessions[a] as usize].total_cmp(&times[sessions[b] as usize]))
-        });
+        rows.sort_by(|&a, &b| key(a).partial_cmp(&key(b)).expect("times are finite"));
         *table = table.select(rows);
     }
+}
+
+/// A session's name as the word before its one number, that number, and what follows: `visit 2b`.
+fn time_of(session: &str) -> Option<(&str, f64, &str)> {
+    let day = || session.parse::<jiff::civil::Date>().ok()?.strftime("%Y%m%d").to_string().parse().ok();
+    let whole = session.parse::<f64>().ok().or_else(day).map(|number| ("", number, ""));
+    let within = || {
+        let digit = |letter: char| letter.is_ascii_digit();
+        let (start, end) = (session.find(digit)?, session.rfind(digit)? + 1);
+        Some((&session[..start], session[start..end].parse().ok()?, &session[end..]))
+    };
+    whole.or_else(within).filter(|time| time.1.is_finite())
 }
 
 /// Two ids that differ only in case or leading zeros, as when a spreadsheet has turned `007` into `7`.

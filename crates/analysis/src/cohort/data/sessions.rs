@@ -1,5 +1,6 @@
 //! Which one of each person's sessions counts.
 
+use pareido_core::scoring::Response;
 use pareido_core::table::{SESSION_STATUS, TrialTable};
 use std::collections::HashMap;
 
@@ -15,6 +16,8 @@ pub struct Session {
     /// How many different items have a row.
     pub items: usize,
     pub unfinished: bool,
+    /// Most of its rows are skips.
+    abandoned: bool,
     /// A model's short or adaptive test, finished.
     pub shortened: bool,
 }
@@ -37,7 +40,13 @@ pub fn by_person(table: &TrialTable, rows: impl Iterator<Item = usize>) -> Vec<V
             _ => *places.entry(key).or_insert(sessions.len()),
         };
         if place == sessions.len() {
-            sessions.push(Session { rows: Vec::new(), items: 0, unfinished: false, shortened: false });
+            sessions.push(Session {
+                rows: Vec::new(),
+                items: 0,
+                unfinished: false,
+                abandoned: false,
+                shortened: false,
+            });
         }
         sessions[place].rows.push(row as u32);
         last = Some((key, place));
@@ -49,6 +58,9 @@ pub fn by_person(table: &TrialTable, rows: impl Iterator<Item = usize>) -> Vec<V
             session.items += usize::from(std::mem::replace(&mut last_seen_in[item], number) != number);
         }
         let status = table.conditions.get(SESSION_STATUS).map(|column| column.get(session.first_row()));
+        // Some tools pad an abandoned session with empty answers.
+        let skipped = session.rows.iter().filter(|&&row| table.response[row as usize] == Response::Skipped).count();
+        session.abandoned = 2 * skipped > session.rows.len();
         session.unfinished = matches!(status, Some("open" | "paused" | "stopped"));
         session.shortened = status == Some("shortened");
     }
@@ -61,10 +73,32 @@ pub fn by_person(table: &TrialTable, rows: impl Iterator<Item = usize>) -> Vec<V
 /// An adaptive test is complete with fewer.
 pub fn choose(sessions: Vec<Session>, visit: Visit) -> Option<Session> {
     let fullest = sessions.iter().map(|session| session.items).max()?;
-    let completeness =
-        |session: &Session| (!session.unfinished, if session.shortened { fullest } else { session.items });
+    let completeness = |session: &Session| {
+        (!session.unfinished, !session.abandoned, if session.shortened { fullest } else { session.items })
+    };
     match visit {
         Visit::First => sessions.into_iter().rev().max_by_key(completeness),
         Visit::Latest => sessions.into_iter().max_by_key(completeness),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use pareido_core::table::Trial;
+
+    #[test]
+    fn a_session_padded_with_skips_gives_way_to_one_that_was_answered() {
+        let mut table = TrialTable::default();
+        for (session, answered) in [("1", 1), ("2", 4), ("3", 0)] {
+            for (index, item) in ["a", "b", "c", "d"].into_iter().enumerate() {
+                let response = if index < answered { Response::No } else { Response::Skipped };
+                table.push(Trial { participant: "P", session, item, response, ..Trial::default() }, []);
+            }
+        }
+        for visit in [Visit::First, Visit::Latest] {
+            let chosen = choose(by_person(&table, 0..table.len()).remove(0), visit).unwrap();
+            assert_eq!(table.session.get(chosen.first_row()), "2");
+        }
     }
 }

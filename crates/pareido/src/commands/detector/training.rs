@@ -35,6 +35,7 @@ impl Output {
     ) -> Result<()> {
         self.force.existing().check(&self.output)?;
         let (partial, progress) = (self.output.with_added_extension("partial"), terminal.progress("Training"));
+        self.force.existing().check(&partial)?;
         let mut losses = Vec::new();
         for start in (0..steps).step_by(CHECKPOINT_STEPS) {
             let stretch = start..steps.min(start + CHECKPOINT_STEPS);

@@ -2,7 +2,7 @@ use super::OutputOptions;
 use crate::commands::calibration::CalibrationOption;
 use crate::commands::options::{FacesOption, SeedOption};
 use crate::terminal::Terminal;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use pareido_core::manifest::form_kind;
 use pareido_stimuli::blend::BlendForm;
 use pareido_stimuli::picture;
@@ -49,6 +49,10 @@ impl Args {
         let listed =
             self.photos.into_iter().map(|path| if path.is_dir() { picture::list(&path) } else { Ok(vec![path]) });
         let photos = listed.collect::<Result<Vec<_>, _>>()?.concat();
+        if let Ok(replaced) = output.canonicalize() {
+            let is_inside = |photo: &PathBuf| photo.canonicalize().is_ok_and(|photo| photo.starts_with(&replaced));
+            ensure!(!photos.iter().any(is_inside), "{} holds the photographs; choose another output", output.display());
+        }
         let settings = BlendForm {
             dial: super::dial(self.power, &self.calibration, form_kind::BLEND, terminal)?,
             controls: self.controls,
