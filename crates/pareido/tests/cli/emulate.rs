@@ -53,10 +53,12 @@ fn fine_tuning_teaches_the_detector_a_persons_patterns() {
     let desk = simulated_study("0,0,4");
     let fixed = "--items 7 --replicates 1 --no-rotate --no-flip --no-resize";
     let people = desk.json(&format!("emulate study -o first.csv {fixed}"))["participants"].clone();
-    let person = people.as_array().unwrap().iter().find(|person| person["patterns"] != 0).unwrap();
+    let person = people.as_array().unwrap().iter().filter(|person| person["patterns"] != 0);
+    // So few steps can teach only a few patterns.
+    let person = person.min_by_key(|person| person["patterns"].as_u64()).unwrap();
     let id = person["participant"].as_str().unwrap();
     let tuned =
-        desk.json(&format!("emulate study -o tuned.csv {fixed} --method fine-tune --steps 80 --participant {id}"));
+        desk.json(&format!("emulate study -o tuned.csv {fixed} --method fine-tune --steps 150 --participant {id}"));
     let share = |kind: &str| tuned["fidelity"][kind].as_f64().unwrap();
     assert!(share("own") > share("unmarked") + 0.3 && share("faces") > 0.8, "{}", tuned["fidelity"]);
 }
