@@ -14,5 +14,6 @@ trap 'rm -rf "$stage"' EXIT
 mkdir -p "$stage/$name" dist
 cp "${CARGO_TARGET_DIR:-target}/${1:+$1/}release/$program" "$stage/$name"
 cp -R README.md ARCHITECTURE.md CHANGELOG.md CREDITS.md CITATION.cff LICENSE-* docs "$stage/$name"
+cp crates/report/assets/OFL.txt "$stage/$name/LICENSE-FONT"
 tar -czf - -C "$stage" "$name" >"dist/$name.tar.gz"
 echo "dist/$name.tar.gz"
