@@ -17,7 +17,8 @@ M = TypeVar("M", bound=nn.Module)
 def prepared(network: M, setup: Setup) -> M:
     cast(Any, network).to(memory_format=torch.channels_last)
     if setup.compiled:
-        network.compile()
+        # Freezing packs the weights once and fuses activations into convolutions, where no gradient is wanted.
+        network.compile(options={"freezing": True})
     return network
 
 
@@ -50,6 +51,7 @@ def inference(setup: Setup, network: nn.Module, picture: Tensor, count: int) -> 
     picture = picture.to(next(network.parameters()).dtype) if picture.is_floating_point() else picture
     threads = os.cpu_count() or 1
     torch.set_num_threads(1 if setup.side_by_side else threads)
-    network(picture)
+    run = torch.no_grad()(lambda _: network(picture).shape)
+    run(0)
     pool = ThreadPoolExecutor(threads if setup.side_by_side else 1)
-    return lambda: list(pool.map(lambda _: network(picture).shape, range(count)))
+    return lambda: list(pool.map(run, range(count)))

@@ -41,6 +41,7 @@ macro_rules! dispatch {
     };
     (@with $token:expr, $simd:pat_param, $body:expr) => {
         $crate::simd::vectorize($token, #[inline(always)] || {
+            $crate::simd::align_stack();
             let $simd = $token;
             $body
         })
@@ -53,6 +54,14 @@ pub(crate) use dispatch;
 #[inline(always)]
 pub fn vectorize<R>(simd: impl Simd, body: impl FnOnce() -> R) -> R {
     simd.vectorize(body)
+}
+
+/// Left alone, the compiler spills registers to places that straddle two cache lines.
+#[inline(always)]
+pub fn align_stack() {
+    #[repr(align(64))]
+    struct Line(#[allow(dead_code)] u8);
+    std::hint::black_box(&mut Line(0));
 }
 
 static SUPPORTED: LazyLock<Vec<Isa>> = LazyLock::new(|| {
