@@ -12,8 +12,6 @@ pub enum Kind {
     Depthwise,
     /// The adjoint of a strided convolution: the output is `stride` times the input's size.
     Transposed,
-    /// Each pixel is repeated 2×2 before the padding and a dense convolution.
-    Upsampled,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,7 +62,6 @@ impl Conv {
             if self.kind == Kind::Transposed {
                 return size * self.stride;
             }
-            let size = size * self.border().repeat;
             let reflects = self.padding == Padding::Zero || self.pad < size;
             assert!(reflects && size + 2 * self.pad >= self.kernel, "{size} pixels are too few for {self:?}");
             (size + 2 * self.pad - self.kernel) / self.stride + 1
@@ -73,7 +70,6 @@ impl Conv {
     }
 
     pub(crate) fn border(&self) -> Border {
-        let reflected = if self.padding == Padding::Reflect { self.pad } else { 0 };
-        Border { repeat: if self.kind == Kind::Upsampled { 2 } else { 1 }, reflected }
+        Border { reflected: if self.padding == Padding::Reflect { self.pad } else { 0 } }
     }
 }

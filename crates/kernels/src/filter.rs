@@ -1,14 +1,16 @@
 //! A convolution's algorithm, and its weights as that algorithm wants them.
 
+use crate::buffers::{Buffer, unfilled};
 use crate::conv::{Conv, Kind, Padding};
 use crate::depthwise;
-use crate::direct::{Direct, Direction, Geometry, Window, weight_gradient};
-use crate::maps::{Border, Finish, Maps};
-use crate::matrix::transpose_each;
-use crate::panel::Format;
+use crate::direct::{Direct, Direction, Geometry, Padded, weight_gradient};
+use crate::maps::{Border, Finish, Maps, Output};
+use crate::matrix::{Matrix, transpose_each};
+use crate::panel::{Format, Panel};
+use crate::pointwise;
 use crate::simd::Isa;
-use crate::tasks::unfilled;
-use crate::winograd::{Transformed, Winograd};
+use crate::tasks;
+use crate::winograd::{Columns, Winograd};
 use std::sync::OnceLock;
 
 /// With fewer channels in or out, Winograd's transforms cost more than they save.
@@ -27,10 +29,9 @@ pub struct Filter {
 /// Weights are kept for the forward pass and for the input's gradient.
 enum Algorithm {
     Depthwise,
-    Winograd(Winograd, [OnceLock<Transformed>; 2]),
+    Pointwise([OnceLock<Vec<Panel>>; 2]),
+    Winograd(Winograd, [OnceLock<Columns>; 2]),
     Direct(Format, Box<[OnceLock<Direct>; 2]>),
-    /// A 1×1 convolution of repeated pixels is done before they are repeated.
-    ThenRepeat(Box<Filter>),
 }
 
 impl Filter {
@@ -43,13 +44,13 @@ impl Filter {
         let mixed = mixed && isa.has_16_bit_products();
         let both =
             |fewest: usize, multiple| [inputs, outputs].iter().all(|&n| n >= fewest && n.is_multiple_of(multiple));
-        assert!(padding == Padding::Zero || matches!(kind, Kind::Dense | Kind::Upsampled), "{conv:?} cannot reflect");
+        assert!(padding == Padding::Zero || kind == Kind::Dense, "{conv:?} cannot reflect");
         let algorithm = if kind == Kind::Depthwise {
             assert!((kernel, pad, inputs) == (3, 1, outputs) && matches!(stride, 1 | 2), "{conv:?} is not supported");
             Algorithm::Depthwise
-        } else if (kind, kernel, stride, pad) == (Kind::Upsampled, 1, 1, 0) {
-            Algorithm::ThenRepeat(Box::new(Filter::new(Conv { kind: Kind::Dense, ..conv }, isa, mixed)))
-        } else if kind != Kind::Transposed && (kernel, stride, pad) == (3, 1, 1) && both(WINOGRAD_CHANNELS, 4) {
+        } else if (kind, kernel, stride, pad) == (Kind::Dense, 1, 1, 0) {
+            Algorithm::Pointwise(Default::default())
+        } else if (kind, kernel, stride, pad) == (Kind::Dense, 3, 1, 1) && both(WINOGRAD_CHANNELS, 4) {
             let format = if mixed && both(I16_CHANNELS, 16) { Format::I16 } else { Format::F32 };
             Algorithm::Winograd(Winograd { isa, format, border: conv.border(), inputs, outputs }, Default::default())
         } else {
@@ -63,21 +64,20 @@ impl Filter {
         let Filter { conv, isa, .. } = *self;
         let (shape, channels) = (conv.output_shape(x.shape), [conv.inputs, conv.outputs]);
         let mut y = unfilled(shape.iter().product());
-        let out = (&mut y[..], shape);
+        let out = Output { values: &mut y, shape, finish };
         match &self.algorithm {
-            Algorithm::Depthwise => depthwise::forward(isa, conv.stride, weights, x, out, finish),
+            Algorithm::Depthwise => depthwise::forward(isa, conv.stride, weights, x, out),
+            Algorithm::Pointwise([kept, _]) => {
+                let pack = || Panel::pack_all(isa, Format::F32, Matrix::new(weights, conv.outputs), Buffer::shared);
+                pointwise::forward(isa, &keep(kept, pack)[..], x, out);
+            }
             Algorithm::Winograd(winograd, [kept, _]) => {
-                winograd.forward(keep(kept, || winograd.transform_weights(weights, channels)), x, out, finish);
+                winograd.forward(keep(kept, || winograd.transform_weights(weights, channels)), x, out);
             }
             Algorithm::Direct(format, kept) => {
                 let direction = if conv.kind == Kind::Transposed { Direction::Scatter } else { Direction::Gather };
                 let geometry = Geometry { direction, kernel: conv.kernel, stride: conv.stride, pad: conv.pad };
-                let direct = keep(&kept[0], || Direct::new(isa, *format, geometry, weights, channels));
-                direct.apply(x, conv.border(), out, finish);
-            }
-            Algorithm::ThenRepeat(inner) => {
-                let small = inner.forward(weights, x, &|_, _| ());
-                conv.border().enlarge(isa, Maps::new(&small, inner.conv.output_shape(x.shape)), out, finish);
+                keep(&kept[0], || Direct::new(isa, *format, geometry, weights, channels)).apply(x, conv.border(), out);
             }
         }
         y
@@ -88,43 +88,54 @@ impl Filter {
         &self,
         weights: &[f32],
         [x, gradient]: [Maps; 2],
-        of_input: Option<&mut [f32]>,
+        of_input: Option<Output>,
         wants_weights: bool,
     ) -> Option<Vec<f32>> {
         let Filter { conv, isa, .. } = *self;
         match &self.algorithm {
             _ if of_input.is_none() && !wants_weights => None,
             Algorithm::Depthwise => {
-                let mut unwanted = unfilled(if of_input.is_none() { x.values.len() } else { 0 });
-                let of_input = of_input.unwrap_or(&mut unwanted);
+                let mut unwanted = unfilled(if of_input.is_none() { x.shape.iter().product() } else { 0 });
+                let of_input = of_input.unwrap_or_else(|| Output::plain(&mut unwanted, x.shape));
                 Some(depthwise::backward(isa, conv.stride, weights, x, gradient, of_input)).filter(|_| wants_weights)
+            }
+            Algorithm::Pointwise([_, kept]) => {
+                let pack = || {
+                    Panel::pack_all(
+                        isa,
+                        Format::F32,
+                        Matrix::new(&self.transposed(weights), conv.inputs),
+                        Buffer::shared,
+                    )
+                };
+                pointwise::backward(isa, of_input.map(|out| (&keep(kept, pack)[..], out)), wants_weights, x, gradient)
             }
             Algorithm::Winograd(winograd, [_, kept]) => {
                 let transform = || winograd.transform_weights(&self.transposed(weights), [conv.outputs, conv.inputs]);
-                winograd.backward(of_input.map(|out| (keep(kept, transform), out)), wants_weights, x, gradient)
+                let both = |of_input: Option<_>, wants_weights| {
+                    winograd.backward(of_input.map(|out| (keep(kept, transform), out)), wants_weights, x, gradient)
+                };
+                // The two gradients share some work, unless there is too little to keep two threads busy.
+                if wants_weights && of_input.is_some() && winograd.is_one_task(x) {
+                    tasks::join(|| both(of_input, false), || both(None, true)).1
+                } else {
+                    both(of_input, wants_weights)
+                }
             }
             Algorithm::Direct(format, kept) => {
-                if let Some(out) = of_input {
-                    self.input_gradient((*format, &kept[1]), weights, gradient, (out, x.shape));
-                }
-                wants_weights.then(|| self.weight_gradient(*format, x, gradient))
-            }
-            Algorithm::ThenRepeat(inner) => {
-                let shape = inner.conv.output_shape(x.shape);
-                let mut small = unfilled(shape.iter().product());
-                conv.border().fold(isa, gradient, 0, (&mut small, shape));
-                inner.backward(weights, [x, Maps::new(&small, shape)], of_input, wants_weights)
+                let of_input = || of_input.map(|out| self.input_gradient((*format, &kept[1]), weights, gradient, out));
+                tasks::join(of_input, || wants_weights.then(|| self.weight_gradient(*format, x, gradient))).1
             }
         }
     }
 
-    fn transposed(&self, weights: &[f32]) -> Vec<f32> {
-        transpose_each(weights, [self.conv.inputs, self.conv.outputs])
+    fn transposed(&self, weights: &[f32]) -> Buffer {
+        transpose_each(self.isa, weights, [self.conv.inputs, self.conv.outputs])
     }
 
-    /// The input's shape once it is upsampled and padded.
+    /// The input's shape once it is padded.
     fn padded(&self, [pictures, rows, columns, channels]: [usize; 4]) -> [usize; 4] {
-        let padded = |size| size * self.conv.border().repeat + 2 * self.conv.pad;
+        let padded = |size| size + 2 * self.conv.pad;
         [pictures, padded(rows), padded(columns), channels]
     }
 
@@ -133,7 +144,7 @@ impl Filter {
         (format, kept): (Format, &OnceLock<Direct>),
         weights: &[f32],
         gradient: Maps,
-        out: (&mut [f32], [usize; 4]),
+        out: Output,
     ) {
         let Filter { conv, isa, .. } = *self;
         let direction = if conv.kind == Kind::Transposed { Direction::Gather } else { Direction::Scatter };
@@ -144,28 +155,34 @@ impl Filter {
         let direct =
             keep(kept, || Direct::new(isa, format, geometry, &self.transposed(weights), [conv.outputs, conv.inputs]));
         if !folds {
-            return direct.apply(gradient, Border::ZERO, out, &|_, _| ());
+            return direct.apply(gradient, Border::ZERO, out);
         }
-        let shape = self.padded(out.1);
+        let shape = self.padded(out.shape);
         let mut padded = unfilled(shape.iter().product());
-        direct.apply(gradient, Border::ZERO, (&mut padded, shape), &|_, _| ());
+        direct.apply(gradient, Border::ZERO, Output::plain(&mut padded, shape));
         conv.border().fold(isa, Maps::new(&padded, shape), conv.pad, out);
     }
 
     fn weight_gradient(&self, format: Format, x: Maps, gradient: Maps) -> Vec<f32> {
         let (Conv { kind, inputs, outputs, kernel, stride, pad, .. }, isa) = (self.conv, self.isa);
         let size = |shape: [usize; 4]| [shape[1], shape[2]];
-        let padded = Window { maps: x, border: self.conv.border(), pad };
+        let padded = Padded { maps: x, border: self.conv.border(), pad };
         if kind == Kind::Transposed {
-            let patches = (Window { pad, ..Window::whole(gradient) }, kernel, stride);
-            transpose_each(&weight_gradient(isa, format, patches, (Window::whole(x), size(x.shape))), [outputs, inputs])
+            let patches = (Padded { pad, ..Padded::whole(gradient) }, kernel, stride);
+            transpose_each(
+                isa,
+                &weight_gradient(isa, format, patches, (Padded::whole(x), size(x.shape))),
+                [outputs, inputs],
+            )
+            .to_vec()
         } else if stride == 1 && 2 * outputs <= isa.lanes().min(inputs) {
             // Few outputs would leave vectors half empty, so the roles are swapped, which turns the kernel round.
-            let patches = (Window { pad: kernel - 1, ..Window::whole(gradient) }, kernel, 1);
+            let patches = (Padded { pad: kernel - 1, ..Padded::whole(gradient) }, kernel, 1);
             let turned = weight_gradient(isa, format, patches, (padded, size(self.padded(x.shape))));
-            transpose_each(&turned.rchunks(inputs * outputs).collect::<Vec<_>>().concat(), [outputs, inputs])
+            transpose_each(isa, &turned.rchunks(inputs * outputs).collect::<Vec<_>>().concat(), [outputs, inputs])
+                .to_vec()
         } else {
-            weight_gradient(isa, format, (padded, kernel, stride), (Window::whole(gradient), size(gradient.shape)))
+            weight_gradient(isa, format, (padded, kernel, stride), (Padded::whole(gradient), size(gradient.shape)))
         }
     }
 }

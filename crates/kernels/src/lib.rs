@@ -14,10 +14,15 @@
 // Loops over small arrays of vectors count by index: with iterators, the arrays do not stay in registers.
 #![allow(clippy::needless_range_loop)]
 
+mod activation;
 mod adam;
+mod ahead;
+mod buffers;
+mod chain;
 mod conv;
 mod depthwise;
 mod direct;
+mod doubling;
 mod elementwise;
 mod filter;
 mod layer;
@@ -26,18 +31,22 @@ mod matrix;
 mod nearest;
 mod norm;
 mod panel;
+mod pointwise;
 mod product;
 mod simd;
+mod stage;
 mod tasks;
 #[cfg(test)]
 mod tests;
 mod winograd;
 
 pub use adam::AdamStep;
+pub use chain::{Chain, Gradients, Wanted};
 pub use conv::{Activation, Conv, Kind, NORM_EPSILON, Padding};
 pub use filter::Filter;
-pub use layer::{Gradients, Layer, Norm, Saved, Wanted};
+pub use layer::{Layer, Norm};
 pub use maps::Maps;
 pub use nearest::{Best, Queries};
 pub use simd::Isa;
+pub use stage::Stage;
 pub use tasks::on_pool;

@@ -1,14 +1,33 @@
 //! Feature maps, and what lies beyond their edges.
 
+use crate::ahead::Ahead;
+use crate::buffers::{Buffer, Values};
 use crate::simd::{Isa, dispatch};
-use crate::tasks;
+use crate::tasks::{self, Band};
 use std::ops::Range;
 
-/// `[pictures, rows, columns, channels]`, channels fastest.
-#[derive(Clone, Copy, Debug)]
+/// `[pictures, rows, columns, channels]`, channels fastest. Rows numbered through all the pictures are *lines*.
+#[derive(Clone, Copy)]
 pub struct Maps<'a> {
-    pub(crate) values: &'a [f32],
+    source: Source<'a>,
     pub(crate) shape: [usize; 4],
+}
+
+#[derive(Clone, Copy)]
+enum Source<'a> {
+    Stored(&'a [f32]),
+    Computed(&'a dyn Computed),
+}
+
+/// Maps that are quicker to work out as they are read than to write to memory and fetch back.
+pub trait Computed: Sync {
+    /// Writes the whole lines that start at this offset.
+    fn fill(&self, at: usize, lines: &mut [f32]);
+
+    /// Adds what it reads for these offsets.
+    fn expect(&self, _range: Range<usize>, ahead: Ahead) -> Ahead {
+        ahead
+    }
 }
 
 impl<'a> Maps<'a> {
@@ -16,65 +35,117 @@ impl<'a> Maps<'a> {
     /// If the values do not fill the shape, or there are none.
     pub fn new(values: &'a [f32], shape: [usize; 4]) -> Maps<'a> {
         assert!(!values.is_empty() && values.len() == shape.iter().product(), "values for the shape {shape:?}");
-        Maps { values, shape }
+        Maps { source: Source::Stored(values), shape }
     }
 
-    pub(crate) fn pictures(&self, range: Range<usize>) -> Maps<'a> {
-        let [_, rows, columns, channels] = self.shape;
-        let len = rows * columns * channels;
-        Maps::new(&self.values[range.start * len..range.end * len], [range.len(), rows, columns, channels])
+    pub(crate) fn computed(source: &'a dyn Computed, shape: [usize; 4]) -> Maps<'a> {
+        Maps { source: Source::Computed(source), shape }
     }
 
-    #[inline(always)]
-    pub(crate) fn row(&self, picture: usize, row: usize) -> &'a [f32] {
-        let [_, rows, columns, channels] = self.shape;
-        &self.values[(picture * rows + row) * columns * channels..][..columns * channels]
+    pub(crate) fn line_len(&self) -> usize {
+        self.shape[2] * self.shape[3]
+    }
+
+    pub(crate) fn lines(&self, lines: Range<usize>) -> Values<'a> {
+        let (at, len) = (lines.start * self.line_len(), lines.len() * self.line_len());
+        match self.source {
+            Source::Stored(values) => Values::Borrowed(&values[at..][..len]),
+            Source::Computed(source) => {
+                let mut values = Buffer::private(len);
+                source.fill(at, &mut values);
+                Values::Own(values)
+            }
+        }
+    }
+
+    /// Adds what reading these lines will need. They may lie beyond the last.
+    pub(crate) fn expect(&self, lines: Range<usize>, ahead: Ahead) -> Ahead {
+        let range = lines.start * self.line_len()..lines.end * self.line_len();
+        match self.source {
+            Source::Stored(values) => ahead.and(values, range),
+            Source::Computed(source) => source.expect(range, ahead),
+        }
+    }
+
+    /// Zeros if there is no such row.
+    pub(crate) fn row(&self, picture: usize, row: Option<usize>) -> Values<'a> {
+        match row.map(|row| picture * self.shape[1] + row) {
+            Some(line) => self.lines(line..line + 1),
+            None => Values::Own(Buffer::private(self.line_len()).zeroed()),
+        }
     }
 }
 
 /// Called on each finished piece of an output while it is still in the cache, with its offset in the whole. A piece
-/// is whole pixels of one picture.
+/// is whole lines.
 pub type Finish<'a> = &'a (dyn Fn(usize, &mut [f32]) + Sync);
 
-/// How maps extend to any coordinate: each pixel is repeated, some are mirrored, and all further out is zero.
+/// Maps to be written.
+pub struct Output<'a> {
+    pub values: &'a mut [f32],
+    pub shape: [usize; 4],
+    pub finish: Finish<'a>,
+}
+
+impl<'a> Output<'a> {
+    pub fn plain(values: &'a mut [f32], shape: [usize; 4]) -> Output<'a> {
+        Output { values, shape, finish: &|_, _| () }
+    }
+
+    /// Has `write` fill bands of about this many lines, in parallel, and finishes each.
+    pub fn by_bands<R: Send>(self, lines: usize, write: impl Fn(&Band, &mut [f32]) -> R + Sync) -> Vec<R> {
+        let Output { mut values, shape: [pictures, height, width, channels], finish } = self;
+        let with_values = |band: Band| Some((values.split_off_mut(..band.lines.len() * width * channels)?, band));
+        tasks::map(Band::cut([pictures, height], lines).map_while(with_values), |(values, band)| {
+            let result = write(&band, values);
+            finish(band.lines.start * width * channels, values);
+            result
+        })
+    }
+}
+
+/// How maps extend to any coordinate: some pixels are mirrored, and all further out is zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Border {
-    /// 1 or 2.
-    pub repeat: usize,
     pub reflected: usize,
 }
 
+/// The same rows and columns of some pictures.
+#[derive(Clone)]
+pub struct Window {
+    pub pictures: Range<usize>,
+    pub rows: Range<isize>,
+    pub columns: Range<isize>,
+}
+
+impl Window {
+    pub fn pixels(&self) -> usize {
+        self.pictures.len() * self.rows.len() * self.columns.len()
+    }
+}
+
 impl Border {
-    pub const ZERO: Border = Border { repeat: 1, reflected: 0 };
+    pub const ZERO: Border = Border { reflected: 0 };
 
     /// Which of `size` stored pixels appears at `at`.
     #[inline(always)]
     pub fn source(self, at: isize, size: usize) -> Option<usize> {
-        let (last, reflected) = ((size * self.repeat) as isize - 1, self.reflected as isize);
+        let (last, reflected) = (size as isize - 1, self.reflected as isize);
         let mirrored = if at > last { 2 * last - at } else { at.abs() };
-        (-reflected..=last + reflected).contains(&at).then_some(mirrored as usize >> (self.repeat - 1))
+        (-reflected..=last + reflected).contains(&at).then_some(mirrored as usize)
     }
 
-    /// Copies a window of one picture into `band`, converting each value.
+    /// Copies a window into `copy`, converting each value.
     #[inline(always)]
-    pub fn fill<T: Copy + Default>(
-        self,
-        maps: Maps,
-        (picture, rows, columns): (usize, Range<isize>, Range<isize>),
-        band: &mut [T],
-        convert: impl Fn(f32) -> T,
-    ) {
-        let [_, height, width, channels] = maps.shape;
-        for (row, band) in rows.zip(band.chunks_exact_mut(columns.len() * channels)) {
-            let Some(row) = self.source(row, height) else {
-                band.fill(T::default());
-                continue;
-            };
-            let (row, mut column) = (maps.row(picture, row), columns.start);
+    pub fn fill<T: Copy + Default>(self, maps: Maps, window: &Window, copy: &mut [T], convert: impl Fn(f32) -> T) {
+        let ([_, height, width, channels], Window { pictures, rows, columns }) = (maps.shape, window);
+        let rows = pictures.clone().flat_map(|picture| rows.clone().map(move |row| (picture, row)));
+        for ((picture, row), copy) in rows.zip(copy.chunks_exact_mut(columns.len() * channels)) {
+            let (row, mut column) = (maps.row(picture, self.source(row, height)), columns.start);
             while column < columns.end {
-                let is_inside = self.repeat == 1 && (0..width as isize).contains(&column);
+                let is_inside = (0..width as isize).contains(&column);
                 let run = if is_inside { columns.end.min(width as isize) - column } else { 1 };
-                let to = &mut band[(column - columns.start) as usize * channels..][..run as usize * channels];
+                let to = &mut copy[(column - columns.start) as usize * channels..][..run as usize * channels];
                 match self.source(column, width) {
                     Some(source) => {
                         for (to, &value) in to.iter_mut().zip(&row[source * channels..]) {
@@ -88,33 +159,29 @@ impl Border {
         }
     }
 
-    /// Fills `out` with the maps from their first pixel on.
-    pub fn enlarge(self, isa: Isa, maps: Maps, (out, shape): (&mut [f32], [usize; 4]), finish: Finish) {
-        let [_, height, width, channels] = shape;
-        tasks::map(tasks::light_bands(out, shape), |(picture, top, band)| {
-            let rows = top as isize..(top + band.len() / (width * channels)) as isize;
-            dispatch!(isa, |_| self.fill(maps, (picture, rows, 0..width as isize), band, |value| value));
-            finish((picture * height + top) * width * channels, band);
-        });
-    }
-
-    /// The adjoint of extending maps of `shape` by `pad` on each side: each pixel gets the sum of its appearances.
-    pub fn fold(self, isa: Isa, padded: Maps, pad: usize, (folded, shape): (&mut [f32], [usize; 4])) {
-        let [_, height, width, channels] = shape;
+    /// The adjoint of extending maps by `pad` on each side: each pixel gets the sum of its appearances.
+    pub fn fold(self, isa: Isa, padded: Maps, pad: usize, folded: Output) {
+        let [_, height, width, channels] = folded.shape;
         let source = |at: usize, size| self.source(at as isize - pad as isize, size);
-        tasks::map(tasks::light_bands(folded, shape), |(picture, top, band)| {
-            band.fill(0.0);
-            dispatch!(isa, |_| for row in 0..padded.shape[1] {
-                let line =
-                    source(row, height).and_then(|row| band.chunks_mut(width * channels).nth(row.checked_sub(top)?));
-                let Some(line) = line else { continue };
-                for (column, from) in padded.row(picture, row).chunks_exact(channels).enumerate() {
-                    let Some(column) = source(column, width) else { continue };
-                    for (to, from) in line[column * channels..].iter_mut().zip(from) {
-                        *to += from;
+        folded.by_bands(tasks::light_lines(width * channels), |band, lines| {
+            lines.fill(0.0);
+            dispatch!(isa, |_| for ((picture, own), line) in band.each_row().zip(lines.chunks_mut(width * channels)) {
+                for row in (0..padded.shape[1]).filter(|&row| source(row, height) == Some(own)) {
+                    let row = padded.row(picture, Some(row));
+                    add(line, &row[pad * channels..]);
+                    for column in (0..pad).chain(pad + width..2 * pad + width) {
+                        let Some(own) = source(column, width) else { continue };
+                        add(&mut line[own * channels..][..channels], &row[column * channels..]);
                     }
                 }
             });
         });
+    }
+}
+
+#[inline(always)]
+pub fn add(sums: &mut [f32], terms: &[f32]) {
+    for (sum, term) in sums.iter_mut().zip(terms) {
+        *sum += term;
     }
 }

@@ -1,7 +1,13 @@
 //! Views of rows that lie a fixed step apart.
 
+use crate::buffers::Buffer;
+use crate::simd::{Isa, MAX_LANES, Vector, Vectors, dispatch};
+use crate::tasks;
 use std::marker::PhantomData;
 use std::ops::Range;
+
+/// A task transposes about this many values.
+const TRANSPOSED_VALUES: usize = 256 << 10;
 
 #[derive(Clone, Copy)]
 pub struct Matrix<'a> {
@@ -18,9 +24,13 @@ impl<'a> Matrix<'a> {
         Matrix { values, rows: values.len() / columns, columns, step: columns }
     }
 
+    /// With zeros beyond the last row and column.
     #[inline(always)]
-    pub fn row(&self, index: usize) -> &'a [f32] {
-        &self.values[index * self.step..][..self.columns]
+    pub fn vector<S: Vectors>(&self, simd: S, [row, column]: [usize; 2]) -> Vector<S> {
+        if row >= self.rows {
+            return Vector::zero(simd);
+        }
+        Vector::load_some(simd, &self.values[row * self.step..][column..self.columns])
     }
 
     pub fn columns(self, range: Range<usize>) -> Matrix<'a> {
@@ -49,13 +59,13 @@ unsafe impl Send for MatrixMut<'_> {}
 impl<'a> MatrixMut<'a> {
     /// Rows with no gaps between them.
     pub fn new(values: &'a mut [f32], columns: usize) -> MatrixMut<'a> {
-        let rows = values.len() / columns;
-        MatrixMut::strided(values, [rows, columns], columns)
-    }
-
-    pub fn strided(values: &'a mut [f32], [rows, columns]: [usize; 2], step: usize) -> MatrixMut<'a> {
-        assert!(columns <= step && (rows == 0 || (rows - 1) * step + columns <= values.len()));
-        MatrixMut { start: values.as_mut_ptr(), rows, columns, step, borrowed: PhantomData }
+        MatrixMut {
+            start: values.as_mut_ptr(),
+            rows: values.len() / columns,
+            columns,
+            step: columns,
+            borrowed: PhantomData,
+        }
     }
 
     pub fn shape(&self) -> [usize; 2] {
@@ -74,9 +84,8 @@ impl<'a> MatrixMut<'a> {
         unsafe { std::slice::from_raw_parts_mut(self.start.add(index * self.step), self.columns) }
     }
 
-    pub fn rows(&mut self, range: Range<usize>) -> MatrixMut<'_> {
-        assert!(range.start <= range.end && range.end <= self.rows);
-        MatrixMut { start: self.start.wrapping_add(range.start * self.step), rows: range.len(), ..*self }
+    pub fn reborrow(&mut self) -> MatrixMut<'_> {
+        MatrixMut { ..*self }
     }
 
     /// Side by side, each `width` wide except perhaps the last.
@@ -90,25 +99,47 @@ impl<'a> MatrixMut<'a> {
 }
 
 /// Transposes each `[rows, columns]` matrix of a stack.
-pub fn transpose_each(stack: &[f32], [rows, columns]: [usize; 2]) -> Vec<f32> {
-    let mut transposed = crate::tasks::unfilled(stack.len());
-    let size = rows * columns;
-    crate::tasks::map(stack.chunks(size).zip(transposed.chunks_mut(size)), |(from, to)| {
-        // Eight rows at a time, so that each write is half a cache line.
-        let bands = from.chunks_exact(8 * columns);
-        let rest = bands.remainder();
-        for (band, from) in bands.enumerate() {
-            let lines: [&[f32]; 8] = std::array::from_fn(|row| &from[row * columns..][..columns]);
-            for column in 0..columns {
-                let to = &mut to[column * rows + 8 * band..][..8];
-                for row in 0..8 {
-                    to[row] = lines[row][column];
+pub fn transpose_each(isa: Isa, stack: &[f32], [rows, columns]: [usize; 2]) -> Buffer {
+    let (mut transposed, size, lanes) = (Buffer::private(stack.len()), rows * columns, isa.lanes());
+    let together = size * TRANSPOSED_VALUES.div_ceil(size);
+    tasks::map(stack.chunks(together).zip(transposed.chunks_mut(together)), |(from, to)| {
+        dispatch!(isa, |simd| for (from, to) in from.chunks(size).zip(to.chunks_mut(size)) {
+            for top in (0..rows).step_by(lanes) {
+                for left in (0..columns).step_by(lanes) {
+                    transpose_square(simd, Matrix::new(from, columns), [top, left], to);
                 }
             }
-        }
-        for (at, &value) in rest.iter().enumerate() {
-            to[at % columns * rows + rows / 8 * 8 + at / columns] = value;
-        }
+        });
     });
     transposed
+}
+
+#[inline(always)]
+fn transpose_square<S: Vectors>(simd: S, from: Matrix, [top, left]: [usize; 2], to: &mut [f32]) {
+    let (lanes, mut square) = (S::F32_LANES, [Vector::zero(simd); MAX_LANES]);
+    if top + lanes > from.rows || left + lanes > from.columns {
+        for column in left..from.columns.min(left + lanes) {
+            for row in top..from.rows.min(top + lanes) {
+                to[column * from.rows + row] = from.values[row * from.step + column];
+            }
+        }
+        return;
+    }
+    for row in 0..lanes {
+        square[row] = Vector::load(simd, &from.values[(top + row) * from.step + left..][..lanes]);
+    }
+    let square = unzipped(unzipped(unzipped(unzipped(square, 2), 4), 8), 16);
+    for column in 0..lanes {
+        square[column].store(&mut to[(left + column) * from.rows + top..][..lanes]);
+    }
+}
+
+/// One round of a transposition, which vectors with fewer lanes than `needed_from` skip.
+#[inline(always)]
+fn unzipped<S: Vectors>(square: [Vector<S>; MAX_LANES], needed_from: usize) -> [Vector<S>; MAX_LANES] {
+    let (half, mut unzipped) = (S::F32_LANES / 2, square);
+    for pair in 0..if S::F32_LANES >= needed_from { half } else { 0 } {
+        [unzipped[pair], unzipped[pair + half]] = square[2 * pair].unzip(square[2 * pair + 1]);
+    }
+    unzipped
 }

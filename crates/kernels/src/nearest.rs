@@ -1,8 +1,9 @@
 //! For each of many query vectors, the row of a matrix whose dot product with it is the largest.
 
+use crate::ahead::Ahead;
 use crate::matrix::MatrixMut;
 use crate::panel::Format;
-use crate::product::{Left, Right, Store, multiply};
+use crate::product::{Left, Right, Target, every, multiply};
 use crate::simd::{Isa, Vector, dispatch};
 
 /// Rows multiplied at a time, so that their scores are still in the first cache when they are compared.
@@ -42,13 +43,22 @@ impl Queries {
     pub fn best(&self, rows: &[f32]) -> Vec<Best> {
         let (width, lanes, dimensions) = (self.isa.panel_columns(), self.isa.lanes(), self.dimensions);
         let (mut found, mut scores) = (Vec::with_capacity(self.count + width), vec![0.0; BLOCK_ROWS * width]);
+        let (starts, words) = (every(BLOCK_ROWS, dimensions), every(dimensions, 1));
         for panel in self.panels.chunks_exact(width * dimensions) {
             // Row numbers are kept as floats, so that one comparison selects both.
             let (mut best_scores, mut best_rows) = (vec![f32::MIN; width], vec![0.0; width]);
             for (index, block) in rows.chunks(BLOCK_ROWS * dimensions).enumerate() {
                 let scores = &mut scores[..block.len() / dimensions * width];
-                let (left, right) = (Left::new(block, dimensions, dimensions, 1), Right::new(panel, width));
-                multiply(self.isa, Format::F32, left, right, MatrixMut::new(scores, width), Store::Replace);
+                let (left, right) =
+                    (Left::new(block, &starts[..scores.len() / width], &words), Right::new(panel, width));
+                multiply(
+                    self.isa,
+                    Format::F32,
+                    left,
+                    right,
+                    Target::new(MatrixMut::new(scores, width)),
+                    &mut Ahead::default(),
+                );
                 dispatch!(
                     self.isa,
                     |simd| for (row, scores) in (index * BLOCK_ROWS..).zip(scores.chunks_exact(width)) {

@@ -1,8 +1,13 @@
 //! What follows a convolution: `activation((z - mean) * factor + bias)`, its statistics and its gradient.
 
+use crate::activation::{Activate, Slope, Tanh};
 use crate::conv::Activation;
 use crate::elementwise::{Operand, PerChannel};
+use crate::maps::Maps;
 use crate::simd::{Isa, Vector, Vectors, dispatch};
+
+/// An addend is read about this many values at a time, since it may be computed into the first-level cache.
+const ADDEND_VALUES: usize = 4 << 10;
 
 /// Each channel's mean and sum of squared deviations over some pixels.
 pub struct Moments {
@@ -16,18 +21,18 @@ impl Moments {
         // Deviations from one of the pixels keep their precision when the mean is far from zero.
         let count = z.len() / channels;
         let shift = &z[count / 2 * channels..][..channels];
-        let numbers = PerChannel::new([shift]);
-        let [sums, squares] = dispatch!(isa, |simd| numbers.pass(
+        let numbers = PerChannel::new([shift.into()]);
+        let sums = dispatch!(isa, |simd| numbers.pass(
             simd,
             (z.len(), [Operand::Values(z)]),
-            &mut [],
+            None,
             #[inline(always)]
             |[shift], [z]| (z, [z - shift, (z - shift) * (z - shift)])
         ));
-        let count = count as f64;
+        let ((sums, squares), count) = (sums.split_at(channels), count as f64);
         let means = sums.iter().zip(shift).map(|(&sum, &shift)| f64::from(shift) + f64::from(sum) / count).collect();
         let squares =
-            sums.iter().zip(squares).map(|(&sum, squares)| f64::from(squares) - f64::from(sum).powi(2) / count);
+            sums.iter().zip(squares).map(|(&sum, &squares)| f64::from(squares) - f64::from(sum).powi(2) / count);
         Moments { count, means, squares: squares.collect() }
     }
 
@@ -49,112 +54,136 @@ impl Moments {
     }
 }
 
+/// Runs a pass whose rule calls `$activation`, with no choice left to make for each value.
+macro_rules! with_activation {
+    ($owner:expr, |$simd:ident, $activation:ident| $pass:expr) => {
+        match $owner.activation {
+            Activation::Tanh => dispatch!($owner.isa, |$simd| {
+                let $activation = Tanh;
+                $pass
+            }),
+            piecewise => dispatch!($owner.isa, |$simd| {
+                let $activation = Slope(if let Activation::Relu { slope } = piecewise { slope } else { 1.0 });
+                $pass
+            }),
+        }
+    };
+}
+
 /// `activation((z - mean) * factor + bias)`, over pieces that are whole pixels.
 pub struct Affine {
     isa: Isa,
     activation: Activation,
-    /// Mean, factor and bias.
-    numbers: [Vec<f32>; 3],
-    repeated: PerChannel<3>,
+    /// One over the deviation.
+    inverse: Vec<f32>,
+    /// The mean, the factor, and what is added to `z * factor`.
+    numbers: PerChannel<3>,
 }
 
 impl Affine {
-    pub fn new(isa: Isa, activation: Activation, mean_factor_bias: [Vec<f32>; 3]) -> Affine {
-        let repeated = PerChannel::new(mean_factor_bias.each_ref().map(Vec::as_slice));
-        Affine { isa, activation, numbers: mean_factor_bias, repeated }
+    pub fn new(
+        isa: Isa,
+        activation: Activation,
+        [mean, inverse]: [Vec<f32>; 2],
+        scale: Option<&[f32]>,
+        bias: Vec<f32>,
+    ) -> Affine {
+        let mut factor = inverse.clone();
+        factor.iter_mut().zip(scale.unwrap_or_default()).for_each(|(factor, scale)| *factor *= scale);
+        let offset = bias.iter().zip(&mean).zip(&factor).map(|((bias, mean), factor)| bias - mean * factor).collect();
+        Affine { isa, activation, inverse, numbers: PerChannel::new([mean, factor, offset]) }
     }
 
-    pub fn apply(&self, z: Operand, addend: Operand, y: &mut [f32]) {
-        let activation = self.activation;
-        dispatch!(self.isa, |simd| self.repeated.pass(
-            simd,
-            (y.len(), [z, addend]),
-            y,
-            #[inline(always)]
-            move |[mean, factor, bias], [z, addend]| (
-                activate(activation, (z - mean).mul_add(factor, bias)) + addend,
-                []
-            )
-        ));
-    }
-
-    /// With `g` the gradient before the activation, returns the sums of `g` and of `g * (z - mean)`, and writes
-    /// `g * factor` unless `out` is empty.
-    pub fn backward(&self, z: &[f32], gradient: &[f32], out: &mut [f32]) -> [Vec<f32>; 2] {
-        let activation = self.activation;
-        dispatch!(self.isa, |simd| self.repeated.pass(
-            simd,
-            (z.len(), [Operand::Values(z), Operand::Values(gradient)]),
-            out,
-            #[inline(always)]
-            move |[mean, factor, bias], [z, gradient]| {
-                let g = through(activation, (z - mean).mul_add(factor, bias), gradient);
-                (g * factor, [g, g * (z - mean)])
-            }
-        ))
-    }
-
-    /// A function of `(z, gradient, out)` that writes the gradient of `z` when the mean and the `inverse` deviation were
-    /// measured on `z` itself, over `count` pixels. `sums` are the two of [`Affine::backward`], end to end.
-    pub fn backward_measured(
-        &self,
-        inverse: &[f32],
-        sums: &[f32],
-        count: usize,
-    ) -> impl Fn(&[f32], &[f32], &mut [f32]) + Sync + use<> {
-        let (isa, activation, [mean, factor, bias]) = (self.isa, self.activation, &self.numbers);
-        let share = |channel: usize, sum: f32| -factor[channel] * sum / count as f32;
-        let offset: Vec<_> = (0..mean.len()).map(|c| share(c, sums[c])).collect();
-        let slope: Vec<_> = (0..mean.len()).map(|c| share(c, sums[mean.len() + c] * inverse[c] * inverse[c])).collect();
-        let numbers = PerChannel::new([mean, factor, bias, &slope, &offset]);
-        move |z, gradient, out| {
-            dispatch!(isa, |simd| numbers.pass(
+    pub fn apply(&self, z: Operand, addend: Option<&[f32]>, y: &mut [f32]) {
+        with_activation!(self, |simd, activation| match addend {
+            None => self.numbers.pass(
                 simd,
-                (z.len(), [Operand::Values(z), Operand::Values(gradient)]),
-                out,
+                (y.len(), [z]),
+                Some(y),
                 #[inline(always)]
-                move |[mean, factor, bias, slope, offset], [z, gradient]| {
-                    let g = through(activation, (z - mean).mul_add(factor, bias), gradient);
-                    (g.mul_add(factor, (z - mean).mul_add(slope, offset)), [])
-                }
-            ));
+                move |[_, factor, offset], [z]| (activation.of(z.mul_add(factor, offset)), [])
+            ),
+            Some(addend) => self.numbers.pass(
+                simd,
+                (y.len(), [z, Operand::Values(addend)]),
+                Some(y),
+                #[inline(always)]
+                move |[_, factor, offset], [z, addend]| (activation.of(z.mul_add(factor, offset)) + addend, [])
+            ),
+        });
+    }
+
+    /// To `z`, or else to `y` in place, which is the lines from offset `at` of maps of the addend's shape.
+    pub fn apply_adding(&self, z: Option<&[f32]>, (addend, at): (Option<Maps>, usize), y: &mut [f32]) {
+        let z_from = |at: usize| z.map_or(Operand::Output, |z| Operand::Values(&z[at..]));
+        let Some(addend) = addend else { return self.apply(z_from(0), None, y) };
+        let (line_len, lines) = (addend.line_len(), ADDEND_VALUES.div_ceil(addend.line_len()));
+        for (done, y) in (0..).step_by(lines * line_len).zip(y.chunks_mut(lines * line_len)) {
+            let first = (at + done) / line_len;
+            self.apply(z_from(done), Some(&addend.lines(first..first + y.len() / line_len)), y);
         }
     }
+
+    /// With `g` the gradient before the activation, returns the sums of `g` and of `g * (z - mean)`, end to end, and
+    /// writes `g * factor` if given a place.
+    pub fn backward(&self, z: &[f32], gradient: Operand, out: Option<&mut [f32]>) -> Vec<f32> {
+        let operands = (z.len(), [Operand::Values(z), gradient]);
+        // Each arm gets a loop of its own, with no choice in it.
+        with_activation!(self, |simd, activation| match out {
+            Some(out) => self.numbers.pass(simd, operands, Some(out), sifting(activation)),
+            None => self.numbers.pass(simd, operands, None, sifting(activation)),
+        })
+    }
+
+    /// From the sums of [`Affine::backward`].
+    pub fn scale_and_bias_gradients(&self, sums: &[f32]) -> (Vec<f32>, Vec<f32>) {
+        let (plain, weighted) = sums.split_at(self.inverse.len());
+        (weighted.iter().zip(&self.inverse).map(|(sum, inverse)| sum * inverse).collect(), plain.to_vec())
+    }
+
+    /// For a mean and a deviation that were measured on `z` itself, over this many pixels, from the same sums.
+    pub fn correction(&self, sums: &[f32], pixels: usize) -> Correction {
+        let (&Affine { isa, activation, ref inverse, .. }, [mean, factor, offset]) = (self, self.numbers.by_channel());
+        let (plain, weighted) = sums.split_at(inverse.len());
+        let share = |(sum, factor): (&f32, &f32)| -factor * sum / pixels as f32;
+        let slope =
+            weighted.iter().zip(factor).map(share).zip(inverse).map(|(share, inverse)| share * inverse * inverse);
+        let (slope, level): (Vec<_>, _) = (slope.collect(), plain.iter().zip(factor).map(share));
+        let level = level.zip(mean).zip(&slope).map(|((level, mean), slope)| level - mean * slope).collect();
+        Correction { isa, activation, numbers: PerChannel::new([factor.into(), offset.into(), slope, level]) }
+    }
 }
 
-#[inline(always)]
-fn activate<S: Vectors>(activation: Activation, u: Vector<S>) -> Vector<S> {
-    match activation {
-        Activation::None => u,
-        Activation::Relu { slope } => u.if_positive(u, u.scale(slope)),
-        Activation::Tanh => tanh(u),
+/// The gradient of `z` through a norm that measured it.
+pub struct Correction {
+    isa: Isa,
+    activation: Activation,
+    numbers: PerChannel<4>,
+}
+
+impl Correction {
+    pub fn apply(&self, z: &[f32], gradient: &[f32], out: &mut [f32]) {
+        with_activation!(self, |simd, activation| self.numbers.pass(
+            simd,
+            (z.len(), [Operand::Values(z), Operand::Values(gradient)]),
+            Some(out),
+            #[inline(always)]
+            move |[factor, offset, slope, level], [z, gradient]| {
+                let g = activation.through(z.mul_add(factor, offset), gradient);
+                (g.mul_add(factor, z.mul_add(slope, level)), [])
+            }
+        ));
     }
 }
 
-/// The gradient of `u`, from that of its activation.
+/// The rule of [`Affine::backward`].
 #[inline(always)]
-fn through<S: Vectors>(activation: Activation, u: Vector<S>, gradient: Vector<S>) -> Vector<S> {
-    match activation {
-        Activation::None => gradient,
-        Activation::Relu { slope } => u.if_positive(gradient, gradient.scale(slope)),
-        Activation::Tanh => gradient - gradient * tanh(u) * tanh(u),
+fn sifting<S: Vectors>(
+    activation: impl Activate,
+) -> impl Fn([Vector<S>; 3], [Vector<S>; 2]) -> (Vector<S>, [Vector<S>; 2]) {
+    #[inline(always)]
+    move |[mean, factor, offset], [z, gradient]| {
+        let g = activation.through(z.mul_add(factor, offset), gradient);
+        (g * factor, [g, g * (z - mean)])
     }
-}
-
-/// Lambert's continued fraction at a quarter of `u`, and then the double-angle formula twice.
-#[inline(always)]
-fn tanh<S: Vectors>(u: Vector<S>) -> Vector<S> {
-    // Beyond this, tanh rounds to 1.
-    let (limit, one) = (Vector::splat(u.0, 9.0), Vector::splat(u.0, 1.0));
-    let u = (u - limit).if_positive(limit, u);
-    let x = (limit.scale(-1.0) - u).if_positive(limit.scale(-1.0), u).scale(0.25);
-    let (mut above, mut below) = (Vector::splat(u.0, 13.0), one);
-    for odd in [11.0, 9.0, 7.0, 5.0, 3.0, 1.0] {
-        (above, below) = (above.scale_add(odd, x * x * below), above);
-    }
-    (above, below) = (x * below / above, one);
-    for _ in 0..2 {
-        (above, below) = ((above * below).scale(2.0), above.mul_add(above, below * below));
-    }
-    above / below
 }

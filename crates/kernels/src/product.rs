@@ -1,97 +1,104 @@
 //! The matrix product that does nearly all the arithmetic.
 //!
 //! A block of sums stays in registers while a word of the left operand is broadcast against a row of the right. The
-//! left operand is read where it lies, through steps, so the patches of a convolution are never copied out.
+//! left operand is read where it lies, through tables of offsets, so the patches of a convolution are never copied out.
 
 #![allow(unsafe_code)]
 
-use crate::matrix::MatrixMut;
+use crate::ahead::Ahead;
+use crate::matrix::{Matrix, MatrixMut};
 use crate::panel::Format;
-use crate::simd::{Isa, Vector, Vectors, dispatch, prefetch};
+use crate::simd::{CACHE_LINE_WORDS, Isa, Vector, Vectors, dispatch, prefetch};
 
-const CACHE_LINE_WORDS: usize = 16;
-
-/// Word `k` of run `r` of row `i` is at `i * row_step + r * run_step + k * word_step`. Steps are in bytes, since a
-/// pair of 16-bit numbers may start at either half of a word.
+/// Word `k` of row `i` is at `rows[i] + words[k]`. Offsets are in bytes, since a pair of 16-bit numbers may start at
+/// either half of a word.
 #[derive(Clone, Copy)]
 pub struct Left<'a> {
     pub bytes: &'a [u8],
-    pub row_step: usize,
-    pub runs: usize,
-    pub run_step: usize,
-    /// In a run.
-    pub words: usize,
-    pub word_step: usize,
-    /// For [`Format::I16`], each row's unit.
+    pub rows: &'a [u32],
+    pub words: &'a [u32],
+    /// For [`Format::I16`], a column of each row's unit.
     #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
-    pub units: &'a [f32],
-    /// To be fetched into the cache meanwhile, after the right operand's.
-    pub next: &'a [f32],
+    pub units: Matrix<'a>,
 }
 
 impl<'a> Left<'a> {
-    /// One run, with steps in words.
-    pub fn new(values: &'a [f32], row_step: usize, words: usize, word_step: usize) -> Left<'a> {
-        let (bytes, row_step, word_step) = (bytemuck::cast_slice(values), 4 * row_step, 4 * word_step);
-        Left { bytes, row_step, runs: 1, run_step: 0, words, word_step, units: &[], next: &[] }
+    pub fn new(values: &'a [f32], rows: &'a [u32], words: &'a [u32]) -> Left<'a> {
+        Left { bytes: bytemuck::cast_slice(values), rows, words, units: Matrix::new(&[], 1) }
     }
 }
 
-/// A row of whole vectors for each word of each run of the left operand.
+/// The offset of each point of a grid with these counts and steps, last axis fastest.
+pub fn offsets<const N: usize>(axes: [(usize, usize); N]) -> Vec<u32> {
+    let mut offsets = vec![0; axes.iter().map(|(count, _)| count).product()];
+    let mut inner = offsets.len().min(1);
+    for (count, step) in axes.into_iter().rev() {
+        let (first, rest) = offsets.split_at_mut(inner);
+        if inner == 1 {
+            rest[..count - 1].iter_mut().zip(1_u32..).for_each(|(to, index)| *to = index * step as u32);
+        } else {
+            for (index, copy) in (1..count).zip(rest.chunks_exact_mut(inner.max(1))) {
+                copy.iter_mut().zip(&*first).for_each(|(to, offset)| *to = offset + (index * step) as u32);
+            }
+        }
+        inner *= count;
+    }
+    offsets
+}
+
+/// The offsets in bytes of `count` places that are `step` words apart.
+pub fn every(count: usize, step: usize) -> Vec<u32> {
+    offsets([(count, 4 * step)])
+}
+
+/// A row of whole vectors for each word of the left operand.
 #[derive(Clone, Copy)]
 pub struct Right<'a> {
     pub words: &'a [f32],
     pub step: usize,
     /// For [`Format::I16`], each column's unit.
     pub units: &'a [f32],
-    /// To be fetched into the cache meanwhile.
-    pub next: &'a [f32],
 }
 
 impl<'a> Right<'a> {
     pub fn new(words: &'a [f32], step: usize) -> Right<'a> {
-        Right { words, step, units: &[], next: &[] }
+        Right { words, step, units: &[] }
     }
 }
 
-/// What happens to the output's earlier values.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Store {
-    Replace,
-    Add,
+/// Where a product goes.
+pub struct Target<'a> {
+    pub matrix: MatrixMut<'a>,
+    /// The matrix's row for each of the product's, unless they are the same.
+    pub rows: Option<&'a [u32]>,
+    /// Whether the matrix's earlier values are added.
+    pub adds: bool,
 }
 
-impl Store {
+impl<'a> Target<'a> {
+    pub fn new(matrix: MatrixMut<'a>) -> Target<'a> {
+        Target::term(matrix, 0)
+    }
+
     /// For term `index` of a sum.
-    pub fn term(index: usize) -> Store {
-        if index == 0 { Store::Replace } else { Store::Add }
+    pub fn term(matrix: MatrixMut<'a>, index: usize) -> Target<'a> {
+        Target { matrix, rows: None, adds: index > 0 }
     }
 }
 
-/// `out = left × right`, for at most [`Isa::panel_columns`] columns.
+/// `target = left × right`, for at most [`Isa::panel_columns`] columns.
 ///
 /// # Panics
 /// If an operand is too small, or `isa` cannot multiply `format`.
-pub fn multiply(isa: Isa, format: Format, left: Left, right: Right, mut out: MatrixMut, store: Store) {
-    let [rows, columns] = out.shape();
-    if rows == 0 || columns == 0 {
-        return;
-    }
-    let padded_columns = columns.next_multiple_of(isa.lanes());
-    assert!(columns <= isa.panel_columns());
-    if left.runs * left.words > 0 {
-        let last = (rows - 1) * left.row_step + (left.runs - 1) * left.run_step + (left.words - 1) * left.word_step;
-        assert!(last + 4 <= left.bytes.len());
-        assert!((left.runs * left.words - 1) * right.step + padded_columns <= right.words.len());
-    }
-    let (start, out_step) = out.as_raw();
-    let job = &Job { left, right, out: start, out_step, rows, columns, store };
-    // SAFETY: every access was checked above, and the 16-bit instructions are checked here.
+pub fn multiply(isa: Isa, format: Format, left: Left, right: Right, mut target: Target, ahead: &mut Ahead) {
+    let ([out_height, columns], (out, out_step)) = (target.matrix.shape(), target.matrix.as_raw());
+    let job = &Job { left, right, out, out_height, out_step, out_rows: target.rows, columns, adds: target.adds };
+    // SAFETY: the 16-bit instructions are checked here.
     unsafe {
         match (format, isa) {
-            (Format::F32, _) => dispatch!(isa, |simd| job.run::<_, Floats>(simd)),
+            (Format::F32, _) => dispatch!(isa, |simd| job.run::<_, Floats>(simd, ahead)),
             #[cfg(target_arch = "x86_64")]
-            (_, Isa::Avx512(simd)) if isa.has_16_bit_products() => pairs::run(simd, format, job),
+            (_, Isa::Avx512(simd)) if isa.has_16_bit_products() => pairs::run(simd, format, job, ahead),
             _ => panic!("{} does not multiply {format:?}", isa.name()),
         }
     }
@@ -103,10 +110,10 @@ trait Arithmetic<S: Vectors> {
     /// The CPU must have the instruction.
     unsafe fn multiply_add(left: Vector<S>, right: Vector<S>, sum: Vector<S>) -> Vector<S>;
 
-    /// The value of the sum at this row and first column.
+    /// The values of the sums in this row.
     #[inline(always)]
-    fn value(sum: Vector<S>, _job: &Job, _row: usize, _column: usize) -> Vector<S> {
-        sum
+    fn values<const VECTORS: usize>(sums: [Vector<S>; VECTORS], _job: &Job, _row: usize) -> [Vector<S>; VECTORS] {
+        sums
     }
 }
 
@@ -119,125 +126,138 @@ impl<S: Vectors> Arithmetic<S> for Floats {
     }
 }
 
-/// Operands whose sizes [`multiply`] has checked. That is what makes its methods safe to call.
+#[derive(Clone, Copy)]
 struct Job<'a> {
     left: Left<'a>,
     right: Right<'a>,
     out: *mut f32,
+    out_height: usize,
     out_step: usize,
-    rows: usize,
+    out_rows: Option<&'a [u32]>,
     columns: usize,
-    store: Store,
+    adds: bool,
 }
 
 impl Job<'_> {
+    /// Checks every access that the other methods make.
     #[inline(always)]
-    unsafe fn run<S: Vectors, A: Arithmetic<S>>(&self, simd: S) {
-        // The tallest blocks whose sums and operands fit in the vector registers, and row offsets in the others.
+    fn check<S: Vectors>(&self) {
+        #[inline(always)]
+        fn furthest(offsets: &[u32]) -> usize {
+            offsets.iter().fold(0, |furthest, &offset| offset.max(furthest)) as usize
+        }
+        let Job { left, right, columns, out_height, out_rows, .. } = *self;
+        assert!(columns <= S::PANEL_VECTORS * S::F32_LANES);
+        assert!(furthest(left.rows) + furthest(left.words) + 4 <= left.bytes.len());
+        assert!((left.words.len() - 1) * right.step + columns.next_multiple_of(S::F32_LANES) <= right.words.len());
+        assert!(out_rows.map_or(left.rows.len() - 1, furthest) < out_height);
+    }
+
+    /// # Safety
+    /// The CPU must have the instructions of `A`.
+    #[inline(always)]
+    unsafe fn run<S: Vectors, A: Arithmetic<S>>(self, simd: S, ahead: &mut Ahead) {
+        assert!(!self.left.words.is_empty() && self.columns > 0);
+        if self.left.rows.is_empty() {
+            return;
+        }
+        self.check::<S>();
+        // The tallest blocks whose sums and operands fit in the vector registers, and rows' starts in the others.
         unsafe {
             match (self.columns.div_ceil(S::F32_LANES), S::PANEL_VECTORS) {
-                (1, _) => self.blocks::<S, A, 12, 1>(simd),
-                (_, 2) => self.blocks::<S, A, 6, 2>(simd),
-                (2, _) => self.blocks::<S, A, 8, 2>(simd),
-                (3, _) => self.blocks::<S, A, 8, 3>(simd),
-                _ => self.blocks::<S, A, 6, 4>(simd),
+                (1, _) => self.blocks::<S, A, 9, 4, 1>(simd, ahead),
+                (_, 2) => self.blocks::<S, A, 6, 3, 2>(simd, ahead),
+                (2, _) => self.blocks::<S, A, 8, 4, 2>(simd, ahead),
+                (3, _) => self.blocks::<S, A, 8, 4, 3>(simd, ahead),
+                _ => self.blocks::<S, A, 6, 3, 4>(simd, ahead),
             }
         }
     }
 
     #[inline(always)]
-    unsafe fn blocks<S: Vectors, A: Arithmetic<S>, const ROWS: usize, const VECTORS: usize>(&self, simd: S) {
-        let mut row = 0;
-        while row < self.rows {
-            row += unsafe {
-                match self.rows - row {
-                    left if left >= ROWS => self.block::<S, A, ROWS, VECTORS>(simd, row),
-                    8.. if VECTORS == 1 => self.block::<S, A, 8, 1>(simd, row),
-                    4.. => self.block::<S, A, 4, VECTORS>(simd, row),
-                    2.. => self.block::<S, A, 2, VECTORS>(simd, row),
-                    _ => self.block::<S, A, 1, VECTORS>(simd, row),
+    unsafe fn blocks<S: Vectors, A: Arithmetic<S>, const TALL: usize, const SHORT: usize, const VECTORS: usize>(
+        &self,
+        simd: S,
+        ahead: &mut Ahead,
+    ) {
+        let Job { left, right, .. } = self;
+        for row in (0..left.rows.len()).step_by(TALL) {
+            // Each block fetches a cache line for each word, until there are none left.
+            let ahead = ahead.take(left.words.len()).unwrap_or(right.words.as_ptr());
+            unsafe {
+                if left.rows.len() - row > SHORT {
+                    self.store::<S, A, TALL, VECTORS>(self.block::<S, A, TALL, VECTORS>(simd, row, ahead), row);
+                } else {
+                    self.store::<S, A, SHORT, VECTORS>(self.block::<S, A, SHORT, VECTORS>(simd, row, ahead), row);
                 }
-            };
+            }
         }
     }
 
-    /// Returns the number of rows that it did.
+    /// Past the last row, it repeats that one.
     #[inline(always)]
     unsafe fn block<S: Vectors, A: Arithmetic<S>, const ROWS: usize, const VECTORS: usize>(
         &self,
         simd: S,
         first_row: usize,
-    ) -> usize {
-        let Job { left, right, out, out_step, columns, store, .. } = *self;
-        let lanes = S::F32_LANES;
-        let mut sums = [[Vector::zero(simd); VECTORS]; ROWS];
-        let mut right_row = right.words.as_ptr();
-        // Each block fetches a cache line for each word, until there are none left.
-        let fetched = first_row / ROWS * left.runs * left.words * CACHE_LINE_WORDS;
-        let (mut ahead, ahead_step) =
-            match right.next.get(fetched).or_else(|| left.next.get(fetched - right.next.len())) {
-                Some(word) => (std::ptr::from_ref(word), CACHE_LINE_WORDS),
-                None => (right_row, 0),
-            };
-        for run in 0..left.runs {
-            let mut word = left.bytes.as_ptr().wrapping_add(first_row * left.row_step + run * left.run_step);
-            for _ in 0..left.words {
-                let mut factors = [Vector::zero(simd); VECTORS];
+        mut ahead: *const f32,
+    ) -> [[Vector<S>; VECTORS]; ROWS] {
+        let Job { left, right, .. } = self;
+        let mut starts = [left.bytes.as_ptr(); ROWS];
+        for row in 0..ROWS {
+            starts[row] = starts[row].wrapping_add(left.rows[(first_row + row).min(left.rows.len() - 1)] as usize);
+        }
+        let (mut sums, mut right_row) = ([[Vector::zero(simd); VECTORS]; ROWS], right.words.as_ptr());
+        for &word in left.words {
+            let mut factors = [Vector::zero(simd); VECTORS];
+            for vector in 0..VECTORS {
+                factors[vector] = unsafe { Vector::read(simd, right_row.add(vector * S::F32_LANES)) };
+            }
+            for row in 0..ROWS {
+                let value =
+                    Vector::splat(simd, unsafe { starts[row].add(word as usize).cast::<f32>().read_unaligned() });
                 for vector in 0..VECTORS {
-                    factors[vector] = unsafe { Vector::read(simd, right_row.add(vector * lanes)) };
-                }
-                for row in 0..ROWS {
-                    let value = unsafe { word.add(row * left.row_step).cast::<f32>().read_unaligned() };
-                    let value = Vector::splat(simd, value);
-                    for vector in 0..VECTORS {
-                        sums[row][vector] = unsafe { A::multiply_add(value, factors[vector], sums[row][vector]) };
-                    }
-                }
-                if VECTORS > 1 {
-                    prefetch(ahead);
-                    ahead = ahead.wrapping_add(ahead_step);
-                }
-                word = word.wrapping_add(left.word_step);
-                right_row = right_row.wrapping_add(right.step);
-            }
-        }
-        for row in 0..ROWS {
-            for vector in 0..VECTORS {
-                sums[row][vector] = A::value(sums[row][vector], self, first_row + row, vector * lanes);
-            }
-        }
-        let out = out.wrapping_add(first_row * out_step);
-        if columns < VECTORS * lanes {
-            unsafe { store_ragged(sums, out, out_step, columns, store) };
-            return ROWS;
-        }
-        for row in 0..ROWS {
-            for vector in 0..VECTORS {
-                unsafe {
-                    let (to, sum) = (out.add(row * out_step + vector * lanes), sums[row][vector]);
-                    if store == Store::Add { sum + Vector::read(simd, to) } else { sum }.write(to);
+                    sums[row][vector] = unsafe { A::multiply_add(value, factors[vector], sums[row][vector]) };
                 }
             }
+            prefetch(ahead);
+            ahead = ahead.wrapping_add(CACHE_LINE_WORDS);
+            right_row = right_row.wrapping_add(right.step);
         }
-        ROWS
+        sums
     }
-}
 
-/// Stores a block whose last vector is not full.
-#[inline(always)]
-unsafe fn store_ragged<S: Vectors, const ROWS: usize, const VECTORS: usize>(
-    sums: [[Vector<S>; VECTORS]; ROWS],
-    out: *mut f32,
-    out_step: usize,
-    columns: usize,
-    store: Store,
-) {
-    for (row, sums) in sums.into_iter().enumerate() {
-        let row = unsafe { std::slice::from_raw_parts_mut(out.add(row * out_step), columns) };
-        for (to, sum) in row.chunks_mut(S::F32_LANES).zip(sums) {
-            let simd = sum.0;
-            let sum = if store == Store::Add { sum + Vector(simd, simd.partial_load_f32s(to)) } else { sum };
-            simd.partial_store_f32s(to, sum.1);
+    #[inline(always)]
+    unsafe fn store<S: Vectors, A: Arithmetic<S>, const ROWS: usize, const VECTORS: usize>(
+        &self,
+        sums: [[Vector<S>; VECTORS]; ROWS],
+        first_row: usize,
+    ) {
+        // Written out, since only then do the sums stay in registers.
+        macro_rules! unrolled {
+            ($($index:literal)*) => {
+                $(if $index < ROWS && first_row + $index < self.left.rows.len() {
+                    let row = first_row + $index;
+                    unsafe { self.store_row(A::values(sums[$index % ROWS], self, row), row) };
+                })*
+            };
+        }
+        unrolled!(0 1 2 3 4 5 6 7 8);
+    }
+
+    #[inline(always)]
+    unsafe fn store_row<S: Vectors, const VECTORS: usize>(&self, values: [Vector<S>; VECTORS], row: usize) {
+        let (lanes, row) = (S::F32_LANES, self.out_rows.map_or(row, |rows| rows[row] as usize));
+        for vector in 0..VECTORS {
+            let (to, value @ Vector(simd, _)) =
+                (self.out.wrapping_add(row * self.out_step + vector * lanes), values[vector]);
+            if vector + 1 < VECTORS || self.columns == VECTORS * lanes {
+                unsafe { if self.adds { value + Vector::read(simd, to) } else { value }.write(to) };
+            } else {
+                let to = unsafe { std::slice::from_raw_parts_mut(to, self.columns - vector * lanes) };
+                let value = if self.adds { value + Vector(simd, simd.partial_load_f32s(to)) } else { value };
+                simd.partial_store_f32s(to, value.1);
+            }
         }
     }
 }
@@ -245,14 +265,14 @@ unsafe fn store_ragged<S: Vectors, const ROWS: usize, const VECTORS: usize>(
 /// AVX-512's products of pairs of 16-bit numbers.
 #[cfg(target_arch = "x86_64")]
 mod pairs {
-    use super::{Arithmetic, Format, Job, Vector};
+    use super::{Ahead, Arithmetic, Format, Job, Vector};
     use bytemuck::cast;
     use pulp::x86::V4;
     use std::arch::x86_64::{__m512, __m512bh, _mm512_dpbf16_ps, _mm512_dpwssd_epi32};
 
     #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,avx512bf16,avx512vnni")]
-    pub unsafe fn run(simd: V4, format: Format, job: &Job) {
-        unsafe { if format == Format::Bf16 { job.run::<_, Bf16>(simd) } else { job.run::<_, I16>(simd) } }
+    pub unsafe fn run(simd: V4, format: Format, job: &Job, ahead: &mut Ahead) {
+        unsafe { if format == Format::Bf16 { job.run::<_, Bf16>(simd, ahead) } else { job.run::<_, I16>(simd, ahead) } }
     }
 
     struct Bf16;
@@ -274,10 +294,18 @@ mod pairs {
         }
 
         #[inline(always)]
-        fn value(sum: Vector<V4>, job: &Job, row: usize, column: usize) -> Vector<V4> {
-            let simd = sum.0;
-            let sum = Vector(simd, cast(simd.avx512f._mm512_cvtepi32_ps(cast(sum.1))));
-            sum.scale(job.left.units[row]) * Vector::load(simd, &job.right.units[column..])
+        fn values<const VECTORS: usize>(
+            mut sums: [Vector<V4>; VECTORS],
+            job: &Job,
+            row: usize,
+        ) -> [Vector<V4>; VECTORS] {
+            let (unit, units) = (job.left.units.values[row * job.left.units.step], &job.right.units[..16 * VECTORS]);
+            for vector in 0..VECTORS {
+                let Vector(simd, sum) = sums[vector];
+                let sum = Vector(simd, cast(simd.avx512f._mm512_cvtepi32_ps(cast(sum))));
+                sums[vector] = sum.scale(unit) * Vector::load(simd, &units[16 * vector..]);
+            }
+            sums
         }
     }
 }

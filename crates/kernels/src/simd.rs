@@ -7,6 +7,10 @@ use std::sync::LazyLock;
 /// Names the instruction set to use in place of the best one, for benchmarks.
 const OVERRIDE_VARIABLE: &str = "PAREIDO_SIMD";
 
+/// Of the widest vector.
+pub const MAX_LANES: usize = 16;
+pub const CACHE_LINE_WORDS: usize = 16;
+
 /// An instruction set that this CPU has.
 #[derive(Clone, Copy, Debug)]
 pub enum Isa {
@@ -142,6 +146,16 @@ pub fn prefetch<T>(_address: *const T) {
     }
 }
 
+/// `N` places of `len` values that are `step` apart, with one check for them all.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub fn strided<T, const N: usize>(values: &mut [T], step: usize, len: usize) -> impl Iterator<Item = &mut [T]> {
+    assert!(len <= step && step <= values.len() && (N - 1) * step + len <= values.len());
+    let start = values.as_mut_ptr();
+    // SAFETY: the places lie within the values, and do not overlap.
+    (0..N).map(move |index| unsafe { std::slice::from_raw_parts_mut(start.add(index * step), len) })
+}
+
 /// What the kernels need to know of an instruction set.
 pub trait Vectors: Simd {
     /// Whether there is an instruction for `a * b + c`.
@@ -156,6 +170,17 @@ pub trait Vectors: Simd {
     fn store_low_halves(self, words: Self::u32s, to: &mut [u16]) {
         to.iter_mut().zip(bytemuck::cast_slice::<_, u32>(&[words])).for_each(|(to, &word)| *to = word as u16);
     }
+
+    /// The even lanes and the odd lanes of two vectors end to end.
+    #[inline(always)]
+    fn unzip(self, vectors: [Self::f32s; 2]) -> [Self::f32s; 2] {
+        let mut halves = vectors;
+        let (from, to) = (bytemuck::cast_slice::<_, f32>(&vectors), bytemuck::cast_slice_mut::<_, f32>(&mut halves));
+        for lane in 0..Self::F32_LANES {
+            (to[lane], to[Self::F32_LANES + lane]) = (from[2 * lane], from[2 * lane + 1]);
+        }
+        halves
+    }
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -163,6 +188,18 @@ impl Vectors for pulp::x86::V4 {
     #[inline(always)]
     fn store_low_halves(self, words: Self::u32s, to: &mut [u16]) {
         to.copy_from_slice(&bytemuck::cast::<_, [u16; 16]>(self.avx512f._mm512_cvtepi32_epi16(bytemuck::cast(words))));
+    }
+
+    #[inline(always)]
+    fn unzip(self, [first, second]: [Self::f32s; 2]) -> [Self::f32s; 2] {
+        use bytemuck::cast;
+        const EVEN: [u32; 16] = [0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30];
+        const ODD: [u32; 16] = [1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31];
+        let (first, second, avx) = (cast(first), cast(second), self.avx512f);
+        cast([
+            avx._mm512_permutex2var_ps(first, cast(EVEN), second),
+            avx._mm512_permutex2var_ps(first, cast(ODD), second),
+        ])
     }
 }
 #[cfg(target_arch = "x86_64")]
@@ -207,6 +244,24 @@ impl<S: Vectors> Vector<S> {
         S::as_mut_simd_f32s(to).0[0] = self.1;
     }
 
+    /// The first values of `from`, and zeros if there are too few.
+    #[inline(always)]
+    pub fn load_some(simd: S, from: &[f32]) -> Self {
+        if from.len() >= S::F32_LANES { Vector::load(simd, from) } else { Vector(simd, simd.partial_load_f32s(from)) }
+    }
+
+    /// As many lanes as there is room for.
+    #[inline(always)]
+    pub fn store_some(self, to: &mut [f32]) {
+        if to.len() >= S::F32_LANES { self.store(to) } else { self.0.partial_store_f32s(to, self.1) }
+    }
+
+    /// With zeros in all but this many lanes.
+    #[inline(always)]
+    pub fn first(self, lanes: usize) -> Self {
+        Vector::load_some(self.0, &bytemuck::cast_slice(&[self.1])[..lanes])
+    }
+
     /// # Safety
     /// A whole vector must be readable there.
     #[inline(always)]
@@ -248,8 +303,32 @@ impl<S: Vectors> Vector<S> {
     }
 
     #[inline(always)]
-    pub fn sum(self) -> f32 {
-        self.0.reduce_sum_f32s(self.1)
+    pub fn max(self, other: Self) -> Self {
+        Vector(self.0, self.0.max_f32s(self.1, other.1))
+    }
+
+    #[inline(always)]
+    pub fn sqrt(self) -> Self {
+        Vector(self.0, self.0.sqrt_f32s(self.1))
+    }
+
+    /// See [`Vectors::unzip`].
+    #[inline(always)]
+    pub fn unzip(self, next: Self) -> [Self; 2] {
+        let [even, odd] = self.0.unzip([self.1, next.1]);
+        [Vector(self.0, even), Vector(self.0, odd)]
+    }
+
+    /// Each lane gets the sum of one vector's lanes.
+    #[inline(always)]
+    pub fn sum_each(mut vectors: [Self; MAX_LANES]) -> Self {
+        for round in 1..=S::F32_LANES.ilog2() {
+            for pair in 0..S::F32_LANES >> round {
+                let [even, odd] = vectors[2 * pair].unzip(vectors[2 * pair + 1]);
+                vectors[pair] = even + odd;
+            }
+        }
+        vectors[0]
     }
 }
 

@@ -1,9 +1,15 @@
-//! Threads and buffers.
+//! How work is shared between threads.
 
+use crate::maps::add;
+use crate::simd::{Isa, dispatch};
 use rayon::prelude::*;
+use std::ops::Range;
 
 /// A task that does little to each value has about this many.
-const LIGHT_VALUES: usize = 16 << 10;
+const LIGHT_VALUES: usize = 32 << 10;
+/// Work is dealt into at most this many partial sums, and fewer if those would hold over `PART_VALUES` in all.
+const PARTS: usize = 16;
+const PART_VALUES: usize = 256 << 10;
 
 /// Runs `job` on one of the pool's threads. Handing work to the pool from outside takes tens of microseconds each
 /// time, so wrap a whole training step or more in this.
@@ -21,17 +27,49 @@ pub fn map<T: Send, R: Send>(tasks: impl IntoIterator<Item = T>, work: impl Fn(T
     }
 }
 
-/// Cuts maps into bands of `rows` lines: each one's picture, first row and values.
-pub fn bands(values: &mut [f32], shape: [usize; 4], rows: usize) -> impl Iterator<Item = (usize, usize, &mut [f32])> {
-    let line = shape[2] * shape[3];
-    values.chunks_mut(shape[1] * line).enumerate().flat_map(move |(picture, values)| {
-        values.chunks_mut(rows * line).enumerate().map(move |(band, values)| (picture, band * rows, values))
-    })
+/// Does both, perhaps side by side.
+pub fn join<A: Send, B: Send>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B + Send) -> (A, B) {
+    if rayon::current_num_threads() == 1 { (first(), second()) } else { rayon::join(first, second) }
 }
 
-/// Bands for work that does little to each value.
-pub fn light_bands(values: &mut [f32], shape: [usize; 4]) -> impl Iterator<Item = (usize, usize, &mut [f32])> {
-    bands(values, shape, LIGHT_VALUES.div_ceil(shape[2] * shape[3]))
+/// Some rows of one picture, or some whole pictures.
+#[derive(Clone)]
+pub struct Band {
+    pub pictures: Range<usize>,
+    pub rows: Range<usize>,
+    pub lines: Range<usize>,
+}
+
+impl Band {
+    /// Bands of `lines` lines, or of as many whole pictures as that holds.
+    pub fn cut([pictures, height]: [usize; 2], lines: usize) -> impl Iterator<Item = Band> {
+        ranges(pictures, even_parts(pictures, lines / height)).flat_map(move |pictures| {
+            ranges(height, lines).map(move |rows| {
+                let lines = pictures.start * height + rows.start..(pictures.end - 1) * height + rows.end;
+                Band { pictures: pictures.clone(), rows, lines }
+            })
+        })
+    }
+
+    /// Each line's picture and row.
+    pub fn each_row(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.pictures.clone().flat_map(|picture| self.rows.clone().map(move |row| (picture, row)))
+    }
+}
+
+/// Cuts `0..total` into ranges of `len`, and a last one of what is left.
+pub fn ranges(total: usize, len: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..total).step_by(len).map(move |start| start..total.min(start + len))
+}
+
+/// The range as long that comes next.
+pub fn following(range: &Range<usize>) -> Range<usize> {
+    range.end..range.end + range.len()
+}
+
+/// The lines, of this many values each, in a band for work that does little to each value.
+pub fn light_lines(line_len: usize) -> usize {
+    LIGHT_VALUES.div_ceil(line_len)
 }
 
 /// The size of near-equal parts of `total`, of about `wanted` each. If there are several, there is an even number.
@@ -40,28 +78,25 @@ pub fn even_parts(total: usize, wanted: usize) -> usize {
     total.div_ceil(if parts > 1 { parts.next_multiple_of(2) } else { 1 })
 }
 
-/// Adds up equally long parts, in order.
-pub fn sum_parts(mut parts: Vec<Vec<f32>>) -> Vec<f32> {
-    let Some((total, rest)) = parts.split_first_mut().filter(|(total, _)| !total.is_empty()) else { return Vec::new() };
-    map(total.chunks_mut(LIGHT_VALUES).enumerate(), |(piece, total)| {
-        for part in &*rest {
-            total.iter_mut().zip(&part[piece * LIGHT_VALUES..]).for_each(|(total, value)| *total += value);
-        }
-    });
-    parts.swap_remove(0)
+/// About `wanted`, and near-equal parts of a picture if that is less than its `height`.
+pub fn band_lines(height: usize, wanted: usize) -> usize {
+    if wanted < height { even_parts(height, wanted) } else { wanted }
 }
 
-/// A buffer that its user fills before reading it. Clearing it first would be one more pass over memory.
-///
-/// The allocator hands back recently freed blocks, so buffers are reused while they are still in the cache.
-#[allow(unsafe_code, clippy::uninit_vec)]
-pub fn unfilled(len: usize) -> Vec<f32> {
-    if cfg!(test) {
-        // A value that is read before it is written then spoils the result.
-        return vec![f32::NAN; len];
+/// How many of a sum's `terms`, of `len` values each, one task adds up.
+pub fn terms_per_part(terms: usize, len: usize) -> usize {
+    even_parts(terms, terms.div_ceil((PART_VALUES / len).clamp(2, PARTS)))
+}
+
+/// Adds up equally long parts, in order.
+pub fn sum_parts(mut parts: Vec<Vec<f32>>) -> Vec<f32> {
+    let Some((total, rest)) = parts.split_first_mut() else { return Vec::new() };
+    if !rest.is_empty() {
+        map(total.chunks_mut(LIGHT_VALUES).enumerate(), |(piece, total)| {
+            dispatch!(Isa::best(), |_| for part in &*rest {
+                add(total, &part[piece * LIGHT_VALUES..]);
+            });
+        });
     }
-    let mut buffer = Vec::with_capacity(len);
-    // SAFETY: the capacity is there, and this crate writes each value before it reads it or lets it out.
-    unsafe { buffer.set_len(len) };
-    buffer
+    parts.swap_remove(0)
 }

@@ -24,7 +24,7 @@ impl Case {
 
     fn random(seed: u64) -> Case {
         let rng = &mut ChaCha8Rng::seed_from_u64(seed);
-        let kind = *[Kind::Dense, Kind::Dense, Kind::Depthwise, Kind::Transposed, Kind::Upsampled].choose(rng).unwrap();
+        let kind = *[Kind::Dense, Kind::Dense, Kind::Depthwise, Kind::Transposed].choose(rng).unwrap();
         let [inputs, outputs] = [(); 2].map(|()| *[1, 3, 6, 9, 16, 20, 24, 32, 37, 48, 96, 128].choose(rng).unwrap());
         let kernel = *[1, 2, 3, 3, 3, 3, 4, 7].choose(rng).unwrap();
         let (stride, pad) = (*[1, 1, 1, 2, 2, 3].choose(rng).unwrap(), (kernel - 1) / 2);
@@ -40,7 +40,16 @@ impl Case {
         let smallest =
             conv.kernel - conv.pad - conv.kernel % 2 * conv.pad.min(1) + usize::from(conv.padding == Padding::Reflect);
         let [rows, columns] = [(); 2].map(|()| rng.random_range(smallest..smallest + 13));
-        Case::new(conv, [rng.random_range(1..3), rows, columns, inputs], rng)
+        Case::new(conv, [rng.random_range(1..4), rows, columns, inputs], rng)
+    }
+
+    /// One that Winograd's algorithm does, in 16 bits if it may.
+    fn winograd(seed: u64) -> Case {
+        let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+        let [inputs, outputs] = [(); 2].map(|()| *[32, 48, 64, 80].choose(rng).unwrap());
+        let padding = if rng.random() { Padding::Reflect } else { Padding::Zero };
+        let conv = Conv { kind: Kind::Dense, inputs, outputs, kernel: 3, stride: 1, pad: 1, padding };
+        Case::new(conv, [rng.random_range(1..6), rng.random_range(2..19), rng.random_range(2..19), inputs], rng)
     }
 
     /// The stored input that a tap joins to an output, along one axis.
@@ -49,8 +58,7 @@ impl Case {
         if kind == Kind::Transposed {
             return (0..size).find(|input| input * stride + tap == output + pad);
         }
-        let pixels: Vec<_> =
-            (0..size).flat_map(|at| vec![Some(at); if kind == Kind::Upsampled { 2 } else { 1 }]).collect();
+        let pixels: Vec<_> = (0..size).map(Some).collect();
         let mirror = |at: usize| if padding == Padding::Reflect { pixels[at] } else { None };
         let (before, after) =
             ((1..=pad).rev().map(mirror), (1..=pad).map(|at| mirror((pixels.len() - 1).saturating_sub(at))));
@@ -86,13 +94,16 @@ impl Case {
         let filter = &Filter::new(self.conv, isa, mixed);
         let layer = Layer { filter, weights: &self.weights, norm, scale: None, bias: None, activation };
         let x = Maps::new(&self.x, self.shape);
-        let (y, saved) = layer.forward(x, None, true);
-        let gradients = layer.backward(x, &y, &saved, &self.gradient, Wanted { input: true, weights: true });
-        [y, gradients.input.unwrap(), gradients.weights.unwrap()]
+        let (y, stages) = Chain(&[layer]).forward(x, None, true);
+        let mut found =
+            Chain(&[layer]).backward(x, &y, stages, &self.gradient, Wanted { input: true, weights: &[true] });
+        let [of_weights, ..] = found.layers.remove(0).unwrap();
+        [y, found.input.unwrap(), of_weights]
     }
 
-    fn assert_close(&self, found: [Vec<f32>; 3], wanted: &[Vec<f32>; 3], tolerance: f32, isa: Isa) {
-        for ((found, wanted), what) in found.iter().zip(wanted).zip(["output", "input gradient", "weight gradient"]) {
+    fn assert_close(&self, found: [Vec<f32>; 3], wanted: &[Vec<f32>; 3], tolerances: [f32; 3], isa: Isa) {
+        let parts = ["output", "input gradient", "weight gradient"].into_iter().zip(tolerances);
+        for ((found, wanted), (what, tolerance)) in found.iter().zip(wanted).zip(parts) {
             let error = found.iter().zip(wanted).map(|(a, b)| (a - b).powi(2)).sum::<f32>().sqrt();
             let size = wanted.iter().map(|value| value * value).sum::<f32>().sqrt();
             let is_close = found.len() == wanted.len() && error <= tolerance * size + 1e-5;
@@ -109,9 +120,15 @@ impl Case {
     fn check(&self, isas: &[Isa]) {
         let wanted = self.by_definition();
         for &isa in isas {
-            self.assert_close(self.by_kernels(isa, false, Norm::None, Activation::None), &wanted, 1e-5, isa);
+            self.assert_close(self.by_kernels(isa, false, Norm::None, Activation::None), &wanted, [1e-5; 3], isa);
             if isa.has_16_bit_products() {
-                self.assert_close(self.by_kernels(isa, true, Norm::None, Activation::None), &wanted, 5e-3, isa);
+                // Winograd's weight gradient magnifies the rounding to bf16 about five times.
+                self.assert_close(
+                    self.by_kernels(isa, true, Norm::None, Activation::None),
+                    &wanted,
+                    [5e-3, 5e-3, 2e-2],
+                    isa,
+                );
             }
         }
     }
@@ -123,14 +140,17 @@ fn large_cases() -> impl Iterator<Item = Case> {
     let cases = [
         (Kind::Dense, [16, 32], [3, 1], reflect, [3, 45, 38]),
         (Kind::Dense, [128, 96], [3, 1], zero, [1, 49, 42]),
-        (Kind::Upsampled, [32, 16], [3, 1], reflect, [2, 27, 21]),
+        (Kind::Dense, [32, 48], [3, 1], reflect, [2, 7, 231]),
         (Kind::Dense, [32, 3], [7, 1], reflect, [1, 61, 67]),
         (Kind::Dense, [3, 16], [7, 1], reflect, [1, 67, 61]),
         (Kind::Dense, [272, 80], [4, 1], zero, [1, 14, 17]),
         (Kind::Dense, [32, 32], [3, 2], zero, [2, 75, 61]),
         (Kind::Dense, [16, 32], [1, 1], zero, [5, 75, 61]),
         (Kind::Transposed, [32, 16], [3, 2], zero, [1, 45, 38]),
+        (Kind::Dense, [272, 200], [1, 1], zero, [1, 401, 1]),
+        (Kind::Dense, [48, 96], [4, 2], zero, [7, 20, 20]),
         (Kind::Depthwise, [32, 32], [3, 2], zero, [2, 75, 61]),
+        (Kind::Depthwise, [48, 48], [3, 1], zero, [2, 43, 33]),
     ];
     cases.into_iter().map(move |(kind, [inputs, outputs], [kernel, stride], padding, [pictures, rows, columns])| {
         let conv = Conv { kind, inputs, outputs, kernel, stride, pad: (kernel - 1) / 2, padding };
@@ -141,6 +161,7 @@ fn large_cases() -> impl Iterator<Item = Case> {
 #[test]
 fn random_convolutions_and_their_gradients_match_the_definition() {
     (0..200).for_each(|seed| Case::random(seed).check(Isa::supported()));
+    (0..12).for_each(|seed| Case::winograd(seed).check(&Isa::supported()[..2]));
 }
 
 #[test]
@@ -156,7 +177,7 @@ fn norms_and_activations_agree_across_instruction_sets() {
         let activation = [Activation::Tanh, Activation::Relu { slope: 0.2 }][seed as usize % 2];
         let wanted = case.by_kernels(Isa::Scalar, false, norm, activation);
         for &isa in Isa::supported() {
-            case.assert_close(case.by_kernels(isa, false, norm, activation), &wanted, 1e-3, isa);
+            case.assert_close(case.by_kernels(isa, false, norm, activation), &wanted, [1e-3; 3], isa);
         }
     }
 }

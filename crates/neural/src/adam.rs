@@ -34,8 +34,8 @@ impl Adam {
         Adam { weight_decay, ..self }
     }
 
-    /// Updates the parameters of `layers` that have a gradient, and leaves other networks' gradients in `gradients`.
-    pub fn step(&mut self, layers: &mut Layers, gradients: &mut Gradients, rate: f32) {
+    /// Updates the parameters of `layers` by the sum of their `gradients`, and leaves other networks' there.
+    pub fn step(&mut self, layers: &mut Layers, gradients: &mut [Gradients], rate: f32) {
         self.steps += 1;
         let betas = self.betas.map(|beta| beta as f32);
         let [debias1, debias2] = self.betas.map(|beta| (1.0 / (1.0 - beta.powf(self.steps as f64))) as f32);

@@ -10,14 +10,16 @@ mod geometry;
 mod weight_gradient;
 
 pub use geometry::{Direction, Geometry};
-pub use weight_gradient::{Window, weight_gradient};
+pub use weight_gradient::{Padded, add_products, weight_gradient};
 
-use crate::maps::{Border, Finish, Maps};
+use crate::ahead::Ahead;
+use crate::buffers::Buffer;
+use crate::maps::{Border, Maps, Output, Window};
 use crate::matrix::{Matrix, MatrixMut};
 use crate::panel::{Format, Panel, to_bf16};
-use crate::product::{Left, Right, Store, multiply};
+use crate::product::{Left, Right, Target, multiply, offsets};
 use crate::simd::{Isa, Vector, dispatch};
-use crate::tasks::{self, even_parts};
+use crate::tasks;
 use geometry::Axis;
 use std::ops::Range;
 
@@ -25,7 +27,7 @@ use std::ops::Range;
 const BAND_VALUES: usize = 48 << 10;
 /// But it has at least this many pixels, over which to spread the reading of the weights.
 const BAND_PIXELS: usize = 96;
-/// A panel of more words than this is multiplied one kernel row at a time, to stay in that cache too.
+/// A panel is multiplied this many words at a time, to stay in that cache too.
 const PANEL_WORDS: usize = 64 << 10;
 
 /// Weights arranged for one direction.
@@ -39,14 +41,6 @@ pub struct Direct {
     spread: Option<usize>,
     /// For each phase of rows, for each of columns.
     panels: Vec<Vec<Panel>>,
-}
-
-/// A window of the input, padded and in the product's format.
-struct Band {
-    words: Vec<f32>,
-    channels: usize,
-    pixel_bytes: usize,
-    row_bytes: usize,
 }
 
 impl Direct {
@@ -63,95 +57,120 @@ impl Direct {
             let (width, run) = (spread.unwrap_or(to), input_columns.len() * from);
             let run = if format == Format::F32 { run } else { run.next_multiple_of(2) };
             if (input_rows.len(), run, width) == (kernel, kernel * from, to) && direction == Direction::Gather {
-                return Panel::pack_all(isa, format, Matrix::new(weights, to));
+                return Panel::pack_all(isa, format, Matrix::new(weights, to), Buffer::shared);
             }
-            let mut matrix = vec![0.0; input_rows.len() * run * width];
+            let mut matrix = Buffer::private(input_rows.len() * run * width).zeroed();
             for (input_row, matrix) in input_rows.clone().zip(matrix.chunks_exact_mut(run * width)) {
                 let Some(tap_row) = geometry.tap(row, input_row) else { continue };
                 for (input, matrix) in input_columns.clone().zip(matrix.chunks_exact_mut(from * width)) {
                     for (index, tap) in outputs.clone().filter_map(|output| geometry.tap(output, input)).enumerate() {
-                        let tap = weights[(tap_row * kernel + tap) * from * to..].chunks_exact(to);
-                        for (line, tap) in matrix.chunks_exact_mut(width).zip(tap) {
+                        let tap = &weights[(tap_row * kernel + tap) * from * to..][..from * to];
+                        if width == to {
+                            matrix.copy_from_slice(tap);
+                            continue;
+                        }
+                        for (line, tap) in matrix.chunks_exact_mut(width).zip(tap.chunks_exact(to)) {
                             line[index * to..][..to].copy_from_slice(tap);
                         }
                     }
                 }
             }
-            Panel::pack_all(isa, format, Matrix::new(&matrix, width))
+            Panel::pack_all(isa, format, Matrix::new(&matrix, width), Buffer::shared)
         });
         Direct { isa, format, geometry, rows, columns, spread, panels }
     }
 
-    /// Fills `y`, of this `shape`, from `x` extended by `border`.
-    pub fn apply(&self, x: Maps, border: Border, (y, shape): (&mut [f32], [usize; 4]), finish: Finish) {
-        let ([_, height, width, to], [.., input_width, from]) = (shape, x.shape);
-        let (phases, line, input_width) = (self.rows.phases.len(), width * to, input_width * border.repeat);
-        let repeat_values = self.rows.inputs * input_width * from + phases * line;
+    /// Fills `y` from `x` extended by `border`.
+    pub fn apply(&self, x: Maps, border: Border, y: Output) {
+        let ([_, height, width, to], [.., input_width, _]) = (y.shape, x.shape);
+        let phases = self.rows.phases.len();
+        let repeat_values = self.rows.inputs * x.line_len() + phases * width * to;
         let fewest = BAND_PIXELS.div_ceil(width.div_ceil(self.columns.phases.len())).max(self.geometry.kernel - 1);
-        let band_rows = phases * even_parts(height.div_ceil(phases), (BAND_VALUES / repeat_values).max(fewest));
-        let Geometry { kernel, stride, pad, .. } = self.geometry;
-        let reads_in_place = (kernel, stride, pad, self.format, border) == (1, 1, 0, Format::F32, Border::ZERO);
-
-        tasks::map(tasks::bands(y, shape, band_rows), |(picture, top, y)| {
-            let (rows, first_pixel) = (self.rows.window(top..top + y.len() / line), (picture * height + top) * width);
-            if reads_in_place {
-                let (band, rest) = x.values[first_pixel * from..].split_at(y.len() / to * from);
-                let left = Left { next: &rest[..band.len().min(rest.len())], ..Left::new(band, from, from, 1) };
-                for (panel, out) in
-                    self.panels[0].iter().zip(MatrixMut::new(y, to).split_columns(self.isa.panel_columns()))
-                {
-                    multiply(self.isa, self.format, left, panel.as_right(0), out, Store::Replace);
-                }
-            } else if let Some(len) = self.spread {
-                let columns = -(border.reflected as isize)..(input_width + border.reflected) as isize;
-                let mut shares = tasks::unfilled(y.len() / line * columns.len() * len);
-                let band = self.read_band(x, border, (picture, rows, columns.clone()));
-                self.convolve_band(&band, &mut shares, [columns.len(), len]);
-                self.add_shares(&shares, columns, y, [width, to]);
+        let (repeats, wanted) = (height.div_ceil(phases), (BAND_VALUES / repeat_values).max(fewest));
+        let reflected = border.reflected as isize;
+        let columns = match self.spread {
+            Some(_) => -reflected..input_width as isize + reflected,
+            None => self.columns.window(0..width),
+        };
+        y.by_bands(phases * tasks::band_lines(repeats, wanted), |band, y| {
+            let rows = self.rows.window(band.rows.clone());
+            let window = &Window { pictures: band.pictures.clone(), rows, columns: columns.clone() };
+            let (words, pictures) = (&self.read(x, border, window), band.pictures.len());
+            let read = (band.pictures.end - 1) * x.shape[1] + x.shape[1].min(window.rows.end as usize);
+            let next = read..read + band.lines.len() * x.shape[1] / height;
+            let ahead = &mut x.expect(next, Ahead::default()).and_after(y);
+            if let Some(len) = self.spread {
+                let mut shares = Buffer::private(band.lines.len() * columns.len() * len);
+                self.convolve(
+                    (words, window, x.shape[3]),
+                    &mut shares,
+                    [pictures, band.rows.len(), columns.len(), len],
+                    ahead,
+                );
+                self.add_shares(&shares, columns.clone(), y, [width, to]);
             } else {
-                let band = self.read_band(x, border, (picture, rows, self.columns.window(0..width)));
-                self.convolve_band(&band, y, [width, to]);
+                self.convolve((words, window, x.shape[3]), y, [pictures, band.rows.len(), width, to], ahead);
             }
-            finish(first_pixel * to, y);
         });
     }
 
-    fn read_band(&self, x: Maps, border: Border, window: (usize, Range<isize>, Range<isize>)) -> Band {
-        let (rows, columns, channels) = (window.1.len(), window.2.len(), x.shape[3]);
-        let pixel_bytes = channels * if self.format == Format::F32 { 4 } else { 2 };
+    /// In the product's format.
+    fn read(&self, x: Maps, border: Border, window: &Window) -> Buffer {
         // An odd run of 16-bit numbers reads one more, and weights it by zero.
-        let mut words = tasks::unfilled(self.format.words(rows * columns * channels + 1));
+        let mut words = Buffer::private(self.format.words(window.pixels() * x.shape[3] + 1));
         *words.last_mut().expect("there is a spare word") = 0.0;
         dispatch!(self.isa, |_| match self.format {
             Format::F32 => border.fill(x, window, &mut words, |value| value),
-            _ => border.fill(x, window, bytemuck::cast_slice_mut(&mut words), to_bf16),
+            _ => border.fill(x, window, bytemuck::cast_slice_mut(&mut words[..]), to_bf16),
         });
-        Band { words, channels, pixel_bytes, row_bytes: columns * pixel_bytes }
+        words
     }
 
-    fn convolve_band(&self, band: &Band, y: &mut [f32], [width, to]: [usize; 2]) {
-        let Direct { isa, format, ref rows, ref columns, .. } = *self;
+    /// Fills `y`, of this shape, from the window that it reads, which has `from` channels.
+    fn convolve(
+        &self,
+        (input, window, from): (&[f32], &Window, usize),
+        y: &mut [f32],
+        shape: [usize; 4],
+        ahead: &mut Ahead,
+    ) {
+        let (Direct { isa, format, rows, columns, .. }, [pictures, height, width, to]) = (self, shape);
         let (top, leftmost) = (rows.window(0..1).start, columns.window(0..1).start);
-        let (row_step, out_step) = (columns.inputs * band.pixel_bytes, columns.phases.len() * to);
+        let pixel_bytes = from * if *format == Format::F32 { 4 } else { 2 };
+        let (row_bytes, down, across) = (window.columns.len() * pixel_bytes, rows.phases.len(), columns.phases.len());
         for (phase, panels) in self.panels.iter().enumerate() {
-            let (row, column) = (phase / columns.phases.len(), phase % columns.phases.len());
+            let (row, column) = (phase / across, phase % across);
             let (input_rows, input_columns) = (&rows.phases[row], &columns.phases[column]);
-            let corner = (input_rows.start - top) as usize * band.row_bytes
-                + (input_columns.start - leftmost) as usize * band.pixel_bytes;
-            let (bytes, words) = (bytemuck::cast_slice(&band.words), format.words(input_columns.len() * band.channels));
-            let pixels = width.saturating_sub(column).div_ceil(columns.phases.len());
-            for (panel, first) in panels.iter().zip((0..to).step_by(isa.panel_columns())) {
-                let (right, shape) = (panel.as_right(0), [pixels, isa.panel_columns().min(to - first)]);
-                let runs = if right.words.len() > PANEL_WORDS { 1 } else { input_rows.len() };
-                for run in (0..input_rows.len()).step_by(runs) {
-                    let right = Right { words: &right.words[run * words * right.step..], ..right };
-                    for (repeat, line) in y.chunks_mut(width * to).skip(row).step_by(rows.phases.len()).enumerate() {
-                        let bytes = &bytes[corner + (repeat * rows.inputs + run) * band.row_bytes..];
-                        let left =
-                            Left { bytes, row_step, runs, run_step: band.row_bytes, ..Left::new(&[], 0, words, 1) };
-                        let line = line.get_mut(column * to + first..).unwrap_or_default();
-                        multiply(isa, format, left, right, MatrixMut::strided(line, shape, out_step), Store::term(run));
-                    }
+            let (lines, pixels) =
+                (height.saturating_sub(row).div_ceil(down), width.saturating_sub(column).div_ceil(across));
+            if lines * pixels == 0 {
+                continue;
+            }
+            let corner =
+                (input_rows.start - top) as usize * row_bytes + (input_columns.start - leftmost) as usize * pixel_bytes;
+            let patches = offsets([
+                (pictures, window.rows.len() * row_bytes),
+                (lines, rows.inputs * row_bytes),
+                (pixels, columns.inputs * pixel_bytes),
+            ]);
+            let words = offsets([(input_rows.len(), row_bytes), (format.words(input_columns.len() * from), 4)]);
+            let places = (down * across > 1)
+                .then(|| offsets([(pictures, height * width), (lines, down * width), (pixels, across)]));
+            let outs = MatrixMut::new(&mut y[(row * width + column) * to..], to).split_columns(isa.panel_columns());
+            for (panel, mut out) in panels.iter().zip(outs) {
+                let (right, depth) = (panel.as_right(0), PANEL_WORDS / panel.step);
+                for (term, words) in words.chunks(depth).enumerate() {
+                    let left =
+                        Left { bytes: &bytemuck::cast_slice(input)[corner..], ..Left::new(&[], &patches, words) };
+                    let right = Right { words: &right.words[term * depth * right.step..], ..right };
+                    multiply(
+                        *isa,
+                        *format,
+                        left,
+                        right,
+                        Target { rows: places.as_deref(), ..Target::term(out.reborrow(), term) },
+                        ahead,
+                    );
                 }
             }
         }
@@ -163,7 +182,7 @@ impl Direct {
         let len = shares.len() / count / (y.len() / (width * to));
         let first = (self.geometry.first_reached() + columns.start * self.geometry.stride as isize) * to as isize;
         let (margin, hidden) = (first.max(0) as usize, (-first).max(0) as usize);
-        let mut sums = vec![0.0; (margin + count * step + len).max(hidden + width * to)];
+        let mut sums = Buffer::private((margin + count * step + len).max(hidden + width * to));
         // A load that straddles a recent store stalls, so columns that overlap are not added one after the other.
         let apart = len.div_ceil(step);
         dispatch!(self.isa, |simd| for (y, shares) in y.chunks_mut(width * to).zip(shares.chunks(count * len)) {

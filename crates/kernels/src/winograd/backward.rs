@@ -1,102 +1,113 @@
 //! Both gradients of a Winograd convolution.
 
-use super::tiles::{Grid, Layout};
-use super::transforms::KernelAdjoint;
-use super::{CHUNK_TILES, POINTS, TILE, Transformed, Winograd};
-use crate::maps::Maps;
+use super::operands::{Columns, Points, Rows};
+use super::tiles::{Chunk, Grid, transform_back};
+use super::transforms::{Input, InputAdjoint, KernelAdjoint, OutputAdjoint};
+use super::{CHUNK_TILES, POINTS, Winograd};
+use crate::ahead::Ahead;
+use crate::buffers::{Buffer, unfilled};
+use crate::maps::{Border, Maps, Output, add};
 use crate::matrix::MatrixMut;
-use crate::product::{Store, multiply};
+use crate::panel::Format;
+use crate::product::{Left, Target, every, multiply};
 use crate::simd::dispatch;
 use crate::tasks::{self, even_parts};
-use std::ops::Range;
 
-/// Rows of tiles, and the lines of the input's gradient that lie under them.
-struct Chunk<'a> {
-    rows: Range<usize>,
-    lines: Range<usize>,
-    of_input: &'a mut [f32],
-}
+/// A chunk has more tiles when the weights' gradient is wanted, since they are the terms of its sums.
+const WEIGHT_TILES: usize = 64;
 
-/// What a chunk adds to a line of its neighbour's.
-type Spill = (usize, Vec<f32>);
+/// What a chunk adds to the line above its own, and to the one below.
+type Spills = [Vec<f32>; 2];
 
 impl Winograd {
     /// Writes the input's gradient, if given the transposed weights and its place, and returns the weights' if wanted.
     pub fn backward(
         &self,
-        of_input: Option<(&Transformed, &mut [f32])>,
+        of_input: Option<(&Columns, Output)>,
         wants_weights: bool,
         x: Maps,
         gradient: Maps,
     ) -> Option<Vec<f32>> {
-        let (grid, [pictures, height, width, inputs]) = (self.grid(gradient.shape), x.shape);
-        let line = width * inputs;
-        let (transposed, mut of_input) = of_input.unzip();
-        let mut rest = of_input.as_deref_mut().unwrap_or_default();
-        let first_line = |row: usize| row / grid.rows * height + row % grid.rows * TILE / self.border.repeat;
-        let mut chunks: Vec<_> = grid
-            .chunks(pictures, if wants_weights { 2 * CHUNK_TILES } else { CHUNK_TILES })
-            .map(|rows| {
-                let lines = first_line(rows.start)..first_line(rows.end);
-                Chunk { of_input: rest.split_off_mut(..lines.len() * line).unwrap_or_default(), rows, lines }
-            })
-            .collect();
+        let (transposed, of_input) = of_input.unzip();
+        let (values, finish) = of_input.map(|out| (out.values, out.finish)).unzip();
+        let tiles = if wants_weights { WEIGHT_TILES } else { CHUNK_TILES };
+        let mut chunks = self.grid(x).chunks(x.shape[0], tiles, values.unwrap_or_default());
         // A part's tiles are kept until its share of the weights' gradient is done. Wide layers need more to pay for it.
-        let per_part = even_parts(chunks.len(), inputs.min(self.outputs).div_ceil(2 * CHUNK_TILES));
+        let per_part = even_parts(chunks.len(), self.inputs.min(self.outputs).div_ceil(WEIGHT_TILES));
         let parts = tasks::map(chunks.chunks_mut(per_part), |chunks| {
-            let done = tasks::map(chunks, |chunk| {
-                let mut tiles = grid.read_gradient(gradient, chunk.rows.clone());
-                let outputs = wants_weights.then(|| self.pack_all(grid, &tiles, self.outputs));
-                let spills = transposed.map_or_else(Vec::new, |weights| {
-                    self.multiply_points(weights, &mut tiles, [self.outputs, inputs]);
-                    self.write_input_gradient(grid, &tiles, x.shape, chunk)
-                });
-                drop(tiles);
-                // Transforming the input again is quicker than keeping it from the forward pass.
-                let read_input = || self.pack_all(grid, &grid.read_input(x, self.border, chunk.rows.clone()), inputs);
-                (spills, outputs.map(|outputs| [read_input(), outputs]))
-            });
+            let done = tasks::map(chunks, |chunk| self.backward_chunk(transposed, wants_weights, [x, gradient], chunk));
             let (spills, operands): (Vec<_>, Vec<_>) = done.into_iter().unzip();
             let operands: Option<Vec<_>> = operands.into_iter().collect();
             (spills, operands.map(|operands| self.weight_gradient(&operands)))
         });
         let (spills, of_weights): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
-        if let Some(of_input) = &mut of_input {
-            for (at, spill) in spills.into_iter().flatten().flatten() {
-                of_input[at * line..].iter_mut().zip(spill).for_each(|(sum, value)| *sum += value);
-            }
+        if let Some(finish) = finish {
+            let spills: Vec<Spills> = spills.into_iter().flatten().flatten().collect();
+            tasks::map(chunks.into_iter().enumerate(), |(index, Chunk { lines, values, .. })| {
+                let (above, below) = (index.checked_sub(1).map(|index| &spills[index]), spills.get(index + 1));
+                let last_line = values.len() - x.line_len();
+                above.iter().for_each(|[_, spill]| add(values, spill));
+                below.iter().for_each(|[spill, _]| add(&mut values[last_line..], spill));
+                finish(lines.start * x.line_len(), values);
+            });
         }
         of_weights.into_iter().collect::<Option<_>>().map(tasks::sum_parts)
     }
 
-    fn pack_all(&self, grid: Grid, tiles: &[f32], channels: usize) -> Transformed {
-        let width = self.isa.panel_columns();
-        (0..channels)
-            .step_by(width)
-            .map(|first| self.pack(grid.layout, tiles, first..channels.min(first + width)))
-            .collect()
+    /// Whether both gradients together would be a single task.
+    pub fn is_one_task(&self, x: Maps) -> bool {
+        self.grid(x).chunks(x.shape[0], WEIGHT_TILES, &mut []).len() == 1
     }
 
-    fn write_input_gradient(&self, grid: Grid, tiles: &[f32], shape: [usize; 4], chunk: &mut Chunk) -> Vec<Spill> {
-        let ([pictures, height, width, inputs], Range { start, end }) = (shape, chunk.lines.clone());
-        let line = width * inputs;
+    /// Whether the weights' gradient is cut into blocks that any thread may take.
+    fn is_wide(&self) -> bool {
+        self.inputs.max(self.outputs) > self.isa.panel_columns()
+    }
+
+    /// Also returns the transformed input and gradient, if the weights' gradient is wanted.
+    fn backward_chunk(
+        &self,
+        transposed: Option<&Columns>,
+        wants_weights: bool,
+        [x, gradient]: [Maps; 2],
+        chunk: &mut Chunk,
+    ) -> (Option<Spills>, Option<[Columns; 2]>) {
+        let (Winograd { isa, format, inputs, outputs, .. }, grid, tiles) = (*self, self.grid(x), chunk.tiles);
+        // Unlike integers, bf16 needs no scale, so it is written in one pass. Its error spreads to no other layer.
+        let memory = if self.is_wide() { Buffer::shared } else { Buffer::private };
+        let columns = |channels| {
+            Columns::new(isa, if format == Format::I16 { Format::Bf16 } else { format }, [tiles, channels], memory)
+        };
+        let mut rows = transposed.map(|_| Rows::new(format, tiles, [outputs, inputs]));
+        let mut of_outputs = wants_weights.then(|| columns(outputs));
+        let windows = grid.windows(gradient, Border::ZERO, chunk.rows.clone());
+        windows.read::<OutputAdjoint>(0..tiles, rows.as_mut(), of_outputs.as_mut());
+        let products = rows.zip(transposed).map(|(rows, weights)| rows.times(isa, weights, inputs, &mut None));
+        let spills = products.map(|products| self.write_input_gradient(grid, &products, chunk));
+        // Transforming the input again is quicker than keeping it from the forward pass.
+        let operands = of_outputs.map(|of_outputs| {
+            let mut of_inputs = columns(inputs);
+            grid.windows(x, self.border, chunk.rows.clone()).read::<Input>(0..tiles, None, Some(&mut of_inputs));
+            [of_inputs, of_outputs]
+        });
+        (spills, operands)
+    }
+
+    fn write_input_gradient(&self, grid: Grid, products: &Points, chunk: &mut Chunk) -> Spills {
+        let line_len = grid.width * self.inputs;
         // Tiles reach one line further each way.
-        let mut sums = vec![0.0; (chunk.lines.len() + 2) * line];
-        for (row, tiles) in chunk.rows.clone().zip(grid.by_row(tiles)) {
-            let lines = grid.input_lines(self.border, row, height).map(|at| Some((at? + 1 - start) * line));
-            grid.add_to_input(tiles, lines, self.border, &mut sums, [width, inputs]);
-        }
-        let (above, rest) = sums.split_at(line);
-        let (own, below) = rest.split_at(chunk.of_input.len());
-        chunk.of_input.copy_from_slice(own);
-        let spills = [(start.wrapping_sub(1), above), (end, below)].into_iter();
-        spills.filter(|&(at, _)| at < pictures * height).map(|(at, values)| (at, values.into())).collect()
+        let mut sums = Buffer::private(chunk.values.len() + 2 * line_len).zeroed();
+        grid.places(self.border, chunk, self.inputs).write::<InputAdjoint, true>(0..chunk.tiles, products, &mut sums);
+        let (above, rest) = sums.split_at(line_len);
+        let (own, below) = rest.split_at(chunk.values.len());
+        chunk.values.copy_from_slice(own);
+        [above, below].map(Vec::from)
     }
 
     /// From chunks' transformed inputs and output gradients to `[3, 3, input, output]`, a block of channels at a time.
-    fn weight_gradient(&self, chunks: &[[Transformed; 2]]) -> Vec<f32> {
-        let (Winograd { isa, format, inputs, outputs, .. }, width) = (*self, self.isa.panel_columns());
-        let mut taps = tasks::unfilled(9 * inputs * outputs);
+    fn weight_gradient(&self, chunks: &[[Columns; 2]]) -> Vec<f32> {
+        let (Winograd { isa, inputs, outputs, .. }, width) = (*self, self.isa.panel_columns());
+        let mut taps = unfilled(9 * inputs * outputs);
         let mut blocks: Vec<Vec<MatrixMut>> =
             (0..inputs.div_ceil(width) * outputs.div_ceil(width)).map(|_| Vec::new()).collect();
         for tap in taps.chunks_mut(inputs * outputs) {
@@ -107,25 +118,26 @@ impl Winograd {
         tasks::map(blocks.into_iter().enumerate(), |(index, mut taps)| {
             let (left, right) = (index / outputs.div_ceil(width), index % outputs.div_ceil(width));
             let [rows, columns] = taps[0].shape();
-            let layout = Layout::new(columns);
-            let mut sums = layout.allocate(rows);
-            for point in 0..POINTS {
+            let (mut sums, channels) = (Points::new(POINTS, rows * columns), every(rows, 1));
+            let depth = chunks.iter().map(|[inputs, _]| inputs.0[left].depth).max().unwrap_or(0);
+            let tiles = every(depth, chunks[0][0].0[left].step);
+            for (point, sums) in sums.values.chunks_mut(sums.step).enumerate() {
                 for (term, [inputs, outputs]) in chunks.iter().enumerate() {
-                    let (left, right) = (inputs[left].as_left(point), outputs[right].as_right(point));
-                    multiply(isa, format, left, right, layout.point_mut(&mut sums, point, columns), Store::term(term));
+                    let (panel, transposed) = (&outputs.0[right], inputs.0[left].as_right(point));
+                    let (left, right) =
+                        (Left::new(transposed.words, &channels, &tiles[..panel.depth]), panel.as_right(point));
+                    let ahead = &mut Ahead::default().and_after(right.words).and_after(transposed.words);
+                    multiply(isa, panel.format, left, right, Target::term(MatrixMut::new(sums, columns), term), ahead);
                 }
             }
             let offsets = [[0, 3, 6], [0, 1, 2]].map(|taps| taps.map(|tap| Some(tap * columns)));
-            let mut square = tasks::unfilled(9 * columns);
-            dispatch!(
-                self.transform_isa(),
-                |simd| for (row, tile) in sums.chunks_exact(layout.tile_step).enumerate() {
-                    layout.transform_back::<_, KernelAdjoint, 3, false>(simd, (tile, columns), offsets, &mut square);
-                    taps.iter_mut()
-                        .zip(square.chunks(columns))
-                        .for_each(|(tap, values)| tap.row(row).copy_from_slice(values));
-                }
-            );
+            let mut square = Buffer::private(9 * columns);
+            dispatch!(self.transform_isa(), |simd| for row in 0..rows {
+                transform_back::<_, KernelAdjoint, 3, false>(simd, (&sums, row, columns), offsets, &mut square);
+                taps.iter_mut()
+                    .zip(square.chunks(columns))
+                    .for_each(|(tap, values)| tap.row(row).copy_from_slice(values));
+            });
         });
         taps
     }

@@ -1,124 +1,95 @@
 //! Between pixels and transformed tiles.
 
-use super::transforms::{Input, InputAdjoint, Output, OutputAdjoint, Transform};
+use super::operands::{Columns, Points, Rows, Tile};
+use super::transforms::Transform;
 use super::{POINTS, TILE};
+use crate::buffers::{Buffer, Values};
 use crate::maps::{Border, Maps};
-use crate::matrix::{Matrix, MatrixMut};
-use crate::simd::{Isa, Vector, Vectors, dispatch, prefetch};
-use crate::tasks;
+use crate::simd::{Isa, Vector, Vectors, dispatch};
+use crate::tasks::{even_parts, ranges};
 use std::ops::Range;
-
-/// The layout `[tile, point, channel]`. Steps are padded, or a tile's points would compete for a few cache sets.
-#[derive(Clone, Copy)]
-pub struct Layout {
-    point_step: usize,
-    pub tile_step: usize,
-}
 
 /// Where the rows, or the columns, of a square of pixels start. Those that do not exist are zeros.
 pub type Offsets<const N: usize> = [Option<usize>; N];
 
-impl Layout {
-    /// With room for this many channels.
-    pub fn new(channels: usize) -> Layout {
-        let point_step = if channels.is_multiple_of(128) { channels + 16 } else { channels };
-        Layout { point_step, tile_step: POINTS * point_step + 16 }
-    }
+/// Room for one tile, which stays in the first-level cache.
+#[inline(always)]
+pub fn as_tile<S: Vectors>(_: S, room: &mut [f32]) -> &mut Tile<S> {
+    S::as_mut_simd_f32s(room).0.as_chunks_mut().0
+}
 
-    pub fn allocate(self, count: usize) -> Vec<f32> {
-        tasks::unfilled(count * self.tile_step)
+/// Fills a tile from a square of pixels of equally long `lines`.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub fn transform<S: Vectors, T: Transform<I, 6>, const I: usize>(
+    simd: S,
+    (lines, columns): ([&[f32]; I], Offsets<I>),
+    tile: &mut Tile<S>,
+) {
+    let reach = furthest(&columns) + tile.len() * S::F32_LANES;
+    assert!(lines.iter().all(|line| line.len() >= reach));
+    for (vector, points) in tile.iter_mut().enumerate() {
+        T::square(
+            simd,
+            #[inline(always)]
+            |column| {
+                let mut values = [Vector::zero(simd); I];
+                let Some(at) = columns[column] else { return values };
+                for row in 0..I {
+                    let from = lines[row].as_ptr().wrapping_add(at + vector * S::F32_LANES);
+                    // SAFETY: checked above. A check for each access would take as long as the arithmetic.
+                    values[row] = unsafe { Vector::read(simd, from) };
+                }
+                values
+            },
+            #[inline(always)]
+            |row, values| {
+                for column in 0..6 {
+                    points[6 * row + column] = values[column].1;
+                }
+            },
+        );
     }
+}
 
-    /// `[tile, channel]` at one point.
-    pub fn point(self, tiles: &[f32], point: usize, channels: usize) -> Matrix<'_> {
-        Matrix::new(tiles, self.tile_step).columns(point * self.point_step..point * self.point_step + channels)
-    }
-
-    pub fn point_mut(self, tiles: &mut [f32], point: usize, channels: usize) -> MatrixMut<'_> {
-        let shape = [tiles.len() / self.tile_step, channels];
-        MatrixMut::strided(&mut tiles[point * self.point_step..], shape, self.tile_step)
-    }
-
-    /// Fills a tile from a square of pixels of equally long `lines`, and fetches what lies `ahead` of them.
-    #[inline(always)]
-    #[allow(unsafe_code)]
-    pub fn transform<S: Vectors, T: Transform<I, 6>, const I: usize>(
-        self,
-        simd: S,
-        (lines, columns, ahead): ([&[f32]; I], Offsets<I>, usize),
-        (tile, channels): (&mut [f32], usize),
-    ) {
-        let (lanes, step) = (S::F32_LANES, self.point_step);
-        let reach = furthest(&columns) + channels;
-        assert!(lines.iter().all(|line| line.len() >= reach) && tile.len() >= (POINTS - 1) * step + channels);
-        for first in (0..channels / lanes).map(|vector| vector * lanes) {
-            T::square(
-                simd,
-                #[inline(always)]
-                |column| {
-                    let mut values = [Vector::zero(simd); I];
-                    let Some(at) = columns[column] else { return values };
-                    for row in 0..I {
-                        let line = lines[row];
-                        // SAFETY: checked above. A check for each access would take as long as the arithmetic.
-                        values[row] = Vector::load(simd, unsafe { line.get_unchecked(at + first..at + first + lanes) });
-                        if column + TILE >= I && ahead > 0 {
-                            prefetch(line.as_ptr().wrapping_add(at + first + ahead));
-                        }
+/// Writes the pixels of tile `index` to `out`, or adds them if `ADD`.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub fn transform_back<S: Vectors, T: Transform<6, O>, const O: usize, const ADD: bool>(
+    simd: S,
+    (points, index, channels): (&Points, usize, usize),
+    [rows, columns]: [Offsets<O>; 2],
+    out: &mut [f32],
+) {
+    let (tile, step) = (&points.values[index * channels..], points.step);
+    assert!(
+        out.len() >= furthest(&rows) + furthest(&columns) + channels && tile.len() >= (POINTS - 1) * step + channels
+    );
+    for first in (0..channels / S::F32_LANES).map(|vector| vector * S::F32_LANES) {
+        T::square(
+            simd,
+            #[inline(always)]
+            |column| {
+                let mut values = [Vector::zero(simd); 6];
+                for row in 0..6 {
+                    // SAFETY: checked above.
+                    values[row] = unsafe { Vector::read(simd, tile.as_ptr().add((6 * row + column) * step + first)) };
+                }
+                values
+            },
+            #[inline(always)]
+            |row, values| {
+                let Some(row) = rows[row] else { return };
+                for column in 0..O {
+                    let Some(offset) = columns[column] else { continue };
+                    // SAFETY: checked above.
+                    unsafe {
+                        let to = out.as_mut_ptr().add(row + offset + first);
+                        if ADD { values[column] + Vector::read(simd, to) } else { values[column] }.write(to);
                     }
-                    values
-                },
-                #[inline(always)]
-                |row, values| {
-                    for column in 0..6 {
-                        let at = (6 * row + column) * step + first;
-                        // SAFETY: checked above.
-                        values[column].store(unsafe { tile.get_unchecked_mut(at..at + lanes) });
-                    }
-                },
-            );
-        }
-    }
-
-    /// Writes a tile's pixels to `out`, or adds them if `ADD`.
-    #[inline(always)]
-    #[allow(unsafe_code)]
-    pub fn transform_back<S: Vectors, T: Transform<6, O>, const O: usize, const ADD: bool>(
-        self,
-        simd: S,
-        (tile, channels): (&[f32], usize),
-        [rows, columns]: [Offsets<O>; 2],
-        out: &mut [f32],
-    ) {
-        let (lanes, step) = (S::F32_LANES, self.point_step);
-        let reach = furthest(&rows) + furthest(&columns);
-        assert!(out.len() >= reach + channels && tile.len() >= (POINTS - 1) * step + channels);
-        for first in (0..channels / lanes).map(|vector| vector * lanes) {
-            T::square(
-                simd,
-                #[inline(always)]
-                |column| {
-                    let mut values = [Vector::zero(simd); 6];
-                    for row in 0..6 {
-                        let at = (6 * row + column) * step + first;
-                        // SAFETY: checked above.
-                        values[row] = Vector::load(simd, unsafe { tile.get_unchecked(at..at + lanes) });
-                    }
-                    values
-                },
-                #[inline(always)]
-                |row, values| {
-                    let Some(row) = rows[row] else { return };
-                    for column in 0..O {
-                        let Some(offset) = columns[column] else { continue };
-                        let (at, value) = (row + offset + first, values[column]);
-                        // SAFETY: checked above.
-                        let to = unsafe { out.get_unchecked_mut(at..at + lanes) };
-                        if ADD { value + Vector::load(simd, to) } else { value }.store(to);
-                    }
-                },
-            );
-        }
+                }
+            },
+        );
     }
 }
 
@@ -130,75 +101,127 @@ fn furthest<const N: usize>(offsets: &Offsets<N>) -> usize {
 /// How a batch is cut into tiles. Rows of tiles are numbered through all the pictures.
 #[derive(Clone, Copy)]
 pub struct Grid {
+    /// Its vectors divide the channels.
     pub isa: Isa,
-    pub layout: Layout,
-    /// In a picture.
-    pub rows: usize,
-    pub columns: usize,
+    /// In pixels.
+    pub height: usize,
+    pub width: usize,
+}
+
+/// Rows of tiles, and the lines of maps that lie under them.
+pub struct Chunk<'a> {
+    pub rows: Range<usize>,
+    pub lines: Range<usize>,
+    pub tiles: usize,
+    pub values: &'a mut [f32],
+}
+
+/// The windows of `N`×`N` pixels that are centred on a chunk's tiles.
+pub struct Windows<'a, const N: usize> {
+    isa: Isa,
+    channels: usize,
+    lines: Vec<[Values<'a>; N]>,
+    columns: Vec<Offsets<N>>,
 }
 
 impl Grid {
-    /// The 6×6 windows of the input in these rows of tiles.
-    pub fn read_input(self, x: Maps, border: Border, rows: Range<usize>) -> Vec<f32> {
-        self.read::<Input, 6>(x, border, rows)
+    fn rows(self) -> usize {
+        self.height.div_ceil(TILE)
     }
 
-    /// The 4×4 squares of the output's gradient.
-    pub fn read_gradient(self, gradient: Maps, rows: Range<usize>) -> Vec<f32> {
-        self.read::<OutputAdjoint, 4>(gradient, Border::ZERO, rows)
+    fn columns(self) -> usize {
+        self.width.div_ceil(TILE)
     }
 
-    fn read<T: Transform<I, 6>, const I: usize>(self, maps: Maps, border: Border, rows: Range<usize>) -> Vec<f32> {
-        let ([_, height, width, channels], layout) = (maps.shape, self.layout);
-        let (zeros, columns) = (vec![0.0; width * channels], self.column_offsets(border, [width, channels]));
-        let mut tiles = layout.allocate(rows.len() * self.columns);
-        for (row, tiles) in rows.zip(tiles.chunks_mut(self.columns * layout.tile_step)) {
-            let lines = sources::<I>(border, row % self.rows, height);
-            let lines = lines.map(|at| at.map_or(&zeros[..], |at| maps.row(row / self.rows, at)));
-            dispatch!(self.isa, |simd| for (tile, &columns) in tiles.chunks_mut(layout.tile_step).zip(&columns) {
-                layout.transform::<_, T, I>(simd, (lines, columns, TILE * channels), (tile, channels));
-            });
-        }
-        tiles
+    /// Chunks of about this many tiles, each with its part of `values` if there are any.
+    pub fn chunks(self, pictures: usize, tiles: usize, mut values: &mut [f32]) -> Vec<Chunk<'_>> {
+        let (total, line_len) = (pictures * self.rows(), values.len() / (pictures * self.height));
+        let first_line = |row: usize| row / self.rows() * self.height + row % self.rows() * TILE;
+        let chunk = |rows: Range<usize>| {
+            let lines = first_line(rows.start)..first_line(rows.end);
+            let values = values.split_off_mut(..lines.len() * line_len).unwrap_or_default();
+            Chunk { tiles: rows.len() * self.columns(), rows, lines, values }
+        };
+        ranges(total, even_parts(total, tiles / self.columns())).map(chunk).collect()
     }
 
-    fn column_offsets<const N: usize>(self, border: Border, [width, channels]: [usize; 2]) -> Vec<Offsets<N>> {
-        (0..self.columns).map(|tile| sources(border, tile, width).map(|at| Some(at? * channels))).collect()
+    pub fn windows<'a, const N: usize>(self, maps: Maps<'a>, border: Border, rows: Range<usize>) -> Windows<'a, N> {
+        let lines = |row| sources(border, row % self.rows(), self.height).map(|at| maps.row(row / self.rows(), at));
+        let (channels, lines) = (maps.shape[3], rows.map(lines).collect());
+        Windows { isa: self.isa, channels, lines, columns: self.column_offsets(border, channels) }
     }
 
-    pub fn by_row(self, tiles: &[f32]) -> impl Iterator<Item = &[f32]> {
-        tiles.chunks(self.columns * self.layout.tile_step)
+    fn column_offsets<const N: usize>(self, border: Border, channels: usize) -> Vec<Offsets<N>> {
+        (0..self.columns()).map(|tile| sources(border, tile, self.width).map(|at| Some(at? * channels))).collect()
     }
 
-    /// Writes one row of tiles as the up to four lines of `y`.
-    pub fn write_output(self, tiles: &[f32], y: &mut [f32], [width, channels]: [usize; 2]) {
-        let lines = sources(Border::ZERO, 0, y.len() / (width * channels)).map(|row| Some(row? * width * channels));
-        self.write::<Output, 4, false>(tiles, lines, Border::ZERO, y, [width, channels]);
+    /// Where the windows of these rows of tiles lie in a buffer that starts `margin` lines before `first_line`.
+    pub fn places<const N: usize>(self, border: Border, chunk: &Chunk, channels: usize) -> Places<N> {
+        let margin = (N - TILE) / 2;
+        let lines = |row: usize| {
+            let offset =
+                |at| (row / self.rows() * self.height + at + margin - chunk.lines.start) * self.width * channels;
+            sources(border, row % self.rows(), self.height).map(|at| at.map(offset))
+        };
+        let lines = chunk.rows.clone().map(lines).collect();
+        Places { isa: self.isa, channels, lines, columns: self.column_offsets(border, channels) }
     }
+}
 
-    /// The lines of the input, numbered through all the pictures, that a row of tiles reads.
-    pub fn input_lines(self, border: Border, row: usize, height: usize) -> Offsets<6> {
-        sources(border, row % self.rows, height).map(|line| Some(row / self.rows * height + line?))
-    }
-
-    /// Adds one row of tiles to these `lines` of `sums`.
-    pub fn add_to_input(self, tiles: &[f32], lines: Offsets<6>, border: Border, sums: &mut [f32], shape: [usize; 2]) {
-        self.write::<InputAdjoint, 6, true>(tiles, lines, border, sums, shape);
-    }
-
-    fn write<T: Transform<6, O>, const O: usize, const ADD: bool>(
-        self,
-        tiles: &[f32],
-        lines: Offsets<O>,
-        border: Border,
-        out: &mut [f32],
-        [width, channels]: [usize; 2],
+impl<const N: usize> Windows<'_, N> {
+    /// Transforms some of the tiles into either operand, or both.
+    pub fn read<T: Transform<N, 6>>(
+        &self,
+        tiles: Range<usize>,
+        mut rows: Option<&mut Rows>,
+        mut columns: Option<&mut Columns>,
     ) {
-        let columns = self.column_offsets(border, [width, channels]);
-        dispatch!(self.isa, |simd| for (tile, &columns) in tiles.chunks(self.layout.tile_step).zip(&columns) {
-            self.layout.transform_back::<_, T, O, ADD>(simd, (tile, channels), [lines, columns], out);
+        let mut room = Buffer::private(POINTS * self.channels);
+        dispatch!(self.isa, |simd| for (row, own) in by_row(&tiles, self.columns.len()) {
+            let (lines, tile) = (self.lines[row].each_ref().map(|line| &line[..]), as_tile(simd, &mut room));
+            for column in own {
+                let index = row * self.columns.len() + column - tiles.start;
+                transform::<_, T, N>(simd, (lines, self.columns[column]), tile);
+                if let Some(rows) = &mut rows {
+                    rows.put(simd, index, tile);
+                }
+                if let Some(columns) = &mut columns {
+                    columns.put(simd, index, tile);
+                }
+            }
         });
     }
+}
+
+/// Where the windows of `N`×`N` pixels of a chunk's tiles are written.
+pub struct Places<const N: usize> {
+    isa: Isa,
+    channels: usize,
+    lines: Vec<Offsets<N>>,
+    columns: Vec<Offsets<N>>,
+}
+
+impl<const N: usize> Places<N> {
+    pub fn write<T: Transform<6, N>, const ADD: bool>(&self, tiles: Range<usize>, points: &Points, out: &mut [f32]) {
+        dispatch!(self.isa, |simd| for (row, own) in by_row(&tiles, self.columns.len()) {
+            for column in own {
+                let index = row * self.columns.len() + column - tiles.start;
+                transform_back::<_, T, N, ADD>(
+                    simd,
+                    (points, index, self.channels),
+                    [self.lines[row], self.columns[column]],
+                    out,
+                );
+            }
+        });
+    }
+}
+
+/// Each row that has some of these tiles, and their columns.
+#[inline(always)]
+fn by_row(&Range { start, end }: &Range<usize>, columns: usize) -> impl Iterator<Item = (usize, Range<usize>)> {
+    (start / columns..end.div_ceil(columns))
+        .map(move |row| (row, start.saturating_sub(row * columns)..columns.min(end - row * columns)))
 }
 
 /// The stored pixels under a window of `N` that is centred on a tile, along one axis.

@@ -2,7 +2,7 @@
 
 use super::boxes::{ANCHORS, Bounds, Detection, INPUT_HEIGHT, INPUT_WIDTH, LEVELS};
 use crate::compute::{Compute, values};
-use crate::layers::{Layers, Spec};
+use crate::layers::{Layers, Spec, through};
 use burn::tensor::Tensor;
 use pareido_stimuli::picture::{self, Picture};
 
@@ -83,7 +83,7 @@ pub struct Heads(Vec<[Tensor<4>; 2]>);
 impl Heads {
     pub fn of(layers: &Layers, mut x: Tensor<4>) -> Heads {
         let mut layers = layers.iter();
-        let mut run = |count: usize, x| layers.by_ref().take(count).fold(x, |x, layer| layer.forward(x));
+        let mut run = |count: usize, x| through(layers.by_ref().take(count), x);
         let mut levels = Vec::new();
         for (trunk, head) in DEPTHS {
             x = run(trunk, x);

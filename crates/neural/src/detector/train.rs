@@ -52,8 +52,8 @@ impl Trainer {
         let compute = &self.start.compute;
         let heads = Heads::of(&self.layers, network::input(&pictures, compute));
         let (loss, gradients) = multibox::loss(&heads.predictions(), &faces);
-        let mut gradients = heads.weighted_by(&gradients, compute).backward();
-        self.adam.step(&mut self.layers, &mut gradients, self.schedule.rate_at(self.done));
+        let gradients = heads.weighted_by(&gradients, compute).backward();
+        self.adam.step(&mut self.layers, &mut [gradients], self.schedule.rate_at(self.done));
         self.done += 1;
         Ok(loss)
     }

@@ -5,7 +5,7 @@
 
 use super::alignment::BLUR_PX;
 use crate::compute::{Compute, values};
-use crate::layers::{Layers, Mode, Spec};
+use crate::layers::{Layers, Mode, Spec, through};
 use crate::weights::{Error, Weights};
 use burn::tensor::Tensor;
 use pareido_core::geometry::Point;
@@ -40,7 +40,7 @@ pub(super) fn specs() -> [Spec; 3] {
 /// A unit vector for each window of [`INPUTS`] values.
 pub(super) fn embed(layers: &Layers, windows: Vec<f32>, compute: &Compute) -> Tensor<2> {
     let count = windows.len() / INPUTS;
-    let x = layers.iter().fold(compute.tensor(windows, [1, count, 1, INPUTS]), |x, layer| layer.forward(x));
+    let x = through(layers, compute.tensor(windows, [1, count, 1, INPUTS]));
     let x = x.reshape([count, VECTOR]);
     x.clone() / (x.square().sum_dim(1) + 1e-12).sqrt()
 }

@@ -70,7 +70,7 @@ impl BackboneTrainer {
         let true_pairs = (alone.clone() * pasted.clone()).sum_dim(1);
         let false_pairs = (alone.matmul(pasted.transpose()).exp() * self.false_pairs.clone()).sum().log();
         let loss = softplus(false_pairs.unsqueeze() - true_pairs, 1.0).mean();
-        self.adam.step(&mut self.layers, &mut loss.backward(), self.schedule.rate_at(self.done));
+        self.adam.step(&mut self.layers, &mut [loss.backward()], self.schedule.rate_at(self.done));
         self.done += 1;
         values(loss)[0]
     }

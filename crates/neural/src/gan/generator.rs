@@ -29,10 +29,10 @@ impl Generator {
         Generator { layers: layers.in_mode(Mode::Frozen), painter: None, adds_scene: false }
     }
 
-    pub(super) fn compact(layers: &Layers, width: usize) -> Generator {
+    pub(super) fn compact(layers: &Layers) -> Generator {
         Generator {
             layers: layers.in_mode(Mode::Frozen),
-            painter: Some(Painter::new(width, &layers[0].compute)),
+            painter: Some(Painter::new(&layers[0].compute)),
             adds_scene: false,
         }
     }
@@ -56,7 +56,7 @@ impl Generator {
             let specs = painter::specs(width, (0..MAX_BLOCKS).take_while(is_block).count());
             let layers = Layers::load(specs.into_iter().map(|(spec, _)| spec), weights, compute)?;
             let adds_scene = weights.metadata.get(ADDS_SCENE).is_some_and(|value| value == "true");
-            return Ok(Generator { adds_scene, ..Generator::compact(&layers, width) });
+            return Ok(Generator { adds_scene, ..Generator::compact(&layers) });
         }
         // A norm with weights is a batch norm, which would load and give wrong pictures.
         match side(networks::FIRST_WEIGHT, 0).filter(plausible).filter(|_| side("model.2.weight", 0).is_none()) {

@@ -2,9 +2,9 @@
 
 use crate::adam::Adam;
 use crate::compute::{Compute, values};
-use crate::layers::{Layer, Layers, Spec};
+use crate::layers::{Layer, Layers, Spec, through_adding};
 use crate::weights::{Error, Weights};
-use burn::tensor::Tensor;
+use burn::tensor::{Gradients, Tensor};
 
 pub struct Player {
     specs: Vec<Spec>,
@@ -18,10 +18,10 @@ impl Player {
     }
 }
 
-fn descend(players: [&mut Player; 2], loss: Tensor<1>, rate: f32) {
-    let mut gradients = loss.backward();
+/// One step down the sum of some losses.
+pub fn descend(players: &mut [&mut Player; 2], gradients: &mut [Gradients], rate: f32) {
     for Player { layers, adam, .. } in players {
-        adam.step(layers, &mut gradients, rate);
+        adam.step(layers, gradients, rate);
     }
 }
 
@@ -36,20 +36,9 @@ pub struct Players {
 const NAMES: [&str; 4] = ["to_scene", "to_face", "scene_critic", "face_critic"];
 
 impl Players {
-    pub fn update_generators(&mut self, loss: Tensor<1>, rate: f32) {
-        descend([&mut self.to_scene, &mut self.to_face], loss, rate);
-    }
-
-    pub fn update_critics(&mut self, loss: Tensor<1>, rate: f32) {
-        descend([&mut self.scene_critic, &mut self.face_critic], loss, rate);
-    }
-
-    /// Both updates side by side, for losses that share no tracked tensor.
-    pub fn update_both(&mut self, [generators_loss, critics_loss]: [Tensor<1>; 2], rate: f32) {
-        rayon::join(
-            || descend([&mut self.to_scene, &mut self.to_face], generators_loss, rate),
-            || descend([&mut self.scene_critic, &mut self.face_critic], critics_loss, rate),
-        );
+    /// The generators and the critics, each with the scenes' first.
+    pub fn sides(&mut self) -> [[&mut Player; 2]; 2] {
+        [[&mut self.to_scene, &mut self.to_face], [&mut self.scene_critic, &mut self.face_critic]]
     }
 
     pub fn export(&self) -> Weights {
@@ -71,14 +60,9 @@ impl Players {
     }
 }
 
-/// Each layer in turn.
-pub fn through(layers: &[Layer], x: Tensor<4>) -> Tensor<4> {
-    layers.iter().fold(x, |x, layer| layer.forward(x))
-}
-
 /// Residual blocks of two layers each.
 pub fn through_blocks(layers: &[Layer], x: Tensor<4>) -> Tensor<4> {
-    layers.chunks(2).fold(x, |x, block| block[1].forward_adding(block[0].forward(x.clone()), x))
+    layers.chunks(2).fold(x, |x, block| through_adding(block, x.clone(), x))
 }
 
 pub fn mean_absolute(x: Tensor<4>, target: Tensor<4>) -> Tensor<1> {

@@ -1,7 +1,7 @@
 //! One fused layer and its numbers.
 
 use super::spec::{Kind, Norm, Spec};
-use super::{burn_ops, extension};
+use super::through;
 use crate::compute::{Compute, Precision, values};
 use crate::weights::Array;
 use burn::tensor::{Gradients, Tensor};
@@ -139,16 +139,7 @@ impl Layer {
     }
 
     pub fn forward(&self, x: Tensor<4>) -> Tensor<4> {
-        self.apply(x, None)
-    }
-
-    /// `forward(x) + addend`, in one pass: for residual connections and injected noise.
-    pub fn forward_adding(&self, x: Tensor<4>, addend: Tensor<4>) -> Tensor<4> {
-        self.apply(x, Some(addend))
-    }
-
-    fn apply(&self, x: Tensor<4>, addend: Option<Tensor<4>>) -> Tensor<4> {
-        if self.compute.is_cpu() { extension::forward(self, x, addend) } else { burn_ops::forward(self, x, addend) }
+        through([self], x)
     }
 
     /// See [`super::Layers::in_mode`].
@@ -174,17 +165,18 @@ impl Layer {
         [&mut self.weight].into_iter().chain(&mut self.scale).chain(&mut self.bias)
     }
 
-    /// Replaces each parameter that has a gradient with `rule(name, value, gradient)`.
+    /// Replaces each parameter that has a gradient with `rule(name, value, sum of its gradients)`.
     pub fn descend(
         &mut self,
-        gradients: &mut Gradients,
+        gradients: &mut [Gradients],
         mut rule: impl FnMut(&str, Tensor<4>, Tensor<4>) -> Tensor<4>,
     ) {
         if self.mode == Mode::Frozen {
             return;
         }
         for parameter in self.parameters_mut() {
-            if let Some(gradient) = parameter.tensor.grad_remove(gradients) {
+            let terms = gradients.iter_mut().filter_map(|gradients| parameter.tensor.grad_remove(gradients));
+            if let Some(gradient) = terms.reduce(|sum, term| sum + term) {
                 parameter.replace(|name, value| rule(name, value, gradient));
             }
         }

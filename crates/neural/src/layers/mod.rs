@@ -6,8 +6,8 @@
 //! ```text
 //! let mut net = Layers::random(specs, Init::He, seed, &compute);
 //! let x = net[0].forward(compute.tensor(pixels, [8, 240, 320, 3]));
-//! let y = net[2].forward_adding(net[1].forward(x.clone()), x);
-//! adam.step(&mut net, &mut loss(y).backward(), 1e-3);
+//! let y = through_adding(&net[1..], x.clone(), x);
+//! adam.step(&mut net, &mut [loss(y).backward()], 1e-3);
 //! ```
 
 mod burn_ops;
@@ -22,11 +22,31 @@ pub use spec::Spec;
 
 use crate::compute::Compute;
 use crate::weights::{Error, Weights};
+use burn::tensor::Tensor;
 use layer::Role;
 use pareido_core::seed::Seed;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use std::convert::Infallible;
+
+/// Each layer in turn. On the CPU this is quicker than calling them one by one.
+pub fn through<'a>(layers: impl IntoIterator<Item = &'a Layer>, x: Tensor<4>) -> Tensor<4> {
+    apply(&Vec::from_iter(layers), x, None)
+}
+
+/// `through(layers, x) + addend`. An addend with sides half as long is doubled first: bilinearly, with zeros beyond
+/// its edges.
+pub fn through_adding<'a>(layers: impl IntoIterator<Item = &'a Layer>, x: Tensor<4>, addend: Tensor<4>) -> Tensor<4> {
+    apply(&Vec::from_iter(layers), x, Some(addend))
+}
+
+fn apply(layers: &[&Layer], x: Tensor<4>, addend: Option<Tensor<4>>) -> Tensor<4> {
+    if layers[0].compute.is_cpu() {
+        extension::forward(layers, x, addend)
+    } else {
+        burn_ops::forward(layers, x, addend)
+    }
+}
 
 /// How convolutions' weights are drawn. Biases start at zero and norms at the identity.
 #[derive(Clone, Copy, Debug)]
@@ -101,6 +121,15 @@ impl Layers {
 impl FromIterator<Layer> for Layers {
     fn from_iter<I: IntoIterator<Item = Layer>>(layers: I) -> Layers {
         Layers(layers.into_iter().collect())
+    }
+}
+
+impl<'a> IntoIterator for &'a Layers {
+    type Item = &'a Layer;
+    type IntoIter = std::slice::Iter<'a, Layer>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.iter()
     }
 }
 

@@ -41,11 +41,6 @@ impl Spec {
         self.kind(Kind::Transposed).stride(2)
     }
 
-    /// Doubles the size by repeating pixels, then pads and convolves.
-    pub fn upsampled(self) -> Spec {
-        self.kind(Kind::Upsampled)
-    }
-
     fn kind(self, kind: Kind) -> Spec {
         Spec { conv: Conv { kind, ..self.conv }, ..self }
     }

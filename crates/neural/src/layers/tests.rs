@@ -1,4 +1,4 @@
-//! The CPU's fused layer against the same layer in Burn's own operations and automatic differentiation.
+//! The CPU's fused layers against the same in Burn's own operations and automatic differentiation.
 
 use super::*;
 use crate::adam::Adam;
@@ -6,7 +6,7 @@ use crate::compute::values;
 use crate::weights::Storage;
 use burn::tensor::Tensor;
 
-type Forward = fn(&Layer, Tensor<4>, Option<Tensor<4>>) -> Tensor<4>;
+type Forward = fn(&[&Layer], Tensor<4>, Option<Tensor<4>>) -> Tensor<4>;
 
 fn random(shape: [usize; 4], seed: u64) -> Tensor<4> {
     let mut rng = Seed(seed).rng();
@@ -23,48 +23,76 @@ fn specs() -> Vec<Spec> {
         Spec::conv("residual", 16, 32, 3).reflect().instance_norm(),
         Spec::conv("critic", 5, 20, 4).stride(2).leaky_relu(0.2),
         Spec::conv("transposed", 16, 8, 3).transposed().instance_norm().relu(),
-        Spec::conv("upsampled", 16, 16, 3).upsampled().leaky_relu(0.2),
-        Spec::conv("resized", 8, 5, 1).upsampled(),
+        Spec::conv("leaky", 16, 16, 3).leaky_relu(0.2),
         Spec::conv("last", 8, 3, 7).reflect().tanh(),
     ]
 }
 
-/// With biases, norms and running statistics that are not the identity.
-fn unsettled(spec: Spec) -> Layers {
-    let mut weights = Layers::random([spec.clone()], Init::He, Seed(1), &Compute::default()).export();
-    for (name, array) in &mut weights.tensors {
-        let mut rng = Seed(2).named(name).rng();
-        array.values.iter_mut().for_each(|value| *value += rng.random_range(-0.2..0.2));
-    }
-    Layers::load([spec], &weights, &Compute::default()).unwrap()
+/// Rows in which each algorithm reads a norm's result, and hands a gradient back to one.
+fn chains() -> Vec<Vec<Spec>> {
+    let dense = |name: &str, inputs, outputs, kernel| Spec::conv(name, inputs, outputs, kernel);
+    vec![
+        vec![
+            dense("a", 3, 16, 3).stride(2).batch_norm("a_norm").relu(),
+            Spec::depthwise("b", 16).batch_norm("b_norm").relu(),
+            dense("c", 16, 20, 1).batch_norm("c_norm").relu(),
+            Spec::depthwise("d", 20).stride(2).relu(),
+            dense("e", 20, 6, 1),
+        ],
+        vec![
+            dense("a", 3, 16, 3).reflect().instance_norm().relu(),
+            dense("b", 16, 32, 3).reflect().instance_norm().leaky_relu(0.2),
+            // Among this many values, one is likely to round to either side of a ReLU's corner.
+            dense("c", 32, 8, 3).transposed().instance_norm().tanh(),
+            dense("d", 8, 3, 7).reflect().tanh(),
+            dense("e", 3, 5, 4).stride(2).leaky_relu(0.2),
+        ],
+        // Longer than one operation holds.
+        (0..17).map(|at| dense(&format!("layer{at}"), 16, 16, 3).leaky_relu(0.5)).collect(),
+    ]
 }
 
-/// The output, every gradient, and the stored numbers afterwards.
-fn outcome(layer: Layer, forward: Forward, adds: bool) -> Vec<Vec<f32>> {
-    let x = random([2, 9, 11, layer.spec.conv.inputs], 3).autodiff().require_grad();
-    let shape = layer.spec.conv.output_shape(x.dims());
-    let addend = adds.then(|| random(shape, 4).autodiff().require_grad());
-    let y = forward(&layer, x.clone(), addend.clone());
+/// With biases, norms and running statistics that are not the identity.
+fn unsettled(specs: Vec<Spec>) -> Layers {
+    let mut weights = Layers::random(specs.clone(), Init::He, Seed(1), &Compute::default()).export();
+    for (name, array) in &mut weights.tensors {
+        let (mut rng, reach) = (Seed(2).named(name).rng(), if array.shape.len() == 1 { 0.2 } else { 0.02 });
+        array.values.iter_mut().for_each(|value| *value += rng.random_range(-reach..reach));
+    }
+    Layers::load(specs, &weights, &Compute::default()).unwrap()
+}
+
+/// The output, every gradient, and the stored numbers afterwards. The addend is smaller by the factor given.
+fn outcome(layers: Layers, forward: Forward, addend: Option<usize>) -> Vec<Vec<f32>> {
+    let x = random([2, 8, 24, layers[0].spec.conv.inputs], 3).autodiff().require_grad();
+    let shape @ [pictures, rows, columns, channels] =
+        layers.iter().fold(x.dims(), |shape, layer| layer.spec.conv.output_shape(shape));
+    let addend = addend.map(|by| random([pictures, rows / by, columns / by, channels], 4).autodiff().require_grad());
+    let y = forward(&Vec::from_iter(&layers), x.clone(), addend.clone());
     let gradients = (y.clone() * random(shape, 5)).sum().backward();
     let mut all = vec![values(y)];
     all.extend([x].into_iter().chain(addend).map(|input| values(input.grad(&gradients).unwrap())));
-    all.extend(layer.parameters().filter_map(|parameter| parameter.gradient(&gradients)).map(|array| array.values));
-    all.extend(layer.export().into_iter().map(|(_, array)| array.values));
+    all.extend(layers.parameters().filter_map(|parameter| parameter.gradient(&gradients)).map(|array| array.values));
+    all.extend(layers.export().tensors.into_values().map(|array| array.values));
     all
 }
 
 #[test]
-fn the_fused_layer_matches_burns_operations_in_every_mode() {
-    for layers in specs().into_iter().map(unsettled) {
-        for (mode, adds) in [Mode::Train, Mode::Frozen].into_iter().flat_map(|m| [(m, false), (m, true)]) {
-            let [fused, plain] =
-                [extension::forward, burn_ops::forward].map(|f| outcome(layers[0].in_mode(mode), f, adds));
+fn fused_layers_match_burns_operations_in_every_mode() {
+    let modes = [[Mode::Train; 2], [Mode::Frozen; 2], [Mode::Frozen, Mode::Train]];
+    for layers in specs().into_iter().map(|spec| vec![spec]).chain(chains()).map(unsettled) {
+        for (modes, addend) in
+            modes.into_iter().flat_map(|modes| [None, Some(1), Some(2)].map(|addend| (modes, addend)))
+        {
+            let in_modes =
+                || layers.iter().zip(modes.iter().cycle()).map(|(layer, &mode)| layer.in_mode(mode)).collect();
+            let [fused, plain] = [extension::forward, burn_ops::forward].map(|f| outcome(in_modes(), f, addend));
             assert_eq!(fused.len(), plain.len());
             for (index, (fused, plain)) in fused.iter().zip(&plain).enumerate() {
                 let tolerance = 2e-4 * plain.iter().fold(1.0_f32, |largest, value| largest.max(value.abs()));
                 let is_close =
                     fused.len() == plain.len() && fused.iter().zip(plain).all(|(a, b)| (a - b).abs() < tolerance);
-                assert!(is_close, "part {index} of {} in {mode:?}, adding: {adds}", layers[0].spec.name);
+                assert!(is_close, "part {index} of {:?} in {modes:?}, addend {addend:?}", layers[0].spec);
             }
         }
     }
@@ -72,8 +100,8 @@ fn the_fused_layer_matches_burns_operations_in_every_mode() {
 
 fn train(layers: &mut Layers, adam: &mut Adam, steps: std::ops::Range<u64>) {
     for step in steps {
-        let y = layers.iter().fold(random([2, 8, 8, 3], step), |x, layer| layer.forward(x));
-        adam.step(layers, &mut y.square().mean().backward(), 1e-2);
+        let y = through(&*layers, random([2, 8, 8, 3], step));
+        adam.step(layers, &mut [y.square().mean().backward()], 1e-2);
     }
 }
 
@@ -116,8 +144,8 @@ fn five_steps_with_batch_norm_and_weight_decay_end_where_pytorchs_do() {
     let pictures = Compute::default().tensor(before.tensors["pictures"].values.clone(), [2, 5, 6, 3]);
     let mut adam = Adam::new(0.9, 0.99).with_weight_decay(0.5);
     for _ in 0..5 {
-        let y = layers[1].forward(layers[0].forward(pictures.clone()));
-        adam.step(&mut layers, &mut y.square().mean().backward(), 0.01);
+        let y = through(&layers, pictures.clone());
+        adam.step(&mut layers, &mut [y.square().mean().backward()], 0.01);
     }
     let found = layers.export().tensors;
     assert!(found.keys().eq(after.tensors.keys()));

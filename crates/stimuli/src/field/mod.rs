@@ -41,7 +41,7 @@ impl Field {
     /// Red, green and blue.
     pub fn channels(colour: &RgbImage) -> [Field; 3] {
         std::array::from_fn(|channel| {
-            let values = colour.pixels().map(|pixel| f32::from(pixel[channel]) / 255.0).collect();
+            let values = colour.as_chunks::<3>().0.iter().map(|pixel| f32::from(pixel[channel]) / 255.0).collect();
             Field { width: colour.width() as usize, height: colour.height() as usize, values }
         })
     }

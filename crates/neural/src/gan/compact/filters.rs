@@ -25,11 +25,6 @@ fn colour_of(folded: usize) -> (usize, f32) {
     if folded < 4 { (0, 0.25) } else { (folded - 3, 1.0) }
 }
 
-/// After pixels have been repeated, this makes the doubling bilinear, so that no blocks show.
-pub fn smoothing(channels: usize, compute: &Compute) -> Layer {
-    fixed(Spec::depthwise("smoothing", channels), compute, |[_, _, row, column]| binomial(row, column))
-}
-
 pub fn scaling(gains: &[f32], compute: &Compute) -> Layer {
     let spec = Spec::conv("scaling", gains.len(), gains.len(), 1);
     fixed(spec, compute, |[output, input, ..]| if output == input { gains[output] } else { 0.0 })

@@ -4,11 +4,12 @@
 //! size. A *folded* picture is at half the size, with six channels: the four lumas of a 2×2 block and its two colour
 //! differences. Colour is thus coarser than luma, as in JPEG, which leaves no room for coloured speckle.
 
+use crate::gan::planes::Interleaved;
 use pareido_stimuli::field::{Field, LUMA};
 use pareido_stimuli::picture::RgbImage;
 
 pub type Colours = [Field; 3];
-pub type Folded = [Field; 6];
+pub type Folded = Interleaved<6>;
 
 pub fn colours(picture: &RgbImage) -> Colours {
     colours_of(&Field::channels(picture))
@@ -42,15 +43,24 @@ pub fn sketch_of(picture: &RgbImage) -> Colours {
     colours_of(&means)
 }
 
-pub fn to_rgb([luma, blue, red]: &Colours) -> RgbImage {
-    let mut picture = RgbImage::new(luma.width as u32, luma.height as u32);
-    let colours = luma.values.iter().zip(&blue.values).zip(&red.values);
-    for (pixel, ((luma, blue), red)) in picture.as_chunks_mut::<3>().0.iter_mut().zip(colours) {
+pub fn to_rgb(colours: &Colours) -> RgbImage {
+    let mut picture = RgbImage::new(colours[0].width as u32, colours[0].height as u32);
+    write_rgb(colours.each_ref().map(|channel| &channel.values[..]), &mut picture);
+    picture
+}
+
+fn write_rgb([luma, blue, red]: [&[f32]; 3], bytes: &mut [u8]) {
+    // At 2²³ a float's last bit is worth 1, so adding it rounds, several times quicker than a cast.
+    let byte = |value: f32| ((value * 255.0).clamp(0.0, 255.0) + 8_388_608.0).to_bits() & 0xff;
+    let pixel = |((luma, blue), red): ((&f32, &f32), &f32)| {
         let (luma, blue, red) = ((luma + 1.0) / 2.0, blue * (1.0 - LUMA[2]), red * (1.0 - LUMA[0]));
         let green = red * (-LUMA[0] / LUMA[1]) - blue * (LUMA[2] / LUMA[1]);
-        *pixel = [red, green, blue].map(|difference| ((luma + difference) * 255.0 + 0.5) as u8);
+        byte(luma + red) | byte(luma + green) << 8 | byte(luma + blue) << 16
+    };
+    let pixels: Vec<u32> = luma.iter().zip(blue).zip(red).map(pixel).collect();
+    for (to, pixel) in bytes.as_chunks_mut::<3>().0.iter_mut().zip(pixels) {
+        to.copy_from_slice(&pixel.to_le_bytes()[..3]);
     }
-    picture
 }
 
 pub fn halved(field: &Field) -> Field {
@@ -68,39 +78,49 @@ pub fn quartered(field: &Field) -> Field {
 
 /// Bilinear.
 pub fn doubled(field: &Field) -> Field {
-    let (&Field { width, height, .. }, blend) = (field, |near: f32, far: f32| 0.75 * near + 0.25 * far);
-    let (mut values, mut line) = (Vec::with_capacity(2 * width * height), vec![0.0; width + 2]);
-    for y in 0..height {
-        for other in [y.saturating_sub(1), (y + 1).min(height - 1)] {
-            for ((to, &near), &far) in line[1..].iter_mut().zip(field.row(y)).zip(field.row(other)) {
-                *to = blend(near, far);
-            }
-            (line[0], line[width + 1]) = (line[1], line[width]);
-            let threes = line.iter().zip(&line[1..]).zip(&line[2..]);
-            values.extend(threes.map(|((&left, &near), &right)| [blend(near, left), blend(near, right)]));
-        }
-    }
-    Field { width: 2 * width, height: 2 * height, values: values.into_flattened() }
+    let mut values = Vec::with_capacity(4 * field.values.len());
+    (0..2 * field.height).for_each(|y| values.extend_from_slice(doubled_row(field, y).as_flattened()));
+    Field { width: 2 * field.width, height: 2 * field.height, values }
 }
 
-pub fn fold(luma: &Field, [blue, red]: [Field; 2]) -> Folded {
-    let corner = |right: usize, below: usize| {
-        Field::from_fn(blue.width, blue.height, |x, y| luma[(2 * x + right, 2 * y + below)])
-    };
-    [corner(0, 0), corner(1, 0), corner(0, 1), corner(1, 1), blue, red]
+/// Row `y` of [`doubled`], in pairs.
+fn doubled_row(field: &Field, y: usize) -> Vec<[f32; 2]> {
+    let blend = |near: f32, far: f32| 0.75 * near + 0.25 * far;
+    let other = if y.is_multiple_of(2) { (y / 2).saturating_sub(1) } else { (y / 2 + 1).min(field.height - 1) };
+    let mut line = Vec::with_capacity(field.width + 2);
+    line.push(0.0);
+    line.extend(field.row(y / 2).iter().zip(field.row(other)).map(|(&near, &far)| blend(near, far)));
+    line.push(line[field.width]);
+    line[0] = line[1];
+    let threes = line.iter().zip(&line[1..]).zip(&line[2..]);
+    threes.map(|((&left, &near), &right)| [blend(near, left), blend(near, right)]).collect()
 }
 
-pub fn unfold(folded: &Folded) -> Colours {
-    let (Field { width, height, .. }, mut pairs) = (&folded[0], Vec::with_capacity(2 * folded[0].values.len()));
-    for y in 0..2 * height {
-        let [left, right] = [0, 1].map(|right| folded[right + 2 * (y % 2)].row(y / 2));
-        pairs.extend(left.iter().zip(right).map(|(&left, &right)| [left, right]));
+/// From luma at full size, and the colour differences at half.
+pub fn fold(luma: &Field, [blue, red]: [&Field; 2]) -> Folded {
+    let mut pixels = Vec::with_capacity(blue.values.len());
+    for y in 0..blue.height {
+        let [upper, lower] = [2 * y, 2 * y + 1].map(|y| luma.row(y).as_chunks::<2>().0);
+        let parts = upper.iter().zip(lower).zip(blue.row(y).iter().zip(red.row(y)));
+        pixels.extend(parts.map(|((&[a, b], &[c, d]), (&blue, &red))| [a, b, c, d, blue, red]));
     }
-    [
-        Field { width: 2 * width, height: 2 * height, values: pairs.into_flattened() },
-        doubled(&folded[4]),
-        doubled(&folded[5]),
-    ]
+    Folded { width: blue.width, height: blue.height, pixels }
+}
+
+pub fn unfold(folded: &Folded) -> RgbImage {
+    let (&Folded { width, height, .. }, mut picture) =
+        (folded, RgbImage::new(2 * folded.width as u32, 2 * folded.height as u32));
+    let [blue, red] = [4, 5].map(|channel| Field {
+        width,
+        height,
+        values: folded.pixels.iter().map(|pixel| pixel[channel]).collect(),
+    });
+    for (y, bytes) in picture.chunks_exact_mut(2 * width * 3).enumerate() {
+        let luma =
+            folded.pixels[y / 2 * width..][..width].iter().map(|pixel| pixel.as_chunks::<2>().0[y % 2]).collect();
+        write_rgb([luma, doubled_row(&blue, y), doubled_row(&red, y)].each_ref().map(|row| row.as_flattened()), bytes);
+    }
+    picture
 }
 
 #[cfg(test)]
@@ -113,7 +133,7 @@ mod tests {
         let picture =
             RgbImage::from_fn(16, 12, |x, y| Rgb([x, 20, y].map(|tint| (tint + (x * 53 + y * y * 31) % 200) as u8)));
         let [luma, blue, red] = colours(&picture);
-        let back = to_rgb(&unfold(&fold(&luma, [halved(&blue), halved(&red)])));
+        let back = unfold(&fold(&luma, [&halved(&blue), &halved(&red)]));
         assert!(back.iter().zip(picture.iter()).all(|(a, b)| a.abs_diff(*b) <= 1));
     }
 

@@ -17,23 +17,22 @@ mod folded;
 mod networks;
 pub mod painter;
 
-use super::planes::{from_tensor, to_tensor};
-use super::players::{Player, Players, Term, mean_absolute, mean_squared, through, total};
+use super::planes::{batch, from_tensor, to_tensor};
+use super::players::{Player, Players, Term, descend, mean_absolute, mean_squared, total};
 use super::trainer::{Losses, Step, Trainer};
 use super::{Generator, Settings};
 use crate::compute::Compute;
-use crate::layers::{Init, Layer, Layers, Mode, Spec};
+use crate::layers::{Init, Layer, Layers, Mode, Spec, through};
 use crate::weights::{Error, Weights};
-use batch::{FaceCrop, SceneCrop};
+use batch::{BATCH, Batch};
+use burn::tensor::Tensor;
 use folded::{doubled, sketch_of, to_rgb};
 use networks::{SceneCritic, Sketcher, face_critic_specs};
-use painter::Painter;
+use painter::{Input, Painter};
 use pareido_core::seed::Seed;
 
 use pareido_stimuli::picture::RgbImage;
 
-/// The generator's batch: a face, a scene as the reverse generator leaves it, and the rest blurred scenes.
-const BATCH: usize = 5;
 const RESTORATION_WEIGHT: f32 = 8.0;
 const TEXTURE_WEIGHT: f32 = 5.0;
 /// Of the losses on one picture of the batch, per unit of λ.
@@ -77,7 +76,7 @@ impl Compact {
             average: players.to_scene.layers.in_mode(Mode::Frozen),
             players,
             settings: settings.clone(),
-            painter: Painter::new(settings.width, compute),
+            painter: Painter::new(compute),
             sketcher: Sketcher::new(compute),
             scene_critic: SceneCritic::new(compute),
             quartering: filters::quartering(compute),
@@ -89,24 +88,29 @@ impl Compact {
 impl Trainer for Compact {
     fn step(&mut self, step: &Step) -> Losses {
         let (rng, compute) = (&mut step.rng(), &self.compute);
-        let face = FaceCrop::random(step, rng);
-        let scenes = [(); BATCH].map(|()| SceneCrop::random(step, rng));
-        let real_scenes = to_tensor(&scenes.each_ref().map(SceneCrop::folded), compute);
+        let Batch { face, scenes, mut inputs } = Batch::random(step, rng);
+        let real_scenes = batch(scenes, compute);
         let [real_face, faceless, contrast_weights] =
-            [&face.kept, &face.removed, &face.contrast_weights].map(|colours| to_tensor(&[colours], compute));
+            [&face.kept, &face.removed, &face.contrast_weights].map(|colours| to_tensor(colours, compute));
 
         let Players { to_scene, to_face, scene_critic, face_critic } = &self.players;
-        let fake_face =
-            self.sketcher.sketch(&to_face.layers, self.quartering.forward(real_scenes.clone().narrow(0, 1, 1)));
-        let mut sketches = vec![face.kept, from_tensor(fake_face.clone().without_autodiff())];
         // These layers are too small to share out well, so the generators and the critics work side by side.
-        let (fake_scenes, real) = rayon::join(
-            || {
-                sketches.extend(scenes[2..].iter().map(|scene| scene.sketch(rng)));
-                self.painter.paint(&to_scene.layers, &sketches, rng)
-            },
-            || self.scene_critic.judge(&scene_critic.layers, real_scenes.clone()),
-        );
+        let translating = || {
+            let fake_face =
+                self.sketcher.sketch(&to_face.layers, self.quartering.forward(real_scenes.clone().narrow(0, 1, 1)));
+            inputs.insert(1, Input::new(&from_tensor(fake_face.clone().without_autodiff()), rng));
+            (self.painter.paint(&to_scene.layers, inputs), fake_face)
+        };
+        let judging = |scenes: Tensor<4>, face: Tensor<4>, target: f32| {
+            let judgement = self.scene_critic.judge(&scene_critic.layers, scenes);
+            let (loss, losses) = total([
+                Term("critic_scene", 1.0, judgement.distance_from(target) / 2.0),
+                Term("critic_face", 1.0, mean_squared(through(&face_critic.layers, face), target) / 2.0),
+            ]);
+            (judgement, loss.backward(), losses)
+        };
+        let ((fake_scenes, fake_face), (real, on_real, real_losses)) =
+            rayon::join(translating, || judging(real_scenes.clone(), faceless, 1.0));
         let generators_loss = || {
             let face_as_scene = self.quartering.forward(fake_scenes.clone().narrow(0, 0, 1));
             let face_again = self.sketcher.sketch(&to_face.layers, face_as_scene.clone());
@@ -135,30 +139,29 @@ impl Trainer for Compact {
                 ),
             ])
         };
-        let critics_loss = || {
-            let fake = self.scene_critic.judge(&scene_critic.layers, fake_scenes.clone().without_autodiff());
-            let face_error = |picture, target| mean_squared(through(&face_critic.layers, picture), target);
-            total([
-                Term("critic_scene", 1.0, (real.distance_from(1.0) + fake.distance_from(0.0)) / 2.0),
-                Term(
-                    "critic_face",
-                    1.0,
-                    (face_error(faceless, 1.0) + face_error(fake_face.clone().without_autodiff(), 0.0)) / 2.0,
-                ),
-            ])
+        let ((of_generators, generators), (_, on_fake, fake_losses)) = rayon::join(
+            || {
+                let (loss, losses) = generators_loss();
+                (loss.backward(), losses)
+            },
+            || judging(fake_scenes.clone().without_autodiff(), fake_face.clone().without_autodiff(), 0.0),
+        );
+        let ([mut generating, mut criticising], average) = (self.players.sides(), &mut self.average);
+        let updating_generators = || {
+            descend(&mut generating, &mut [of_generators], step.rate);
+            average.move_toward(&generating[0].layers, LEAST_AVERAGING.max(10.0 / (step.number + 10) as f32));
         };
-        let ((generators_loss, generators), (critics_loss, critics)) = rayon::join(generators_loss, critics_loss);
-        self.players.update_both([generators_loss, critics_loss], step.rate);
-        self.average.move_toward(&self.players.to_scene.layers, LEAST_AVERAGING.max(10.0 / (step.number + 10) as f32));
+        rayon::join(updating_generators, || descend(&mut criticising, &mut [on_real, on_fake], step.rate));
+        let critics = real_losses.into_iter().zip(fake_losses).map(|((name, real), (_, fake))| (name, real + fake));
         generators.into_iter().chain(critics).collect()
     }
 
     fn generator(&self) -> Generator {
-        Generator::compact(&self.average, self.settings.width)
+        Generator::compact(&self.average)
     }
 
     fn reconstruct(&self, scene: &RgbImage) -> RgbImage {
-        let small = to_tensor(&[sketch_of(scene)], &self.compute);
+        let small = to_tensor(&sketch_of(scene), &self.compute);
         let sketch = self.sketcher.sketch(&self.players.to_face.layers.in_mode(Mode::Frozen), small);
         to_rgb(&from_tensor(sketch).map(|channel| doubled(&doubled(&channel))))
     }

@@ -2,8 +2,8 @@
 
 use super::filters::{CRITIC_INPUTS, blurring, scaling, sharpening};
 use crate::compute::Compute;
-use crate::gan::players::{mean_squared, through};
-use crate::layers::{Layer, Spec};
+use crate::gan::players::mean_squared;
+use crate::layers::{Layer, Spec, through_adding};
 use burn::tensor::Tensor;
 
 /// The scene-to-face generator: a blur and a small correction, at a quarter of the size. It cannot see fine detail, so
@@ -28,7 +28,7 @@ impl Sketcher {
 
     pub fn sketch(&self, layers: &[Layer], quartered: Tensor<4>) -> Tensor<4> {
         let blurred = self.blurring.forward(quartered);
-        self.scaling.forward_adding(through(layers, blurred.clone()), blurred)
+        through_adding(layers.iter().chain([&self.scaling]), blurred.clone(), blurred)
     }
 }
 

@@ -2,12 +2,12 @@
 //!
 //! It has no norm, so what it learns on small crops holds on a picture of any size.
 
-use super::filters::{scaling, smoothing};
-use super::folded::{Colours, doubled, fold, halved, sketch_of, to_rgb, unfold};
+use super::filters::scaling;
+use super::folded::{Colours, Folded, doubled, fold, halved, sketch_of, unfold};
 use crate::compute::Compute;
-use crate::gan::planes::{from_tensor, to_tensor};
-use crate::gan::players::{through, through_blocks};
-use crate::layers::{Layer, Spec};
+use crate::gan::planes::{Interleaved, batch};
+use crate::gan::players::through_blocks;
+use crate::layers::{Layer, Spec, through_adding};
 use burn::tensor::Tensor;
 use pareido_core::seed::Rng;
 use pareido_stimuli::field::Field;
@@ -32,8 +32,8 @@ pub fn specs(width: usize, blocks: usize) -> Vec<(Spec, f32)> {
         (Spec::conv("eighth.guide", GUIDE_CHANNELS, coarse, 3), 0.7),
         (Spec::conv("quarter.guide", GUIDE_CHANNELS, middle, 3), 0.7),
         (Spec::conv("half.guide", GUIDE_CHANNELS, width, 3), 0.5),
-        (Spec::conv("quarter.up", coarse, middle, 1).upsampled(), 0.5),
-        (Spec::conv("half.up", middle, width, 1).upsampled(), 0.5),
+        (Spec::conv("quarter.up", coarse, middle, 1), 0.5),
+        (Spec::conv("half.up", middle, width, 1), 0.5),
         (Spec::conv("half.first", width, width, 3).leaky_relu(0.2), 1.0),
         (Spec::conv("half.second", width, width, 3).leaky_relu(0.2), 1.0),
         (Spec::conv("half.output", width, 6, 3), 0.1),
@@ -46,53 +46,72 @@ pub fn specs(width: usize, blocks: usize) -> Vec<(Spec, f32)> {
     specs
 }
 
-/// The generator's fixed layers. Its learned ones are passed in, since training keeps two sets of them.
+/// The generator's fixed layer. Its learned ones are passed in, since training keeps two sets of them.
 pub struct Painter {
-    smoothing: [Layer; 2],
     scaling: Layer,
     compute: Compute,
 }
 
 impl Painter {
-    pub fn new(width: usize, compute: &Compute) -> Painter {
-        let smoothing = [3 * width / 2, width].map(|channels| smoothing(channels, compute));
-        Painter { smoothing, scaling: scaling(&DETAIL, compute), compute: compute.clone() }
+    pub fn new(compute: &Compute) -> Painter {
+        Painter { scaling: scaling(&DETAIL, compute), compute: compute.clone() }
     }
 
-    /// Folded pictures, from sketches whose sides are even.
-    pub fn paint(&self, layers: &[Layer], sketches: &[Colours], rng: &mut Rng) -> Tensor<4> {
-        let resized = |resize: fn(&Field) -> Field| -> Vec<Colours> {
-            sketches.iter().map(|sketch| sketch.each_ref().map(resize)).collect()
-        };
-        let halves = resized(doubled);
-        let mut guide = |level: usize, sketches: &[Colours]| {
-            let guides: Vec<_> = sketches.iter().map(|sketch| guide(sketch, CONTRAST_GAINS[level], rng)).collect();
-            layers[level].forward(to_tensor(&guides, &self.compute))
-        };
-        let up = |level: usize, x, guide| self.smoothing[level].forward_adding(layers[3 + level].forward(x), guide);
+    /// Folded pictures.
+    pub fn paint(&self, layers: &[Layer], inputs: Vec<Input>) -> Tensor<4> {
+        let (mut guides, enlarged): (Vec<_>, Vec<_>) =
+            inputs.into_iter().map(|input| (input.guides.into_iter(), input.enlarged)).unzip();
+        let mut guide = || batch(guides.iter_mut().filter_map(Iterator::next), &self.compute);
+        let up = |level: usize, x, guide| through_adding([&layers[1 + level]], guide, layers[3 + level].forward(x));
         let blocks = &layers[STEM..];
         let (coarse_blocks, middle_blocks) = blocks.split_at(2 * (blocks.len() / 2).div_ceil(2));
 
-        let x = through_blocks(coarse_blocks, guide(0, &resized(halved)));
-        let x = through_blocks(middle_blocks, up(0, x, guide(1, sketches)));
-        let detail = through(&layers[5..STEM], up(1, x, guide(2, &halves)));
-        let enlarged: Vec<_> = halves.into_iter().map(|[luma, blue, red]| fold(&doubled(&luma), [blue, red])).collect();
-        self.scaling.forward_adding(detail, to_tensor(&enlarged, &self.compute))
+        let x = through_blocks(coarse_blocks, layers[0].forward(guide()));
+        let x = through_blocks(middle_blocks, up(0, x, guide()));
+        through_adding(layers[5..STEM].iter().chain([&self.scaling]), up(1, x, guide()), batch(enlarged, &self.compute))
     }
 
     /// The size comes out rounded up to a multiple of 8.
     pub fn translate(&self, layers: &[Layer], picture: &RgbImage, rng: &mut Rng) -> RgbImage {
-        to_rgb(&unfold(&from_tensor(self.paint(layers, &[sketch_of(picture)], rng))))
+        unfold(&Interleaved::from_tensor(self.paint(layers, vec![Input::new(&sketch_of(picture), rng)])))
     }
 }
 
-fn guide(sketch: &Colours, gain: f32, rng: &mut Rng) -> [Field; GUIDE_CHANNELS] {
-    let Field { width, height, .. } = sketch[0];
-    std::array::from_fn(|channel| match (channel / 3, &sketch[channel % 3]) {
-        (0, colour) => colour.map(|value| [1.0, 3.0, 3.0][channel] * value),
-        (1, colour) => {
-            colour.zip(&colour.blurred(1.0), |value, mean| [1.0, 2.0, 2.0][channel - 3] * gain * (value - mean))
-        }
-        _ => Field::from_fn(width, height, |_, _| 0.7 * rng.sample::<f32, _>(StandardNormal)),
-    })
+/// What the generator is given for one picture.
+pub struct Input {
+    /// At an eighth, a quarter and half of the picture's size.
+    guides: [Interleaved<GUIDE_CHANNELS>; 3],
+    /// The sketch, to which the detail is added.
+    enlarged: Folded,
+}
+
+impl Input {
+    /// The sketch's sides are even.
+    pub fn new(sketch: &Colours, rng: &mut Rng) -> Input {
+        let (eighth, half) = (sketch.each_ref().map(halved), sketch.each_ref().map(doubled));
+        let guides = [0, 1, 2].map(|level| guide([&eighth, sketch, &half][level], CONTRAST_GAINS[level], rng));
+        Input { guides, enlarged: fold(&doubled(&half[0]), [&half[1], &half[2]]) }
+    }
+}
+
+fn guide(sketch: &Colours, gain: f32, rng: &mut Rng) -> Interleaved<GUIDE_CHANNELS> {
+    let (Field { width, height, .. }, means) = (&sketch[0], sketch.each_ref().map(|colour| colour.blurred(1.0)));
+    let mut noise = || Field::from_fn(*width, *height, |_, _| 0.7 * rng.sample::<f32, _>(StandardNormal));
+    let noise = [noise(), noise()];
+    let [luma, blue, red] = [0, 1, 2].map(|colour| sketch[colour].values.iter().zip(&means[colour].values));
+    let parts = luma.zip(blue).zip(red).zip(noise[0].values.iter().zip(&noise[1].values));
+    let pixels = parts.map(|(((luma, blue), red), (&first, &second))| {
+        let contrast = |(value, mean): (&f32, &f32), weight: f32| weight * gain * (value - mean);
+        [
+            *luma.0,
+            3.0 * blue.0,
+            3.0 * red.0,
+            contrast(luma, 1.0),
+            contrast(blue, 2.0),
+            contrast(red, 2.0),
+            first,
+            second,
+        ]
+    });
+    Interleaved { width: *width, height: *height, pixels: pixels.collect() }
 }

@@ -6,11 +6,11 @@
 pub mod networks;
 mod pool;
 
-use super::players::{Player, Players, Term, mean_absolute, mean_squared, through, total};
+use super::players::{Player, Players, Term, descend, mean_absolute, mean_squared, total};
 use super::trainer::{Losses, Step, Trainer};
 use super::{Generator, Settings};
 use crate::compute::Compute;
-use crate::layers::{Init, Layers, Mode, Spec};
+use crate::layers::{Init, Layers, Mode, Spec, through};
 use crate::weights::{Error, Weights};
 use burn::tensor::Tensor;
 use networks::{critic_specs, generator_specs, signed, translate, translate_picture};
@@ -67,7 +67,7 @@ impl Thesis {
             Term("identity_scene", identity, changing(to_scene, &scene)),
             Term("identity_face", identity, changing(to_face, &face)),
         ]);
-        self.players.update_generators(loss, rate);
+        descend(&mut self.players.sides()[0], &mut [loss.backward()], rate);
 
         let fake_scene = self.fake_scenes.exchange(fake_scene.without_autodiff(), rng);
         let fake_face = self.fake_faces.exchange(fake_face.without_autodiff(), rng);
@@ -78,7 +78,7 @@ impl Thesis {
             Term("critic_scene", 1.0, judging(&self.players.scene_critic, scene, fake_scene)),
             Term("critic_face", 1.0, judging(&self.players.face_critic, face, fake_face)),
         ]);
-        self.players.update_critics(loss, rate);
+        descend(&mut self.players.sides()[1], &mut [loss.backward()], rate);
         generators.into_iter().chain(critics).collect()
     }
 }

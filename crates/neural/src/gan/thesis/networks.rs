@@ -2,8 +2,8 @@
 
 use crate::compute::Compute;
 use crate::gan::planes::{from_tensor, to_tensor};
-use crate::gan::players::{through, through_blocks};
-use crate::layers::{Layers, Spec};
+use crate::gan::players::through_blocks;
+use crate::layers::{Layers, Spec, through};
 use crate::weights::Weights;
 use burn::tensor::Tensor;
 use pareido_stimuli::field::Field;
@@ -54,7 +54,7 @@ pub fn translate_picture(generator: &Layers, picture: &RgbImage) -> RgbImage {
 
 /// From -1 to 1.
 pub fn signed(picture: &RgbImage, compute: &Compute) -> Tensor<4> {
-    to_tensor(&[Field::channels(picture).map(|channel| channel.map(|value| 2.0 * value - 1.0))], compute)
+    to_tensor(&Field::channels(picture).map(|channel| channel.map(|value| 2.0 * value - 1.0)), compute)
 }
 
 /// The 70×70 PatchGAN (Isola et al. 2017).

@@ -1,0 +1,125 @@
+//! Layers in a row and a sum, with as few passes over memory as their norms allow.
+
+use crate::Activation;
+use crate::buffers::unfilled;
+use crate::doubling::{self, Doubled};
+use crate::layer::Layer;
+use crate::maps::{Maps, Output};
+use crate::stage::{Sifted, Stage, Tally};
+use crate::tasks;
+use std::borrow::Cow;
+
+/// Each layer in turn, of which there is at least one.
+#[derive(Clone, Copy, Debug)]
+pub struct Chain<'a>(pub &'a [Layer<'a>]);
+
+/// Which of the costly gradients to compute.
+#[derive(Clone, Copy, Debug)]
+pub struct Wanted<'a> {
+    pub input: bool,
+    /// For each layer.
+    pub weights: &'a [bool],
+}
+
+#[derive(Debug)]
+pub struct Gradients {
+    pub input: Option<Vec<f32>>,
+    /// For each layer whose weights' is wanted: that, its scale's and its bias's.
+    pub layers: Vec<Option<[Vec<f32>; 3]>>,
+}
+
+impl Chain<'_> {
+    /// The last layer's output plus `addend`, which is first doubled bilinearly if its sides are half as long. Give
+    /// `for_backward` if [`Chain::backward`] is to follow.
+    ///
+    /// # Panics
+    /// If a slice has the wrong length, or the addend the wrong shape.
+    pub fn forward(&self, x: Maps, addend: Option<Maps>, for_backward: bool) -> (Vec<f32>, Vec<Stage>) {
+        let shape = self.0.iter().fold(x.shape, |shape, layer| layer.filter.conv.output_shape(shape));
+        let doubled =
+            addend.filter(|addend| addend.shape != shape).map(|small| Doubled::to(shape, self.0[0].filter.isa, small));
+        let addend = doubled.as_ref().map(|doubled| Maps::computed(doubled, shape)).or(addend);
+
+        let mut stages: Vec<Stage> = Vec::new();
+        for (index, layer) in self.0.iter().enumerate() {
+            let addend = addend.filter(|_| index + 1 == self.0.len());
+            let stage = layer.forward(stages.last().map_or(x, Stage::output), addend, for_backward);
+            if let Some(before) = stages.last_mut().filter(|_| !for_backward) {
+                before.values = Vec::new();
+            }
+            stages.push(stage);
+        }
+        let last = stages.last_mut().expect("a chain has a layer");
+        let keeps = last.is_pending && for_backward;
+        let mut y = if keeps { unfilled(last.values.len()) } else { std::mem::take(&mut last.values) };
+        if last.is_pending {
+            let line_len = shape[2] * shape[3];
+            Output::plain(&mut y, shape).by_bands(tasks::light_lines(line_len), |band, y| {
+                for (group, whole, own) in last.groups().cut(band.lines.start * line_len, y.len()) {
+                    last.affines[group].apply_adding(
+                        last.values.get(whole.clone()),
+                        (addend, whole.start),
+                        &mut y[own],
+                    );
+                }
+            });
+        }
+        (y, stages)
+    }
+
+    /// From the `gradient` of the output `y`. The addend's gradient is that one, or [`Chain::undoubled`].
+    ///
+    /// # Panics
+    /// If a slice has the wrong length.
+    pub fn backward(&self, x: Maps, y: &[f32], mut stages: Vec<Stage>, gradient: &[f32], wanted: Wanted) -> Gradients {
+        let (mut gradient, mut sums) = self.sift_last(&stages[self.0.len() - 1], y, gradient, wanted);
+        let mut layers = Vec::new();
+        for (layer, &wants_weights) in self.0.iter().zip(wanted.weights).rev() {
+            // Dropping each stage when it is done with lets the next gradient have its memory.
+            let stage = stages.pop().expect("a stage for each layer");
+            let sifted = Sifted::new(&stage, gradient, std::mem::replace(&mut sums, Tally::new()));
+            let (before, x) = (stages.last(), stages.last().map_or(x, Stage::output));
+            let mut of_input = unfilled(if before.is_some() || wanted.input { x.shape.iter().product() } else { 0 });
+            let finish = &|at, piece: &mut [f32]| {
+                before.iter().for_each(|before| before.sift(&before.values, (at, None), piece, &sums))
+            };
+            let out =
+                Some(Output { values: &mut of_input, shape: x.shape, finish }).filter(|out| !out.values.is_empty());
+            let of_weights = layer.filter.backward(layer.weights, [x, sifted.maps()], out, wants_weights);
+            let [scale, bias] = sifted.scale_and_bias;
+            layers.push(of_weights.map(|of_weights| [of_weights, scale, bias]));
+            gradient = Cow::Owned(of_input);
+        }
+        layers.reverse();
+        Gradients { input: wanted.input.then(|| gradient.into_owned()), layers }
+    }
+
+    /// The gradient of an addend that was doubled, from the output's.
+    pub fn undoubled(&self, gradient: Maps) -> Vec<f32> {
+        doubling::adjoint(self.0[0].filter.isa, gradient)
+    }
+
+    /// The other stages' gradients are sifted as they are made.
+    fn sift_last<'a>(
+        &self,
+        stage: &Stage,
+        y: &[f32],
+        gradient: &'a [f32],
+        wanted: Wanted,
+    ) -> (Cow<'a, [f32]>, Tally<Vec<f32>>) {
+        let (z, last, sums) = (if stage.is_pending { &stage.values } else { y }, self.0.len() - 1, Tally::new());
+        assert!([z, gradient].iter().all(|values| values.len() == stage.shape.iter().product()), "the output's shape");
+        let is_identity = !stage.is_pending && self.0[last].activation == Activation::None;
+        if is_identity && !wanted.weights[last] {
+            return (Cow::Borrowed(gradient), sums);
+        }
+        let mut sifted = unfilled(if is_identity || stage.measures() { 0 } else { z.len() });
+        let line_len = stage.shape[2] * stage.shape[3];
+        let len = line_len * tasks::even_parts(z.len() / line_len, tasks::light_lines(line_len));
+        let outs = sifted.chunks_mut(len).chain(std::iter::repeat_with(Default::default));
+        tasks::map(gradient.chunks(len).zip(outs).enumerate(), |(piece, (gradient, out))| {
+            stage.sift(z, (piece * len, Some(gradient)), out, &sums);
+        });
+        (if sifted.is_empty() { Cow::Borrowed(gradient) } else { Cow::Owned(sifted) }, sums)
+    }
+}

@@ -1,0 +1,131 @@
+//! Transformed tiles, arranged for the 36 matrix products.
+
+use super::POINTS;
+use crate::ahead::Ahead;
+use crate::buffers::{Buffer, Memory};
+use crate::matrix::{Matrix, MatrixMut};
+use crate::panel::{Format, Panel, i16_units, to_i16s};
+use crate::product::{Left, Target, every, multiply};
+use crate::simd::{CACHE_LINE_WORDS, Isa, MAX_LANES, Vector, Vectors, strided};
+use crate::tasks::ranges;
+
+/// One transformed tile: the points of each vector of channels.
+pub type Tile<S> = [[<S as pulp::Simd>::f32s; POINTS]];
+
+/// The points whose units are worked out together, in the lanes of one vector.
+const GROUP: usize = 12;
+const UNITS_STEP: usize = POINTS - GROUP + MAX_LANES;
+
+/// `[point, tile, channel]`.
+pub struct Points {
+    pub values: Buffer,
+    /// Padded, or a tile's points would compete for a few sets of the cache.
+    pub step: usize,
+}
+
+impl Points {
+    /// With room for `count` matrices of `len` values.
+    pub fn new(count: usize, len: usize) -> Points {
+        let step = len.next_multiple_of(2 * CACHE_LINE_WORDS) + CACHE_LINE_WORDS;
+        Points { values: Buffer::private(count * step), step }
+    }
+}
+
+/// For sums over channels: each tile is a row of the left operand.
+///
+/// A point's products take the place of the point before it, which is still in the cache.
+pub struct Rows {
+    format: Format,
+    tiles: usize,
+    /// In a row.
+    words: usize,
+    points: Points,
+    /// For [`Format::I16`], `[tile, point]`.
+    units: Buffer,
+}
+
+impl Rows {
+    pub fn new(format: Format, tiles: usize, [from, to]: [usize; 2]) -> Rows {
+        let (words, units) =
+            (format.words(from), Buffer::private(if format == Format::I16 { tiles * UNITS_STEP } else { 0 }));
+        Rows { format, tiles, words, points: Points::new(POINTS + 1, tiles * words.max(to)), units }
+    }
+
+    #[inline(always)]
+    pub fn put<S: Vectors>(&mut self, simd: S, index: usize, tile: &Tile<S>) {
+        let (lanes, step) = (S::F32_LANES, self.points.step);
+        let rows = &mut self.points.values[step + index * self.words..];
+        if self.format == Format::F32 {
+            for (vector, points) in tile.iter().enumerate() {
+                for (&point, to) in points.iter().zip(strided::<_, POINTS>(&mut rows[vector * lanes..], step, lanes)) {
+                    Vector(simd, point).store(to);
+                }
+            }
+            return;
+        }
+        assert!(lanes >= GROUP, "integers need the widest vectors");
+        let mut factors = [0.0; UNITS_STEP];
+        for first in (0..POINTS).step_by(GROUP) {
+            let mut squares = [Vector::zero(simd); MAX_LANES];
+            for points in tile {
+                for point in 0..GROUP {
+                    let value = Vector(simd, points[first + point]);
+                    squares[point] = value.mul_add(value, squares[point]);
+                }
+            }
+            let units = i16_units(Vector::sum_each(squares));
+            units.store(&mut self.units[index * UNITS_STEP + first..]);
+            (Vector::splat(simd, 1.0) / units).store(&mut factors[first..]);
+        }
+        let rows = bytemuck::cast_slice_mut::<f32, u16>(rows);
+        for (vector, points) in tile.iter().enumerate() {
+            for (point, to) in strided::<_, POINTS>(&mut rows[vector * lanes..], 2 * step, lanes).enumerate() {
+                simd.store_low_halves(to_i16s(Vector(simd, points[point]), Vector::splat(simd, factors[point])), to);
+            }
+        }
+    }
+
+    /// Multiplies each point by its weights, which have `to` columns. With nothing else to fetch meanwhile, it fetches
+    /// the next point's weights.
+    pub fn times(mut self, isa: Isa, weights: &Columns, to: usize, ahead: &mut Option<Ahead>) -> Points {
+        let (rows, words, step) = (every(self.tiles, self.words), every(self.words, 1), self.points.step);
+        for point in 0..POINTS {
+            let (out, left) = self.points.values[point * step..].split_at_mut(step);
+            let units = Matrix {
+                values: self.units.get(point..).unwrap_or_default(),
+                rows: self.tiles,
+                columns: 1,
+                step: UNITS_STEP,
+            };
+            let left = Left { units, ..Left::new(left, &rows, &words) };
+            for (panel, out) in weights.0.iter().zip(MatrixMut::new(out, to).split_columns(isa.panel_columns())) {
+                let right = panel.as_right(point);
+                let mut next_weights = Ahead::default().and_after(right.words);
+                let ahead = ahead.as_mut().unwrap_or(&mut next_weights);
+                multiply(isa, self.format, left, right, Target::new(out), ahead);
+            }
+        }
+        self.points
+    }
+}
+
+/// For sums over tiles: panels side by side, each with a matrix for every point and a row for every tile.
+pub struct Columns(pub Vec<Panel>);
+
+impl Columns {
+    pub fn new(isa: Isa, format: Format, [tiles, channels]: [usize; 2], memory: Memory) -> Columns {
+        let panel = |columns: std::ops::Range<usize>| Panel::new(isa, format, [POINTS, tiles, columns.len()], memory);
+        Columns(ranges(channels, isa.panel_columns()).map(panel).collect())
+    }
+
+    /// Tiles come in order.
+    #[inline(always)]
+    pub fn put<S: Vectors>(&mut self, simd: S, index: usize, tile: &Tile<S>) {
+        let mut vectors = tile.iter();
+        for panel in &mut self.0 {
+            for (vector, points) in vectors.by_ref().take(panel.step / S::F32_LANES).enumerate() {
+                panel.put(simd, [index, vector * S::F32_LANES], points);
+            }
+        }
+    }
+}
