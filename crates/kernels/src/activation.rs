@@ -1,5 +1,6 @@
 //! Activations on vectors.
 
+use crate::conv::Activation;
 use crate::simd::{Vector, Vectors};
 
 pub trait Activate: Copy {
@@ -7,6 +8,35 @@ pub trait Activate: Copy {
 
     /// The gradient of `u`, from that of its activation.
     fn through<S: Vectors>(self, u: Vector<S>, gradient: Vector<S>) -> Vector<S>;
+}
+
+/// A plain ReLU at 0, and no activation at −∞.
+#[derive(Clone, Copy)]
+pub struct Floor(pub f32);
+
+impl Floor {
+    pub const NONE: Floor = Floor(f32::NEG_INFINITY);
+
+    pub fn like(activation: Activation) -> Option<Floor> {
+        match activation {
+            Activation::None => Some(Floor::NONE),
+            Activation::Relu { slope: 0.0 } => Some(Floor(0.0)),
+            _ => None,
+        }
+    }
+}
+
+impl Activate for Floor {
+    #[inline(always)]
+    fn of<S: Vectors>(self, u: Vector<S>) -> Vector<S> {
+        // In this order a NaN stays one, so that training that diverges is noticed.
+        Vector::splat(u.0, self.0).max(u)
+    }
+
+    #[inline(always)]
+    fn through<S: Vectors>(self, u: Vector<S>, gradient: Vector<S>) -> Vector<S> {
+        u.if_above(self.0, gradient, Vector::zero(u.0))
+    }
 }
 
 /// Multiplies what is not positive, by 0 to 1.

@@ -3,7 +3,7 @@
 //! A pass that only copies waits for memory, and a product leaves it idle. So loops that are busy with arithmetic ask
 //! for the next band, a cache line at a time.
 
-use crate::simd::{CACHE_LINE_WORDS, prefetch};
+use crate::simd::CACHE_LINE_WORDS;
 use std::ops::Range;
 
 /// Spans of addresses, which are never read through and so need not be valid.
@@ -34,12 +34,5 @@ impl Ahead {
         let start = std::ptr::without_provenance(span.start);
         span.start += 4 * CACHE_LINE_WORDS * lines;
         Some(start)
-    }
-
-    #[inline(always)]
-    pub fn fetch(&mut self, lines: usize) {
-        if let Some(start) = self.take(lines) {
-            (0..lines).for_each(|line| prefetch(start.wrapping_add(line * CACHE_LINE_WORDS)));
-        }
     }
 }

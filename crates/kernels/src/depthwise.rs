@@ -1,30 +1,50 @@
 //! A 3×3 filter for each channel, with a border of one zero and stride 1 or 2.
+//!
+//! There is so little arithmetic that any further pass would double the time, so the norm before it and the one after
+//! it are worked out in the same loop. That walks along a row for one vector of channels, and adds what each column
+//! of three pixels gives to the sums that it reaches.
 
 #![allow(unsafe_code)]
 
-use crate::ahead::Ahead;
-use crate::buffers::Values;
-use crate::maps::{Maps, Output};
-use crate::simd::{Isa, Vector, Vectors, dispatch};
-use crate::tasks::{self, Band, following};
-use std::ops::Range;
+use crate::formula::{ACTIVATED, CORRECTED, Formula, STORED};
+use crate::maps::{Border, Maps, Output};
+use crate::simd::{Isa, Vector, Vectors, dispatch, prefetch};
+use crate::tasks;
 
-/// A band has at least this many lines of the input, since it also reads those on either side.
-const BAND_LINES: usize = 12;
-/// The columns between one request for the next band's memory and another.
-const BLOCK_COLUMNS: usize = 8;
+/// A row of the kernel, and the row of a picture that it joins to the line being written.
+#[derive(Clone, Copy)]
+struct Tap {
+    kernel_row: usize,
+    row: Option<usize>,
+}
+
+/// The size of the input, and the filters.
+#[derive(Clone, Copy)]
+struct Shape<'a> {
+    height: usize,
+    width: usize,
+    channels: usize,
+    weights: &'a [f32],
+}
 
 pub fn forward(isa: Isa, stride: usize, weights: &[f32], x: Maps, y: Output) {
-    let (isa, [_, height, width, channels]) = (isa.dividing(x.shape[3]), y.shape);
-    y.by_bands(tasks::band_lines(height, band_lines(x).div_ceil(stride)), |band, y| {
-        let read = Rows::read(x, band, (band.rows.start * stride).saturating_sub(1)..(band.rows.end - 1) * stride + 2);
-        let ahead = &mut x.expect(following(&read.lines), Ahead::default()).and_after(y);
-        dispatch!(isa, |simd| for ((picture, row), y) in band.each_row().zip(y.chunks_exact_mut(width * channels)) {
-            let lines =
-                read.three(picture, [(row * stride).checked_sub(1), Some(row * stride), Some(row * stride + 1)]);
-            match stride {
-                1 => forward_line::<_, 1>(simd, weights, lines, y, ahead),
-                _ => forward_line::<_, 2>(simd, weights, lines, y, ahead),
+    let ([_, height, width, channels], line_len) = (x.shape, y.shape[2] * y.shape[3]);
+    let (shape, lines) = (Shape { height, width, channels, weights }, tasks::light_lines(stride * x.line_len()));
+    let (x, lines) = (x.formulas(), tasks::band_lines(y.shape[1], lines));
+    y.by_bands(lines, |band, y| {
+        dispatch!(isa.dividing(channels), |simd| for ((picture, row), y) in
+            band.each_row().zip(y.chunks_exact_mut(line_len))
+        {
+            let tap = |kernel_row| Tap {
+                kernel_row,
+                row: Border::ZERO.source((row * stride + kernel_row) as isize - 1, height),
+            };
+            let (x, taps) = (&x.picture(picture), [tap(0), tap(1), tap(2)]);
+            match (stride, x.is_stored()) {
+                (1, true) => shape.forward_line::<_, 1, STORED>(simd, x, taps, y),
+                (1, false) => shape.forward_line::<_, 1, ACTIVATED>(simd, x, taps, y),
+                (_, true) => shape.forward_line::<_, 2, STORED>(simd, x, taps, y),
+                (_, false) => shape.forward_line::<_, 2, ACTIVATED>(simd, x, taps, y),
             }
         });
     });
@@ -32,200 +52,177 @@ pub fn forward(isa: Isa, stride: usize, weights: &[f32], x: Maps, y: Output) {
 
 /// Writes the input's gradient and returns the weights', which the same pass gives.
 pub fn backward(isa: Isa, stride: usize, weights: &[f32], x: Maps, gradient: Maps, of_input: Output) -> Vec<f32> {
-    let (isa, line_len) = (isa.dividing(x.shape[3]), x.line_len());
-    tasks::sum_parts(of_input.by_bands(tasks::band_lines(x.shape[1], band_lines(x)), |band, of_input| {
-        let read =
-            Rows::read(gradient, band, band.rows.start.saturating_sub(1).div_ceil(stride)..band.rows.end / stride + 1);
-        let ahead = x.expect(following(&band.lines), gradient.expect(following(&read.lines), Ahead::default()));
-        let (ahead, mut of_weights) = (&mut ahead.and_after(of_input), vec![0.0; weights.len()]);
-        dispatch!(
-            isa,
-            |simd| for ((picture, row), of_input) in band.each_row().zip(of_input.chunks_exact_mut(line_len)) {
-                // For each row of the kernel, the row of the output that it joins to this one.
-                let joined =
-                    |at: Option<usize>| at.filter(|at| stride == 1 || at % 2 == 0).map(|at| at >> (stride - 1));
-                let lines = read.three(picture, [joined(Some(row + 1)), joined(Some(row)), joined(row.checked_sub(1))]);
-                let (x, out) = (&x.row(picture, Some(row)), (of_input, &mut of_weights[..]));
-                match stride {
-                    1 => backward_line::<_, 1>(simd, weights, (lines, x), out, ahead),
-                    _ => backward_line::<_, 2>(simd, weights, (lines, x), out, ahead),
-                }
+    let ([_, height, width, channels], line_len) = (x.shape, x.line_len());
+    let (shape, x, gradient) = (Shape { height, width, channels, weights }, x.formulas(), gradient.formulas());
+    tasks::sum_parts(of_input.by_bands(tasks::band_lines(height, tasks::light_lines(line_len)), |band, of_input| {
+        let mut of_weights = vec![0.0; weights.len()];
+        dispatch!(isa.dividing(channels), |simd| for ((picture, row), line) in
+            band.each_row().zip(of_input.chunks_exact_mut(line_len))
+        {
+            let tap = |kernel_row: usize| {
+                let joined = (row + 1).checked_sub(kernel_row).filter(|&joined| joined < height);
+                Tap { kernel_row, row: joined.map(|joined| joined >> (stride - 1)) }
+            };
+            let (maps, out) = ([&x.picture(picture), &gradient.picture(picture)], (row, line, &mut of_weights[..]));
+            macro_rules! line {
+                ($kind:ident) => {
+                    match (stride, row % 2) {
+                        (1, _) => shape.backward_line::<_, 1, 3, $kind>(simd, maps, [tap(0), tap(1), tap(2)], out),
+                        (_, 0) => shape.backward_line::<_, 2, 1, $kind>(simd, maps, [tap(1)], out),
+                        _ => shape.backward_line::<_, 2, 2, $kind>(simd, maps, [tap(0), tap(2)], out),
+                    }
+                };
             }
-        );
+            if maps[1].is_stored() { line!(STORED) } else { line!(CORRECTED) }
+        });
         of_weights
     }))
 }
 
-fn band_lines(x: Maps) -> usize {
-    tasks::light_lines(x.line_len()).max(BAND_LINES)
-}
-
-/// Some rows of a band's pictures.
-struct Rows<'a> {
-    lines: Range<usize>,
-    values: Values<'a>,
-    zeros: Values<'a>,
-    height: usize,
-}
-
-impl<'a> Rows<'a> {
-    fn read(maps: Maps<'a>, Band { pictures, .. }: &Band, rows: Range<usize>) -> Rows<'a> {
-        let height = maps.shape[1];
-        let lines = pictures.start * height + rows.start..(pictures.end - 1) * height + rows.end.min(height);
-        Rows { values: maps.lines(lines.clone()), lines, zeros: maps.row(0, None), height }
+/// Where the taps' rows start. One that does not exist is weighted by zero, so any other stands in for it.
+#[inline(always)]
+fn starts<const ROWS: usize>(taps: [Tap; ROWS], [height, line_len]: [usize; 2]) -> [usize; ROWS] {
+    let (any, mut starts) = (taps.iter().find_map(|tap| tap.row).unwrap_or(0), [0; ROWS]);
+    for (start, tap) in starts.iter_mut().zip(taps) {
+        assert!(tap.row.unwrap_or(any) < height);
+        *start = tap.row.unwrap_or(any) * line_len;
     }
+    starts
+}
 
-    /// Zeros for a row that does not exist.
+#[inline(always)]
+fn dot_add<S: Vectors, const ROWS: usize>(
+    a: [Vector<S>; ROWS],
+    b: [Vector<S>; ROWS],
+    sum: Option<Vector<S>>,
+) -> Vector<S> {
+    let mut sum = match sum {
+        Some(sum) => a[0].mul_add(b[0], sum),
+        None => a[0] * b[0],
+    };
+    for row in 1..ROWS {
+        sum = a[row].mul_add(b[row], sum);
+    }
+    sum
+}
+
+impl Shape<'_> {
+    /// The taps' filters for the channels from `first` on, as `[column][row]`.
     #[inline(always)]
-    fn three(&self, picture: usize, rows: [Option<usize>; 3]) -> [&[f32]; 3] {
-        let (len, mut lines) = (self.zeros.len(), [&self.zeros[..]; 3]);
-        for (line, row) in lines.iter_mut().zip(rows) {
-            if let Some(row) = row.filter(|&row| row < self.height) {
-                *line = &self.values[(picture * self.height + row - self.lines.start) * len..][..len];
+    fn filter<S: Vectors, const ROWS: usize>(self, simd: S, taps: [Tap; ROWS], first: usize) -> [[Vector<S>; ROWS]; 3] {
+        let mut filter = [[Vector::zero(simd); ROWS]; 3];
+        for row in 0..ROWS {
+            for column in 0..if taps[row].row.is_some() { 3 } else { 0 } {
+                filter[column][row] =
+                    Vector::load(simd, &self.weights[(3 * taps[row].kernel_row + column) * self.channels + first..]);
             }
         }
-        lines
+        filter
     }
-}
 
-/// Three values, one above the other.
-type Column<S> = [Vector<S>; 3];
-
-/// # Safety
-/// A vector from `at` must lie within each line.
-#[inline(always)]
-unsafe fn column<S: Vectors>(simd: S, [top, middle, bottom]: [&[f32]; 3], at: usize) -> Column<S> {
-    unsafe {
-        [
-            Vector::read(simd, top.as_ptr().add(at)),
-            Vector::read(simd, middle.as_ptr().add(at)),
-            Vector::read(simd, bottom.as_ptr().add(at)),
-        ]
-    }
-}
-
-/// The filter of the channels from `first` on, by columns.
-#[inline(always)]
-fn load_filter<S: Vectors>(simd: S, weights: &[f32], first: usize) -> [Column<S>; 3] {
-    let (channels, mut filter) = (weights.len() / 9, [[Vector::zero(simd); 3]; 3]);
-    assert!(first + S::F32_LANES <= channels);
-    for tap in 0..9 {
-        // SAFETY: checked above.
-        filter[tap % 3][tap / 3] = unsafe { Vector::read(simd, weights.as_ptr().add(tap * channels + first)) };
-    }
-    filter
-}
-
-#[inline(always)]
-fn dot<S: Vectors>(a: Column<S>, b: Column<S>) -> Vector<S> {
-    a[2].mul_add(b[2], a[1].mul_add(b[1], a[0] * b[0]))
-}
-
-/// Calls `turn(index, is_last)` for each index, asking for this many cache lines with each.
-#[inline(always)]
-fn walk(count: usize, (ahead, lines): (&mut Ahead, usize), mut turn: impl FnMut(usize, bool)) {
-    let mut start = 0;
-    while start + BLOCK_COLUMNS < count {
-        ahead.fetch(lines * BLOCK_COLUMNS);
-        // Written out, so that the columns need not be moved from register to register.
-        macro_rules! unrolled {
-            ($($index:literal)*) => { $(turn(start + $index, false);)* };
-        }
-        unrolled!(0 1 2 3 4 5 6 7);
-        start += BLOCK_COLUMNS;
-    }
-    ahead.fetch(lines * BLOCK_COLUMNS);
-    for index in start..count - 1 {
-        turn(index, false);
-    }
-    turn(count - 1, true);
-}
-
-#[inline(always)]
-fn forward_line<S: Vectors, const STRIDE: usize>(
-    simd: S,
-    weights: &[f32],
-    lines: [&[f32]; 3],
-    y: &mut [f32],
-    ahead: &mut Ahead,
-) {
-    let (channels, zeros) = (weights.len() / 9, [Vector::zero(simd); 3]);
-    let width = lines[0].len() / channels;
-    let count = width.div_ceil(STRIDE);
-    assert!(lines.iter().all(|line| line.len() == width * channels) && y.len() == count * channels && width > 0);
-    for first in (0..channels / S::F32_LANES).map(|vector| vector * S::F32_LANES) {
-        let filter = load_filter(simd, weights, first);
-        // SAFETY: the lines have `width` pixels and `y` has `count`, and no column past those is touched.
-        let (mut left, mut middle) = (zeros, unsafe { column(simd, lines, first) });
-        walk(
-            count,
-            (ahead, if STRIDE == 1 { 2 } else { 5 }),
-            #[inline(always)]
-            |index: usize, is_last: bool| unsafe {
-                let at = STRIDE * index * channels + first;
-                if STRIDE == 2 {
-                    middle = column(simd, lines, at);
+    #[inline(always)]
+    fn forward_line<S: Vectors, const STRIDE: usize, const KIND: u8>(
+        self,
+        simd: S,
+        x: &Formula,
+        taps: [Tap; 3],
+        y: &mut [f32],
+    ) {
+        let Shape { height, width, channels, .. } = self;
+        let (line_len, count) = (width * channels, width.div_ceil(STRIDE));
+        let starts = starts(taps, [height, line_len]);
+        assert!(y.len() == count * channels && count > 0);
+        for first in (0..channels / S::F32_LANES).map(|vector| vector * S::F32_LANES) {
+            let (filter, x) = (self.filter(simd, taps, first), x.reader::<S, KIND>(simd, first, height * line_len));
+            let (out, zero) = (y[first..].as_mut_ptr(), Vector::zero(simd));
+            macro_rules! column {
+                ($index:expr) => {{
+                    let at = $index * channels;
+                    (1..=STRIDE).for_each(|below| x.prefetch(starts[2] + below * line_len + at));
+                    [x.read(starts[0] + at), x.read(starts[1] + at), x.read(starts[2] + at)]
+                }};
+            }
+            // SAFETY: only the first `width` columns are read, and the first `count` written.
+            unsafe {
+                let mut middle = column!(0);
+                let (mut here, mut next) = (dot_add(middle, filter[1], None), dot_add(middle, filter[0], None));
+                for index in 0..count {
+                    if STRIDE == 2 && index > 0 {
+                        middle = column!(2 * index);
+                        here = dot_add(middle, filter[1], Some(next));
+                    }
+                    let right = if STRIDE * index + 1 < width { column!(STRIDE * index + 1) } else { [zero; 3] };
+                    dot_add(right, filter[2], Some(here)).write(out.add(index * channels));
+                    prefetch(out.wrapping_add((count + index) * channels));
+                    (here, next) = (dot_add(right, filter[1], Some(next)), dot_add(right, filter[0], None));
                 }
-                let right = if is_last && STRIDE * count - STRIDE + 1 == width {
-                    zeros
-                } else {
-                    column(simd, lines, at + channels)
-                };
-                (dot(left, filter[0]) + dot(middle, filter[1]) + dot(right, filter[2]))
-                    .write(y.as_mut_ptr().add(index * channels + first));
-                (left, middle) = (if STRIDE == 1 { middle } else { right }, right);
-            },
-        );
-    }
-}
-
-#[inline(always)]
-fn backward_line<S: Vectors, const STRIDE: usize>(
-    simd: S,
-    weights: &[f32],
-    (lines, x): ([&[f32]; 3], &[f32]),
-    (of_input, of_weights): (&mut [f32], &mut [f32]),
-    ahead: &mut Ahead,
-) {
-    let (channels, zeros) = (weights.len() / 9, [Vector::zero(simd); 3]);
-    let width = x.len() / channels;
-    let count = width.div_ceil(STRIDE);
-    assert!(lines.iter().all(|line| line.len() == count * channels) && of_input.len() == x.len() && width > 0);
-    for first in (0..channels / S::F32_LANES).map(|vector| vector * S::F32_LANES) {
-        let (filter, mut sums) = (load_filter(simd, weights, first), load_filter(simd, of_weights, first));
-        // The share of the pixel at `$at` that passes through one column of the filter.
-        macro_rules! through {
-            ($column:literal, $gradient:expr, $at:expr) => {{
-                for row in 0..3 {
-                    sums[$column][row] =
-                        $gradient[row].mul_add(Vector::read(simd, x.as_ptr().add($at)), sums[$column][row]);
-                }
-                dot($gradient, filter[$column])
-            }};
+            }
         }
-        // SAFETY: the lines have `count` pixels and the input has `width`, and no column past those is touched.
-        let (mut before, mut here) = (zeros, unsafe { column(simd, lines, first) });
-        walk(
-            count,
-            (ahead, if STRIDE == 1 { 4 } else { 5 }),
-            #[inline(always)]
-            |index: usize, is_last: bool| unsafe {
-                let after = if is_last { zeros } else { column(simd, lines, (index + 1) * channels + first) };
-                let (at, out) = (STRIDE * index * channels + first, of_input.as_mut_ptr());
-                if STRIDE == 1 {
-                    (through!(0, after, at) + through!(1, here, at) + through!(2, before, at)).write(out.add(at));
-                } else {
-                    through!(1, here, at).write(out.add(at));
-                    if !is_last || width == 2 * count {
-                        (through!(0, after, at + channels) + through!(2, here, at + channels))
-                            .write(out.add(at + channels));
+    }
+
+    /// Writes the gradient of one row of the input, and adds to the weights'.
+    #[inline(always)]
+    fn backward_line<S: Vectors, const STRIDE: usize, const ROWS: usize, const KIND: u8>(
+        self,
+        simd: S,
+        [x, gradient]: [&Formula; 2],
+        taps: [Tap; ROWS],
+        (row, of_input, of_weights): (usize, &mut [f32], &mut [f32]),
+    ) {
+        let Shape { height, width, channels, .. } = self;
+        let (line_len, count, rows) = (width * channels, width.div_ceil(STRIDE), height.div_ceil(STRIDE));
+        let starts = starts(taps, [rows, count * channels]);
+        assert!(row < height && of_input.len() == line_len && count > 0);
+        for first in (0..channels / S::F32_LANES).map(|vector| vector * S::F32_LANES) {
+            let (filter, x) =
+                (self.filter(simd, taps, first), x.reader::<S, ACTIVATED>(simd, first, height * line_len));
+            let gradient = gradient.reader::<S, KIND>(simd, first, rows * count * channels);
+            let (out, zero) = (of_input[first..].as_mut_ptr(), Vector::zero(simd));
+            let (mut sums, mut left, mut middle) = ([[zero; ROWS]; 3], zero, zero);
+            macro_rules! input {
+                ($index:expr) => {{
+                    x.prefetch((row + 1) * line_len + $index * channels);
+                    prefetch(out.wrapping_add(line_len + $index * channels));
+                    x.read(row * line_len + $index * channels)
+                }};
+            }
+            // SAFETY: only the first `count` columns of the gradient are read, and the first `width` of the input touched.
+            unsafe {
+                let mut inputs = [zero, zero, input!(0)];
+                for index in 0..count {
+                    let (at, mut column) = (STRIDE * index, [zero; ROWS]);
+                    let right = if at + 1 < width { input!(at + 1) } else { zero };
+                    inputs = match (STRIDE, index) {
+                        (2, 1..) => [inputs[2], input!(at), right],
+                        _ => [inputs[1], inputs[2], right],
+                    };
+                    gradient.prefetch(starts[0] + (count + index) * channels);
+                    for row in 0..ROWS {
+                        column[row] = gradient.read(starts[row] + index * channels);
+                        for tap in 0..3 {
+                            sums[tap][row] = column[row].mul_add(inputs[tap], sums[tap][row]);
+                        }
+                    }
+                    if index > 0 {
+                        dot_add(column, filter[0], Some(left)).write(out.add((at - 1) * channels));
+                    }
+                    if STRIDE == 1 {
+                        (left, middle) = (dot_add(column, filter[1], Some(middle)), dot_add(column, filter[2], None));
+                    } else {
+                        dot_add(column, filter[1], None).write(out.add(at * channels));
+                        left = dot_add(column, filter[2], None);
                     }
                 }
-                (before, here) = (here, after);
-            },
-        );
-        for tap in 0..9 {
-            sums[tap % 3][tap / 3].store(&mut of_weights[tap * channels + first..]);
+                if STRIDE * count == width {
+                    left.write(out.add(line_len - channels));
+                }
+            }
+            for row in 0..ROWS {
+                for column in 0..if taps[row].row.is_some() { 3 } else { 0 } {
+                    let to = &mut of_weights[(3 * taps[row].kernel_row + column) * channels + first..];
+                    (sums[column][row] + Vector::load(simd, to)).store(to);
+                }
+            }
         }
     }
 }

@@ -25,6 +25,7 @@ mod direct;
 mod doubling;
 mod elementwise;
 mod filter;
+mod formula;
 mod layer;
 mod maps;
 mod matrix;

@@ -2,6 +2,7 @@
 
 use crate::ahead::Ahead;
 use crate::buffers::{Buffer, Values};
+use crate::formula::Formula;
 use crate::simd::{Isa, dispatch};
 use crate::tasks::{self, Band};
 use std::ops::Range;
@@ -27,6 +28,29 @@ pub trait Computed: Sync {
     /// Adds what it reads for these offsets.
     fn expect(&self, _range: Range<usize>, ahead: Ahead) -> Ahead {
         ahead
+    }
+
+    /// For the picture at these offsets, if there is one.
+    fn formula(&self, _picture: Range<usize>) -> Option<Formula<'_>> {
+        None
+    }
+}
+
+/// A [`Formula`] for each picture.
+pub struct Formulas<'a> {
+    maps: Maps<'a>,
+    /// All the values, if they have no other formula.
+    stored: Option<Values<'a>>,
+}
+
+impl Formulas<'_> {
+    pub fn picture(&self, index: usize) -> Formula<'_> {
+        let len = self.maps.shape[1] * self.maps.line_len();
+        let picture = index * len..(index + 1) * len;
+        match &self.stored {
+            Some(values) => Formula::Stored(&values[picture]),
+            None => self.maps.formula(picture).expect("all pictures are alike"),
+        }
     }
 }
 
@@ -65,6 +89,15 @@ impl<'a> Maps<'a> {
             Source::Stored(values) => ahead.and(values, range),
             Source::Computed(source) => source.expect(range, ahead),
         }
+    }
+
+    pub(crate) fn formulas(self) -> Formulas<'a> {
+        let has_none = self.formula(0..0).is_none();
+        Formulas { maps: self, stored: has_none.then(|| self.lines(0..self.shape[0] * self.shape[1])) }
+    }
+
+    fn formula(&self, picture: Range<usize>) -> Option<Formula<'a>> {
+        if let Source::Computed(source) = self.source { source.formula(picture) } else { None }
     }
 
     /// Zeros if there is no such row.

@@ -1,8 +1,9 @@
 //! What follows a convolution: `activation((z - mean) * factor + bias)`, its statistics and its gradient.
 
-use crate::activation::{Activate, Slope, Tanh};
+use crate::activation::{Activate, Floor, Slope, Tanh};
 use crate::conv::Activation;
 use crate::elementwise::{Operand, PerChannel};
+use crate::formula::Formula;
 use crate::maps::Maps;
 use crate::simd::{Isa, Vector, Vectors, dispatch};
 
@@ -57,15 +58,16 @@ impl Moments {
 /// Runs a pass whose rule calls `$activation`, with no choice left to make for each value.
 macro_rules! with_activation {
     ($owner:expr, |$simd:ident, $activation:ident| $pass:expr) => {
-        match $owner.activation {
-            Activation::Tanh => dispatch!($owner.isa, |$simd| {
+        match (Floor::like($owner.activation), $owner.activation) {
+            (Some($activation), _) => dispatch!($owner.isa, |$simd| $pass),
+            (_, Activation::Relu { slope }) => {
+                let $activation = Slope(slope);
+                dispatch!($owner.isa, |$simd| $pass)
+            }
+            _ => {
                 let $activation = Tanh;
-                $pass
-            }),
-            piecewise => dispatch!($owner.isa, |$simd| {
-                let $activation = Slope(if let Activation::Relu { slope } = piecewise { slope } else { 1.0 });
-                $pass
-            }),
+                dispatch!($owner.isa, |$simd| $pass)
+            }
         }
     };
 }
@@ -101,16 +103,21 @@ impl Affine {
                 (y.len(), [z]),
                 Some(y),
                 #[inline(always)]
-                move |[_, factor, offset], [z]| (activation.of(z.mul_add(factor, offset)), [])
+                move |[_, factor, offset], [z]| (activated(activation, [factor, offset], z), [])
             ),
             Some(addend) => self.numbers.pass(
                 simd,
                 (y.len(), [z, Operand::Values(addend)]),
                 Some(y),
                 #[inline(always)]
-                move |[_, factor, offset], [z, addend]| (activation.of(z.mul_add(factor, offset)) + addend, [])
+                move |[_, factor, offset], [z, addend]| (activated(activation, [factor, offset], z) + addend, [])
             ),
         });
+    }
+
+    pub fn formula<'a>(&'a self, z: &'a [f32]) -> Option<Formula<'a>> {
+        let [_, numbers @ ..] = self.numbers.by_channel();
+        Some(Formula::Activated { z, floor: Floor::like(self.activation)?, numbers })
     }
 
     /// To `z`, or else to `y` in place, which is the lines from offset `at` of maps of the addend's shape.
@@ -162,18 +169,40 @@ pub struct Correction {
 }
 
 impl Correction {
+    pub fn formula<'a>(&'a self, z: &'a [f32], gradient: &'a [f32]) -> Option<Formula<'a>> {
+        Some(Formula::Corrected {
+            z,
+            gradient,
+            floor: Floor::like(self.activation)?,
+            numbers: self.numbers.by_channel(),
+        })
+    }
+
     pub fn apply(&self, z: &[f32], gradient: &[f32], out: &mut [f32]) {
         with_activation!(self, |simd, activation| self.numbers.pass(
             simd,
             (z.len(), [Operand::Values(z), Operand::Values(gradient)]),
             Some(out),
             #[inline(always)]
-            move |[factor, offset, slope, level], [z, gradient]| {
-                let g = activation.through(z.mul_add(factor, offset), gradient);
-                (g.mul_add(factor, z.mul_add(slope, level)), [])
-            }
+            move |numbers, operands| (corrected(activation, numbers, operands), [])
         ));
     }
+}
+
+/// The rule of [`Affine::apply`].
+#[inline(always)]
+pub fn activated<S: Vectors>(activation: impl Activate, [factor, offset]: [Vector<S>; 2], z: Vector<S>) -> Vector<S> {
+    activation.of(z.mul_add(factor, offset))
+}
+
+/// The rule of [`Correction::apply`].
+#[inline(always)]
+pub fn corrected<S: Vectors>(
+    activation: impl Activate,
+    [factor, offset, slope, level]: [Vector<S>; 4],
+    [z, gradient]: [Vector<S>; 2],
+) -> Vector<S> {
+    activation.through(z.mul_add(factor, offset), gradient).mul_add(factor, z.mul_add(slope, level))
 }
 
 /// The rule of [`Affine::backward`].

@@ -6,9 +6,14 @@
 #![allow(unsafe_code)]
 
 use crate::ahead::Ahead;
-use crate::matrix::{Matrix, MatrixMut};
+use crate::matrix::MatrixMut;
 use crate::panel::Format;
 use crate::simd::{CACHE_LINE_WORDS, Isa, Vector, Vectors, dispatch, prefetch};
+use std::mem::MaybeUninit;
+
+/// The most rows in a block.
+pub const TALLEST: usize = 8;
+pub const UNITS_STEP: usize = 48;
 
 /// Word `k` of row `i` is at `rows[i] + words[k]`. Offsets are in bytes, since a pair of 16-bit numbers may start at
 /// either half of a word.
@@ -17,14 +22,14 @@ pub struct Left<'a> {
     pub bytes: &'a [u8],
     pub rows: &'a [u32],
     pub words: &'a [u32],
-    /// For [`Format::I16`], a column of each row's unit.
+    /// For [`Format::I16`], each row's unit, [`UNITS_STEP`] apart, and [`TALLEST`] more.
     #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
-    pub units: Matrix<'a>,
+    pub units: &'a [f32],
 }
 
 impl<'a> Left<'a> {
     pub fn new(values: &'a [f32], rows: &'a [u32], words: &'a [u32]) -> Left<'a> {
-        Left { bytes: bytemuck::cast_slice(values), rows, words, units: Matrix::new(&[], 1) }
+        Left { bytes: bytemuck::cast_slice(values), rows, words, units: &[] }
     }
 }
 
@@ -71,7 +76,7 @@ pub struct Target<'a> {
     pub matrix: MatrixMut<'a>,
     /// The matrix's row for each of the product's, unless they are the same.
     pub rows: Option<&'a [u32]>,
-    /// Whether the matrix's earlier values are added.
+    /// Whether the matrix's earlier values are added. Not for [`Format::I16`].
     pub adds: bool,
 }
 
@@ -93,6 +98,7 @@ impl<'a> Target<'a> {
 pub fn multiply(isa: Isa, format: Format, left: Left, right: Right, mut target: Target, ahead: &mut Ahead) {
     let ([out_height, columns], (out, out_step)) = (target.matrix.shape(), target.matrix.as_raw());
     let job = &Job { left, right, out, out_height, out_step, out_rows: target.rows, columns, adds: target.adds };
+    assert!(!(job.adds && format == Format::I16));
     // SAFETY: the 16-bit instructions are checked here.
     unsafe {
         match (format, isa) {
@@ -110,12 +116,12 @@ trait Arithmetic<S: Vectors> {
     /// The CPU must have the instruction.
     unsafe fn multiply_add(left: Vector<S>, right: Vector<S>, sum: Vector<S>) -> Vector<S>;
 
-    /// The values of the sums in this row.
+    /// Turns the sums of the block from this row on into their values.
     #[inline(always)]
-    fn values<const VECTORS: usize>(sums: [Vector<S>; VECTORS], _job: &Job, _row: usize) -> [Vector<S>; VECTORS] {
-        sums
-    }
+    fn finish<const ROWS: usize, const VECTORS: usize>(_sums: &mut Block<S, ROWS, VECTORS>, _job: &Job, _row: usize) {}
 }
+
+type Block<S, const ROWS: usize, const VECTORS: usize> = [[Vector<S>; VECTORS]; ROWS];
 
 struct Floats;
 
@@ -162,13 +168,15 @@ impl Job<'_> {
             return;
         }
         self.check::<S>();
-        // The tallest blocks whose sums and operands fit in the vector registers, and rows' starts in the others.
+        // Sums and operands fit in the vector registers, and rows' starts in the others. When the latter run short,
+        // the compiler also moves sums to the stack, which halves the speed: check the loops after any change here.
         unsafe {
             match (self.columns.div_ceil(S::F32_LANES), S::PANEL_VECTORS) {
-                (1, _) => self.blocks::<S, A, 9, 4, 1>(simd, ahead),
+                (1, 2) => self.blocks::<S, A, 6, 3, 1>(simd, ahead),
+                (1, _) => self.blocks::<S, A, TALLEST, 4, 1>(simd, ahead),
                 (_, 2) => self.blocks::<S, A, 6, 3, 2>(simd, ahead),
-                (2, _) => self.blocks::<S, A, 8, 4, 2>(simd, ahead),
-                (3, _) => self.blocks::<S, A, 8, 4, 3>(simd, ahead),
+                (2, _) => self.blocks::<S, A, TALLEST, 4, 2>(simd, ahead),
+                (3, _) => self.blocks::<S, A, 6, 3, 3>(simd, ahead),
                 _ => self.blocks::<S, A, 6, 3, 4>(simd, ahead),
             }
         }
@@ -186,36 +194,44 @@ impl Job<'_> {
             let ahead = ahead.take(left.words.len()).unwrap_or(right.words.as_ptr());
             unsafe {
                 if left.rows.len() - row > SHORT {
-                    self.store::<S, A, TALL, VECTORS>(self.block::<S, A, TALL, VECTORS>(simd, row, ahead), row);
+                    self.block::<S, A, TALL, VECTORS>(simd, row, ahead);
                 } else {
-                    self.store::<S, A, SHORT, VECTORS>(self.block::<S, A, SHORT, VECTORS>(simd, row, ahead), row);
+                    self.block::<S, A, SHORT, VECTORS>(simd, row, ahead);
                 }
             }
         }
     }
 
-    /// Past the last row, it repeats that one.
+    /// Rows past the last one repeat it, and are not stored.
     #[inline(always)]
     unsafe fn block<S: Vectors, A: Arithmetic<S>, const ROWS: usize, const VECTORS: usize>(
         &self,
         simd: S,
         first_row: usize,
         mut ahead: *const f32,
-    ) -> [[Vector<S>; VECTORS]; ROWS] {
-        let Job { left, right, .. } = self;
-        let mut starts = [left.bytes.as_ptr(); ROWS];
-        for row in 0..ROWS {
-            starts[row] = starts[row].wrapping_add(left.rows[(first_row + row).min(left.rows.len() - 1)] as usize);
-        }
+    ) {
+        let (Job { left, right, .. }, rows) = (*self, &self.left.rows[first_row..]);
+        let (starts, is_whole) = match rows.first_chunk::<ROWS>() {
+            Some(&starts) => (starts, self.columns == VECTORS * S::F32_LANES && self.out_rows.is_none()),
+            None => (std::array::from_fn(|row| rows[row.min(rows.len() - 1)]), false),
+        };
         let (mut sums, mut right_row) = ([[Vector::zero(simd); VECTORS]; ROWS], right.words.as_ptr());
+        let starts = starts.map(|start| left.bytes.as_ptr().wrapping_add(start as usize));
+        if is_whole && self.adds {
+            for row in 0..ROWS {
+                for vector in 0..VECTORS {
+                    let at = (first_row + row) * self.out_step + vector * S::F32_LANES;
+                    sums[row][vector] = unsafe { Vector::read(simd, self.out.add(at)) };
+                }
+            }
+        }
         for &word in left.words {
-            let mut factors = [Vector::zero(simd); VECTORS];
+            let (word, mut factors) = (word as usize, [Vector::zero(simd); VECTORS]);
             for vector in 0..VECTORS {
                 factors[vector] = unsafe { Vector::read(simd, right_row.add(vector * S::F32_LANES)) };
             }
             for row in 0..ROWS {
-                let value =
-                    Vector::splat(simd, unsafe { starts[row].add(word as usize).cast::<f32>().read_unaligned() });
+                let value = Vector::splat(simd, unsafe { starts[row].add(word).cast::<f32>().read_unaligned() });
                 for vector in 0..VECTORS {
                     sums[row][vector] = unsafe { A::multiply_add(value, factors[vector], sums[row][vector]) };
                 }
@@ -224,40 +240,41 @@ impl Job<'_> {
             ahead = ahead.wrapping_add(CACHE_LINE_WORDS);
             right_row = right_row.wrapping_add(right.step);
         }
-        sums
-    }
-
-    #[inline(always)]
-    unsafe fn store<S: Vectors, A: Arithmetic<S>, const ROWS: usize, const VECTORS: usize>(
-        &self,
-        sums: [[Vector<S>; VECTORS]; ROWS],
-        first_row: usize,
-    ) {
-        // Written out, since only then do the sums stay in registers.
-        macro_rules! unrolled {
-            ($($index:literal)*) => {
-                $(if $index < ROWS && first_row + $index < self.left.rows.len() {
-                    let row = first_row + $index;
-                    unsafe { self.store_row(A::values(sums[$index % ROWS], self, row), row) };
-                })*
-            };
-        }
-        unrolled!(0 1 2 3 4 5 6 7 8);
-    }
-
-    #[inline(always)]
-    unsafe fn store_row<S: Vectors, const VECTORS: usize>(&self, values: [Vector<S>; VECTORS], row: usize) {
-        let (lanes, row) = (S::F32_LANES, self.out_rows.map_or(row, |rows| rows[row] as usize));
-        for vector in 0..VECTORS {
-            let (to, value @ Vector(simd, _)) =
-                (self.out.wrapping_add(row * self.out_step + vector * lanes), values[vector]);
-            if vector + 1 < VECTORS || self.columns == VECTORS * lanes {
-                unsafe { if self.adds { value + Vector::read(simd, to) } else { value }.write(to) };
-            } else {
-                let to = unsafe { std::slice::from_raw_parts_mut(to, self.columns - vector * lanes) };
-                let value = if self.adds { value + Vector(simd, simd.partial_load_f32s(to)) } else { value };
-                simd.partial_store_f32s(to, value.1);
+        A::finish(&mut sums, self, first_row);
+        // Every block leaves by the same stores, or the compiler does not keep its sums in registers.
+        let (width, mut aside) = (VECTORS * S::F32_LANES, MaybeUninit::<Block<S, ROWS, VECTORS>>::uninit());
+        let aside = aside.as_mut_ptr().cast::<f32>();
+        let (out, step) =
+            if is_whole { (self.out.wrapping_add(first_row * self.out_step), self.out_step) } else { (aside, width) };
+        for row in 0..ROWS {
+            for vector in 0..VECTORS {
+                unsafe { sums[row][vector].write(out.add(row * step + vector * S::F32_LANES)) };
             }
+        }
+        if !is_whole {
+            for row in 0..ROWS.min(rows.len()) {
+                unsafe {
+                    self.store_row::<S, VECTORS>(
+                        simd,
+                        std::slice::from_raw_parts(aside.add(row * width), width),
+                        first_row + row,
+                    )
+                };
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn store_row<S: Vectors, const VECTORS: usize>(&self, simd: S, sums: &[f32], row: usize) {
+        let row = self.out_rows.map_or(row, |rows| rows[row] as usize);
+        let row = unsafe { std::slice::from_raw_parts_mut(self.out.add(row * self.out_step), self.columns) };
+        for vector in 0..VECTORS {
+            let (at, lanes) = (vector * S::F32_LANES, S::F32_LANES);
+            let (sum, to) = (
+                Vector::load(simd, &sums[at..]),
+                if vector + 1 < VECTORS { &mut row[at..][..lanes] } else { &mut row[at..] },
+            );
+            if self.adds { sum + Vector::load_some(simd, to) } else { sum }.store_some(to);
         }
     }
 }
@@ -265,7 +282,7 @@ impl Job<'_> {
 /// AVX-512's products of pairs of 16-bit numbers.
 #[cfg(target_arch = "x86_64")]
 mod pairs {
-    use super::{Ahead, Arithmetic, Format, Job, Vector};
+    use super::{Ahead, Arithmetic, Block, Format, Job, UNITS_STEP, Vector};
     use bytemuck::cast;
     use pulp::x86::V4;
     use std::arch::x86_64::{__m512, __m512bh, _mm512_dpbf16_ps, _mm512_dpwssd_epi32};
@@ -294,18 +311,19 @@ mod pairs {
         }
 
         #[inline(always)]
-        fn values<const VECTORS: usize>(
-            mut sums: [Vector<V4>; VECTORS],
+        fn finish<const ROWS: usize, const VECTORS: usize>(
+            sums: &mut Block<V4, ROWS, VECTORS>,
             job: &Job,
-            row: usize,
-        ) -> [Vector<V4>; VECTORS] {
-            let (unit, units) = (job.left.units.values[row * job.left.units.step], &job.right.units[..16 * VECTORS]);
+            first_row: usize,
+        ) {
+            let (units, simd) = (&job.left.units[first_row * UNITS_STEP..][..ROWS * UNITS_STEP], sums[0][0].0);
             for vector in 0..VECTORS {
-                let Vector(simd, sum) = sums[vector];
-                let sum = Vector(simd, cast(simd.avx512f._mm512_cvtepi32_ps(cast(sum))));
-                sums[vector] = sum.scale(unit) * Vector::load(simd, &units[16 * vector..]);
+                let columns = Vector::load(simd, &job.right.units[..16 * VECTORS][16 * vector..]);
+                for row in 0..ROWS {
+                    let sum = Vector(simd, cast(simd.avx512f._mm512_cvtepi32_ps(cast(sums[row][vector].1))));
+                    sums[row][vector] = sum.scale(units[row * UNITS_STEP]) * columns;
+                }
             }
-            sums
         }
     }
 }

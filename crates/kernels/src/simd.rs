@@ -298,13 +298,22 @@ impl<S: Vectors> Vector<S> {
     /// `then` in the lanes where this is above zero.
     #[inline(always)]
     pub fn if_positive(self, then: Self, otherwise: Self) -> Self {
-        let is_positive = self.0.greater_than_f32s(self.1, self.0.splat_f32s(0.0));
-        Vector(self.0, self.0.select_f32s(is_positive, then.1, otherwise.1))
+        self.if_above(0.0, then, otherwise)
     }
 
     #[inline(always)]
+    pub fn if_above(self, level: f32, then: Self, otherwise: Self) -> Self {
+        let is_above = self.0.greater_than_f32s(self.1, self.0.splat_f32s(level));
+        Vector(self.0, self.0.select_f32s(is_above, then.1, otherwise.1))
+    }
+
+    /// A NaN in `other` stays one.
+    #[inline(always)]
     pub fn max(self, other: Self) -> Self {
-        Vector(self.0, self.0.max_f32s(self.1, other.1))
+        if S::FUSED {
+            return Vector(self.0, self.0.max_f32s(self.1, other.1));
+        }
+        Vector(self.0, self.0.select_f32s(self.0.greater_than_f32s(self.1, other.1), self.1, other.1))
     }
 
     #[inline(always)]

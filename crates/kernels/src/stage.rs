@@ -5,6 +5,7 @@
 
 use crate::ahead::Ahead;
 use crate::elementwise::Operand;
+use crate::formula::Formula;
 use crate::maps::{Computed, Maps};
 use crate::norm::{Affine, Correction};
 use crate::tasks;
@@ -67,6 +68,10 @@ impl Computed for Stage {
     fn expect(&self, range: Range<usize>, ahead: Ahead) -> Ahead {
         ahead.and(&self.values, range)
     }
+
+    fn formula(&self, picture: Range<usize>) -> Option<Formula<'_>> {
+        self.affines[picture.start / self.groups().len].formula(&self.values[picture])
+    }
 }
 
 /// A gradient that has been sifted, as the gradient of a stage's convolution.
@@ -108,6 +113,11 @@ impl Computed for Sifted<'_> {
 
     fn expect(&self, range: Range<usize>, ahead: Ahead) -> Ahead {
         ahead.and(&self.stage.values, range.clone()).and(&self.gradient, range)
+    }
+
+    fn formula(&self, picture: Range<usize>) -> Option<Formula<'_>> {
+        let correction = &self.corrections[picture.start / self.stage.groups().len];
+        correction.formula(&self.stage.values[picture.clone()], &self.gradient[picture])
     }
 }
 

@@ -1,9 +1,9 @@
 //! Both gradients of a Winograd convolution.
 
 use super::operands::{Columns, Points, Rows};
-use super::tiles::{Chunk, Grid, transform_back};
+use super::tiles::{Chunk, Squares, transform_back};
 use super::transforms::{Input, InputAdjoint, KernelAdjoint, OutputAdjoint};
-use super::{CHUNK_TILES, POINTS, Winograd};
+use super::{POINTS, Winograd};
 use crate::ahead::Ahead;
 use crate::buffers::{Buffer, unfilled};
 use crate::maps::{Border, Maps, Output, add};
@@ -12,9 +12,6 @@ use crate::panel::Format;
 use crate::product::{Left, Target, every, multiply};
 use crate::simd::dispatch;
 use crate::tasks::{self, even_parts};
-
-/// A chunk has more tiles when the weights' gradient is wanted, since they are the terms of its sums.
-const WEIGHT_TILES: usize = 64;
 
 /// What a chunk adds to the line above its own, and to the one below.
 type Spills = [Vec<f32>; 2];
@@ -30,10 +27,9 @@ impl Winograd {
     ) -> Option<Vec<f32>> {
         let (transposed, of_input) = of_input.unzip();
         let (values, finish) = of_input.map(|out| (out.values, out.finish)).unzip();
-        let tiles = if wants_weights { WEIGHT_TILES } else { CHUNK_TILES };
-        let mut chunks = self.grid(x).chunks(x.shape[0], tiles, values.unwrap_or_default());
+        let mut chunks = self.grid(x).chunks(x.shape[0], self.chunk_tiles(), values.unwrap_or_default());
         // A part's tiles are kept until its share of the weights' gradient is done. Wide layers need more to pay for it.
-        let per_part = even_parts(chunks.len(), self.inputs.min(self.outputs).div_ceil(WEIGHT_TILES));
+        let per_part = even_parts(chunks.len(), self.inputs.min(self.outputs).div_ceil(self.chunk_tiles()));
         let parts = tasks::map(chunks.chunks_mut(per_part), |chunks| {
             let done = tasks::map(chunks, |chunk| self.backward_chunk(transposed, wants_weights, [x, gradient], chunk));
             let (spills, operands): (Vec<_>, Vec<_>) = done.into_iter().unzip();
@@ -56,12 +52,7 @@ impl Winograd {
 
     /// Whether both gradients together would be a single task.
     pub fn is_one_task(&self, x: Maps) -> bool {
-        self.grid(x).chunks(x.shape[0], WEIGHT_TILES, &mut []).len() == 1
-    }
-
-    /// Whether the weights' gradient is cut into blocks that any thread may take.
-    fn is_wide(&self) -> bool {
-        self.inputs.max(self.outputs) > self.isa.panel_columns()
+        self.grid(x).chunks(x.shape[0], self.chunk_tiles(), &mut []).len() == 1
     }
 
     /// Also returns the transformed input and gradient, if the weights' gradient is wanted.
@@ -74,34 +65,23 @@ impl Winograd {
     ) -> (Option<Spills>, Option<[Columns; 2]>) {
         let (Winograd { isa, format, inputs, outputs, .. }, grid, tiles) = (*self, self.grid(x), chunk.tiles);
         // Unlike integers, bf16 needs no scale, so it is written in one pass. Its error spreads to no other layer.
+        let over_tiles = if format == Format::I16 { Format::Bf16 } else { format };
+        // Any thread may take a block of a wide layer's gradient.
         let memory = if self.is_wide() { Buffer::shared } else { Buffer::private };
-        let columns = |channels| {
-            Columns::new(isa, if format == Format::I16 { Format::Bf16 } else { format }, [tiles, channels], memory)
-        };
+        let columns = |channels| Columns::new(isa, over_tiles, [tiles, channels], memory);
         let mut rows = transposed.map(|_| Rows::new(format, tiles, [outputs, inputs]));
         let mut of_outputs = wants_weights.then(|| columns(outputs));
-        let windows = grid.windows(gradient, Border::ZERO, chunk.rows.clone());
-        windows.read::<OutputAdjoint>(0..tiles, rows.as_mut(), of_outputs.as_mut());
+        let (windows, squares) = (grid.squares(self.border, inputs), grid.squares(Border::ZERO, outputs));
+        squares.read::<OutputAdjoint>((&squares.lines(gradient, chunk), 0..tiles), rows.as_mut(), of_outputs.as_mut());
         let products = rows.zip(transposed).map(|(rows, weights)| rows.times(isa, weights, inputs, &mut None));
-        let spills = products.map(|products| self.write_input_gradient(grid, &products, chunk));
+        let spills = products.map(|products| write_input_gradient(&windows, &products, chunk, x.line_len()));
         // Transforming the input again is quicker than keeping it from the forward pass.
         let operands = of_outputs.map(|of_outputs| {
             let mut of_inputs = columns(inputs);
-            grid.windows(x, self.border, chunk.rows.clone()).read::<Input>(0..tiles, None, Some(&mut of_inputs));
+            windows.read::<Input>((&windows.lines(x, chunk), 0..tiles), None, Some(&mut of_inputs));
             [of_inputs, of_outputs]
         });
         (spills, operands)
-    }
-
-    fn write_input_gradient(&self, grid: Grid, products: &Points, chunk: &mut Chunk) -> Spills {
-        let line_len = grid.width * self.inputs;
-        // Tiles reach one line further each way.
-        let mut sums = Buffer::private(chunk.values.len() + 2 * line_len).zeroed();
-        grid.places(self.border, chunk, self.inputs).write::<InputAdjoint, true>(0..chunk.tiles, products, &mut sums);
-        let (above, rest) = sums.split_at(line_len);
-        let (own, below) = rest.split_at(chunk.values.len());
-        chunk.values.copy_from_slice(own);
-        [above, below].map(Vec::from)
     }
 
     /// From chunks' transformed inputs and output gradients to `[3, 3, input, output]`, a block of channels at a time.
@@ -141,4 +121,14 @@ impl Winograd {
         });
         taps
     }
+}
+
+fn write_input_gradient(windows: &Squares<6>, products: &Points, chunk: &mut Chunk, line_len: usize) -> Spills {
+    // Tiles reach one line further each way.
+    let mut sums = Buffer::private(chunk.values.len() + 2 * line_len).zeroed();
+    windows.write::<InputAdjoint, true>((chunk.rows.start, 0..chunk.tiles), products, &mut sums);
+    let (above, rest) = sums.split_at(line_len);
+    let (own, below) = rest.split_at(chunk.values.len());
+    chunk.values.copy_from_slice(own);
+    [above, below].map(Vec::from)
 }

@@ -18,14 +18,12 @@ use crate::buffers::Buffer;
 use crate::maps::{Border, Maps, Output};
 use crate::panel::Format;
 use crate::simd::{Isa, dispatch};
-use crate::tasks::{self, even_parts, ranges};
+use crate::tasks::{self, even_parts, following, ranges};
 use operands::Rows;
 use tiles::{Grid, as_tile, transform};
 
 const TILE: usize = 4;
 const POINTS: usize = 36;
-/// The tiles that go through the stages together: enough to pay for reading the weights.
-const CHUNK_TILES: usize = 48;
 /// A core's second-level cache holds about this many values, besides the tiles.
 const CACHED_VALUES: usize = 128 << 10;
 
@@ -63,24 +61,30 @@ impl Winograd {
         let (grid, [pictures, _, width, outputs]) = (self.grid(x), y.shape);
         let weights_len = POINTS * self.format.words(self.inputs) * outputs;
         let waits_for_pixels = y.values.len() > CACHED_VALUES && weights_len < CACHED_VALUES;
-        tasks::map(grid.chunks(pictures, CHUNK_TILES, y.values), |chunk| {
-            let (windows, places) =
-                (grid.windows(x, self.border, chunk.rows.clone()), grid.places(Border::ZERO, &chunk, outputs));
-            let ahead = x
-                .expect(chunk.lines.end + 1..chunk.lines.end + 1 + chunk.lines.len(), Ahead::default())
-                .and_after(chunk.values);
-            let mut ahead = waits_for_pixels.then_some(ahead);
-            for tiles in ranges(chunk.tiles, even_parts(chunk.tiles, CHUNK_TILES)) {
+        let (windows, squares) = (grid.squares(self.border, self.inputs), grid.squares(Border::ZERO, outputs));
+        tasks::map(grid.chunks(pictures, self.chunk_tiles(), y.values), |chunk| {
+            let (lines, next) = (windows.lines(x, &chunk), following(&chunk.lines));
+            let mut ahead = waits_for_pixels
+                .then(|| x.expect(next.start + 1..next.end + 1, Ahead::default()).and_after(chunk.values));
+            for tiles in ranges(chunk.tiles, even_parts(chunk.tiles, self.chunk_tiles())) {
                 let mut rows = Rows::new(self.format, tiles.len(), [self.inputs, outputs]);
-                windows.read::<transforms::Input>(tiles.clone(), Some(&mut rows), None);
-                places.write::<transforms::Output, false>(
-                    tiles,
-                    &rows.times(self.isa, weights, outputs, &mut ahead),
-                    chunk.values,
-                );
+                windows.read::<transforms::Input>((&lines, tiles.clone()), Some(&mut rows), None);
+                let products = rows.times(self.isa, weights, outputs, &mut ahead);
+                squares.write::<transforms::Output, false>((chunk.rows.start, tiles), &products, chunk.values);
             }
             (y.finish)(chunk.lines.start * width * outputs, chunk.values);
         });
+    }
+
+    /// Whether the weights are several panels.
+    fn is_wide(&self) -> bool {
+        self.inputs.max(self.outputs) > self.isa.panel_columns()
+    }
+
+    /// The tiles that go through the stages together: enough to pay for reading the weights, or for starting 36 short
+    /// products.
+    fn chunk_tiles(&self) -> usize {
+        if self.inputs.max(self.outputs) > 64 { 32 } else { 64 }
     }
 
     fn transform_isa(&self) -> Isa {

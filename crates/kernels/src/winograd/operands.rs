@@ -3,9 +3,9 @@
 use super::POINTS;
 use crate::ahead::Ahead;
 use crate::buffers::{Buffer, Memory};
-use crate::matrix::{Matrix, MatrixMut};
+use crate::matrix::MatrixMut;
 use crate::panel::{Format, Panel, i16_units, to_i16s};
-use crate::product::{Left, Target, every, multiply};
+use crate::product::{Left, TALLEST, Target, UNITS_STEP, every, multiply};
 use crate::simd::{CACHE_LINE_WORDS, Isa, MAX_LANES, Vector, Vectors, strided};
 use crate::tasks::ranges;
 
@@ -14,7 +14,6 @@ pub type Tile<S> = [[<S as pulp::Simd>::f32s; POINTS]];
 
 /// The points whose units are worked out together, in the lanes of one vector.
 const GROUP: usize = 12;
-const UNITS_STEP: usize = POINTS - GROUP + MAX_LANES;
 
 /// `[point, tile, channel]`.
 pub struct Points {
@@ -46,8 +45,10 @@ pub struct Rows {
 
 impl Rows {
     pub fn new(format: Format, tiles: usize, [from, to]: [usize; 2]) -> Rows {
-        let (words, units) =
-            (format.words(from), Buffer::private(if format == Format::I16 { tiles * UNITS_STEP } else { 0 }));
+        let (words, units) = (
+            format.words(from),
+            Buffer::private(if format == Format::I16 { (tiles + TALLEST) * UNITS_STEP } else { 0 }),
+        );
         Rows { format, tiles, words, points: Points::new(POINTS + 1, tiles * words.max(to)), units }
     }
 
@@ -91,12 +92,7 @@ impl Rows {
         let (rows, words, step) = (every(self.tiles, self.words), every(self.words, 1), self.points.step);
         for point in 0..POINTS {
             let (out, left) = self.points.values[point * step..].split_at_mut(step);
-            let units = Matrix {
-                values: self.units.get(point..).unwrap_or_default(),
-                rows: self.tiles,
-                columns: 1,
-                step: UNITS_STEP,
-            };
+            let units = self.units.get(point..).unwrap_or_default();
             let left = Left { units, ..Left::new(left, &rows, &words) };
             for (panel, out) in weights.0.iter().zip(MatrixMut::new(out, to).split_columns(isa.panel_columns())) {
                 let right = panel.as_right(point);

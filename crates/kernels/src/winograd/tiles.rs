@@ -116,11 +116,11 @@ pub struct Chunk<'a> {
     pub values: &'a mut [f32],
 }
 
-/// The windows of `N`×`N` pixels that are centred on a chunk's tiles.
-pub struct Windows<'a, const N: usize> {
-    isa: Isa,
+/// The squares of `N`×`N` pixels that are centred on the tiles, in maps with these channels and this border.
+pub struct Squares<const N: usize> {
+    grid: Grid,
+    border: Border,
     channels: usize,
-    lines: Vec<[Values<'a>; N]>,
     columns: Vec<Offsets<N>>,
 }
 
@@ -133,52 +133,53 @@ impl Grid {
         self.width.div_ceil(TILE)
     }
 
+    fn first_line(self, row: usize) -> usize {
+        row / self.rows() * self.height + row % self.rows() * TILE
+    }
+
     /// Chunks of about this many tiles, each with its part of `values` if there are any.
     pub fn chunks(self, pictures: usize, tiles: usize, mut values: &mut [f32]) -> Vec<Chunk<'_>> {
         let (total, line_len) = (pictures * self.rows(), values.len() / (pictures * self.height));
-        let first_line = |row: usize| row / self.rows() * self.height + row % self.rows() * TILE;
         let chunk = |rows: Range<usize>| {
-            let lines = first_line(rows.start)..first_line(rows.end);
+            let lines = self.first_line(rows.start)..self.first_line(rows.end);
             let values = values.split_off_mut(..lines.len() * line_len).unwrap_or_default();
             Chunk { tiles: rows.len() * self.columns(), rows, lines, values }
         };
         ranges(total, even_parts(total, tiles / self.columns())).map(chunk).collect()
     }
 
-    pub fn windows<'a, const N: usize>(self, maps: Maps<'a>, border: Border, rows: Range<usize>) -> Windows<'a, N> {
-        let lines = |row| sources(border, row % self.rows(), self.height).map(|at| maps.row(row / self.rows(), at));
-        let (channels, lines) = (maps.shape[3], rows.map(lines).collect());
-        Windows { isa: self.isa, channels, lines, columns: self.column_offsets(border, channels) }
-    }
-
-    fn column_offsets<const N: usize>(self, border: Border, channels: usize) -> Vec<Offsets<N>> {
-        (0..self.columns()).map(|tile| sources(border, tile, self.width).map(|at| Some(at? * channels))).collect()
-    }
-
-    /// Where the windows of these rows of tiles lie in a buffer that starts `margin` lines before `first_line`.
-    pub fn places<const N: usize>(self, border: Border, chunk: &Chunk, channels: usize) -> Places<N> {
-        let margin = (N - TILE) / 2;
-        let lines = |row: usize| {
-            let offset =
-                |at| (row / self.rows() * self.height + at + margin - chunk.lines.start) * self.width * channels;
-            sources(border, row % self.rows(), self.height).map(|at| at.map(offset))
-        };
-        let lines = chunk.rows.clone().map(lines).collect();
-        Places { isa: self.isa, channels, lines, columns: self.column_offsets(border, channels) }
+    pub fn squares<const N: usize>(self, border: Border, channels: usize) -> Squares<N> {
+        let offsets = |tile| sources(border, tile, self.width).map(|at| Some(at? * channels));
+        Squares { grid: self, border, channels, columns: (0..self.columns()).map(offsets).collect() }
     }
 }
 
-impl<const N: usize> Windows<'_, N> {
-    /// Transforms some of the tiles into either operand, or both.
+impl<const N: usize> Squares<N> {
+    /// The picture that a row of tiles is in, and its rows there.
+    fn rows(&self, row: usize) -> (usize, Offsets<N>) {
+        (row / self.grid.rows(), sources(self.border, row % self.grid.rows(), self.grid.height))
+    }
+
+    /// For each of a chunk's rows of tiles.
+    pub fn lines<'a>(&self, maps: Maps<'a>, chunk: &Chunk) -> Vec<[Values<'a>; N]> {
+        chunk
+            .rows
+            .clone()
+            .map(|row| self.rows(row))
+            .map(|(picture, rows)| rows.map(|row| maps.row(picture, row)))
+            .collect()
+    }
+
+    /// Transforms some of a chunk's tiles into either operand, or both.
     pub fn read<T: Transform<N, 6>>(
         &self,
-        tiles: Range<usize>,
+        (lines, tiles): (&[[Values; N]], Range<usize>),
         mut rows: Option<&mut Rows>,
         mut columns: Option<&mut Columns>,
     ) {
         let mut room = Buffer::private(POINTS * self.channels);
-        dispatch!(self.isa, |simd| for (row, own) in by_row(&tiles, self.columns.len()) {
-            let (lines, tile) = (self.lines[row].each_ref().map(|line| &line[..]), as_tile(simd, &mut room));
+        dispatch!(self.grid.isa, |simd| for (row, own) in by_row(&tiles, self.columns.len()) {
+            let (lines, tile) = (lines[row].each_ref().map(|line| &line[..]), as_tile(simd, &mut room));
             for column in own {
                 let index = row * self.columns.len() + column - tiles.start;
                 transform::<_, T, N>(simd, (lines, self.columns[column]), tile);
@@ -191,27 +192,23 @@ impl<const N: usize> Windows<'_, N> {
             }
         });
     }
-}
 
-/// Where the windows of `N`×`N` pixels of a chunk's tiles are written.
-pub struct Places<const N: usize> {
-    isa: Isa,
-    channels: usize,
-    lines: Vec<Offsets<N>>,
-    columns: Vec<Offsets<N>>,
-}
-
-impl<const N: usize> Places<N> {
-    pub fn write<T: Transform<6, N>, const ADD: bool>(&self, tiles: Range<usize>, points: &Points, out: &mut [f32]) {
-        dispatch!(self.isa, |simd| for (row, own) in by_row(&tiles, self.columns.len()) {
+    /// Transforms some of the tiles back that start with this row of them. `out` starts with that row's top line, or
+    /// as far above it as the squares overlap.
+    pub fn write<T: Transform<6, N>, const ADD: bool>(
+        &self,
+        (first_row, tiles): (usize, Range<usize>),
+        points: &Points,
+        out: &mut [f32],
+    ) {
+        let Squares { grid, channels, .. } = *self;
+        dispatch!(grid.isa, |simd| for (row, own) in by_row(&tiles, self.columns.len()) {
+            let (picture, rows) = self.rows(first_row + row);
+            let line = |row| picture * grid.height + row + (N - TILE) / 2 - grid.first_line(first_row);
+            let lines = rows.map(|row| Some(line(row?) * grid.width * channels));
             for column in own {
                 let index = row * self.columns.len() + column - tiles.start;
-                transform_back::<_, T, N, ADD>(
-                    simd,
-                    (points, index, self.channels),
-                    [self.lines[row], self.columns[column]],
-                    out,
-                );
+                transform_back::<_, T, N, ADD>(simd, (points, index, channels), [lines, self.columns[column]], out);
             }
         });
     }

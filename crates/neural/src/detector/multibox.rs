@@ -5,6 +5,7 @@
 
 use super::boxes::{ANCHORS, Bounds};
 use super::network::Prediction;
+use rayon::prelude::*;
 
 const MATCH_IOU: f32 = 0.35;
 const NEGATIVES_PER_POSITIVE: usize = 3;
@@ -12,10 +13,10 @@ const MIN_NEGATIVES: usize = 12;
 
 /// The loss of a batch, and its gradient for each picture. It touches so few anchors that it is worked out by hand.
 pub fn loss(predictions: &[Prediction], faces: &[&[Bounds]]) -> (f32, Vec<Prediction>) {
-    let matches: Vec<_> = faces.iter().map(|faces| matched(faces)).collect();
+    let matches: Vec<_> = faces.par_iter().map(|faces| matched(faces)).collect();
     let share = 1.0 / matches.iter().flatten().flatten().count().max(predictions.len()) as f32;
     let one = |(prediction, matches): (&Prediction, &Vec<_>)| picture_loss(prediction, matches, share);
-    let (losses, gradients): (Vec<f32>, _) = predictions.iter().zip(&matches).map(one).unzip();
+    let (losses, gradients): (Vec<f32>, _) = predictions.par_iter().zip(&matches).map(one).unzip();
     (losses.iter().sum(), gradients)
 }
 

@@ -5,6 +5,7 @@ use crate::compute::{Compute, values};
 use crate::layers::{Layers, Spec, through};
 use burn::tensor::Tensor;
 use pareido_stimuli::picture::{self, Picture};
+use rayon::prelude::*;
 
 /// The channels and stride of each depthwise-separable block, grouped by the head that follows them.
 const BLOCKS: [&[(usize, usize)]; 3] = [
@@ -44,17 +45,18 @@ pub fn specs() -> Vec<Spec> {
 
 /// Pictures stretched to the input's size, as `(x − 127) / 128`.
 pub fn input(pictures: &[&Picture], compute: &Compute) -> Tensor<4> {
-    let mut pixels = vec![0.0; pictures.len() * INPUT_HEIGHT * INPUT_WIDTH * 3];
+    let stretched = |picture: &&Picture| picture::resized(picture, INPUT_WIDTH as u32, INPUT_HEIGHT as u32);
+    let pictures: Vec<_> = pictures.par_iter().map(stretched).collect();
     let scaled = |byte: u8| (f32::from(byte) - 127.0) / 128.0;
-    for (&picture, pixels) in pictures.iter().zip(pixels.chunks_mut(INPUT_HEIGHT * INPUT_WIDTH * 3)) {
-        match picture::resized(picture, INPUT_WIDTH as u32, INPUT_HEIGHT as u32) {
-            Picture::ImageLuma8(grey) => {
-                pixels.as_chunks_mut().0.iter_mut().zip(grey.iter()).for_each(|(to, &from)| *to = [scaled(from); 3]);
-            }
-            colour => pixels.iter_mut().zip(colour.as_bytes()).for_each(|(to, &from)| *to = scaled(from)),
+    let row = |line: usize| -> [[f32; 3]; INPUT_WIDTH] {
+        let (picture, row) = (&pictures[line / INPUT_HEIGHT], line % INPUT_HEIGHT);
+        match picture {
+            Picture::ImageLuma8(grey) => grey.as_chunks::<INPUT_WIDTH>().0[row].map(|byte| [scaled(byte); 3]),
+            colour => colour.as_bytes().as_chunks::<3>().0.as_chunks().0[row].map(|pixel| pixel.map(scaled)),
         }
-    }
-    compute.tensor(pixels, [pictures.len(), INPUT_HEIGHT, INPUT_WIDTH, 3])
+    };
+    let rows: Vec<_> = (0..pictures.len() * INPUT_HEIGHT).into_par_iter().with_min_len(INPUT_HEIGHT).map(row).collect();
+    compute.tensor(rows.into_flattened().into_flattened(), [pictures.len(), INPUT_HEIGHT, INPUT_WIDTH, 3])
 }
 
 /// What the network says of one picture at every anchor, or a loss's gradient with respect to that.

@@ -104,21 +104,17 @@ pub fn fold(luma: &Field, [blue, red]: [&Field; 2]) -> Folded {
         let parts = upper.iter().zip(lower).zip(blue.row(y).iter().zip(red.row(y)));
         pixels.extend(parts.map(|((&[a, b], &[c, d]), (&blue, &red))| [a, b, c, d, blue, red]));
     }
-    Folded { width: blue.width, height: blue.height, pixels }
+    Folded::like(blue, pixels)
 }
 
 pub fn unfold(folded: &Folded) -> RgbImage {
-    let (&Folded { width, height, .. }, mut picture) =
-        (folded, RgbImage::new(2 * folded.width as u32, 2 * folded.height as u32));
-    let [blue, red] = [4, 5].map(|channel| Field {
-        width,
-        height,
-        values: folded.pixels.iter().map(|pixel| pixel[channel]).collect(),
-    });
+    let (width, blue, red) = (folded.width, folded.channel(4), folded.channel(5));
+    let mut picture = RgbImage::new(2 * width as u32, 2 * folded.height as u32);
     for (y, bytes) in picture.chunks_exact_mut(2 * width * 3).enumerate() {
-        let luma =
-            folded.pixels[y / 2 * width..][..width].iter().map(|pixel| pixel.as_chunks::<2>().0[y % 2]).collect();
-        write_rgb([luma, doubled_row(&blue, y), doubled_row(&red, y)].each_ref().map(|row| row.as_flattened()), bytes);
+        let blocks = &folded.pixels()[y / 2 * width..][..width];
+        let luma = blocks.iter().map(|block| block.as_chunks::<2>().0[y % 2]).collect();
+        let rows = [luma, doubled_row(&blue, y), doubled_row(&red, y)];
+        write_rgb(rows.each_ref().map(|row| row.as_flattened()), bytes);
     }
     picture
 }

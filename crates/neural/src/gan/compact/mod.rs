@@ -16,6 +16,7 @@ mod filters;
 mod folded;
 mod networks;
 pub mod painter;
+mod strips;
 
 use super::planes::{batch, from_tensor, to_tensor};
 use super::players::{Player, Players, Term, descend, mean_absolute, mean_squared, total};

@@ -4,6 +4,7 @@
 
 use super::filters::scaling;
 use super::folded::{Colours, Folded, doubled, fold, halved, sketch_of, unfold};
+use super::strips::in_strips;
 use crate::compute::Compute;
 use crate::gan::planes::{Interleaved, batch};
 use crate::gan::players::through_blocks;
@@ -61,14 +62,19 @@ impl Painter {
     pub fn paint(&self, layers: &[Layer], inputs: Vec<Input>) -> Tensor<4> {
         let (mut guides, enlarged): (Vec<_>, Vec<_>) =
             inputs.into_iter().map(|input| (input.guides.into_iter(), input.enlarged)).unzip();
-        let mut guide = || batch(guides.iter_mut().filter_map(Iterator::next), &self.compute);
-        let up = |level: usize, x, guide| through_adding([&layers[1 + level]], guide, layers[3 + level].forward(x));
+        let [eighth, quarter, half] =
+            [(); 3].map(|()| batch(guides.iter_mut().filter_map(Iterator::next), &self.compute));
         let blocks = &layers[STEM..];
         let (coarse_blocks, middle_blocks) = blocks.split_at(2 * (blocks.len() / 2).div_ceil(2));
 
-        let x = through_blocks(coarse_blocks, layers[0].forward(guide()));
-        let x = through_blocks(middle_blocks, up(0, x, guide()));
-        through_adding(layers[5..STEM].iter().chain([&self.scaling]), up(1, x, guide()), batch(enlarged, &self.compute))
+        let x = layers[3].forward(through_blocks(coarse_blocks, layers[0].forward(eighth)));
+        let x = in_strips([quarter, x], 1 + middle_blocks.len(), |[guide, coarser]| {
+            layers[4].forward(through_blocks(middle_blocks, through_adding([&layers[1]], guide, coarser)))
+        });
+        let last = &layers[5..STEM];
+        in_strips([half, x, batch(enlarged, &self.compute)], 1 + last.len(), |[guide, coarser, enlarged]| {
+            through_adding(last.iter().chain([&self.scaling]), through_adding([&layers[2]], guide, coarser), enlarged)
+        })
     }
 
     /// The size comes out rounded up to a multiple of 8.
@@ -113,5 +119,5 @@ fn guide(sketch: &Colours, gain: f32, rng: &mut Rng) -> Interleaved<GUIDE_CHANNE
             second,
         ]
     });
-    Interleaved { width: *width, height: *height, pixels: pixels.collect() }
+    Interleaved::like(&sketch[0], pixels.collect())
 }
