@@ -3,9 +3,10 @@
 use crate::Activation;
 use crate::buffers::unfilled;
 use crate::doubling::{self, Doubled};
+use crate::groups::Tally;
 use crate::layer::Layer;
 use crate::maps::{Maps, Output};
-use crate::stage::{Sifted, Stage, Tally};
+use crate::stage::{Sifted, Stage};
 use crate::tasks;
 use std::borrow::Cow;
 
@@ -49,22 +50,7 @@ impl Chain<'_> {
             }
             stages.push(stage);
         }
-        let last = stages.last_mut().expect("a chain has a layer");
-        let keeps = last.is_pending && for_backward;
-        let mut y = if keeps { unfilled(last.values.len()) } else { std::mem::take(&mut last.values) };
-        if last.is_pending {
-            let line_len = shape[2] * shape[3];
-            Output::plain(&mut y, shape).by_bands(tasks::light_lines(line_len), |band, y| {
-                for (group, whole, own) in last.groups().cut(band.lines.start * line_len, y.len()) {
-                    last.affines[group].apply_adding(
-                        last.values.get(whole.clone()),
-                        (addend, whole.start),
-                        &mut y[own],
-                    );
-                }
-            });
-        }
-        (y, stages)
+        (stages.last_mut().expect("a chain has a layer").take_output(addend, for_backward), stages)
     }
 
     /// From the `gradient` of the output `y`. The addend's gradient is that one, or [`Chain::undoubled`].

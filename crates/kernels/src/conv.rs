@@ -1,6 +1,6 @@
 //! The shape of a convolution.
 
-use crate::maps::Border;
+use crate::border::Border;
 
 /// Added to a variance before its root is taken, as in PyTorch.
 pub const NORM_EPSILON: f32 = 1e-5;

@@ -6,8 +6,9 @@
 
 #![allow(unsafe_code)]
 
+use crate::border::Border;
 use crate::formula::{ACTIVATED, CORRECTED, Formula, STORED};
-use crate::maps::{Border, Maps, Output};
+use crate::maps::{Maps, Output};
 use crate::simd::{Isa, Vector, Vectors, dispatch, prefetch};
 use crate::tasks;
 

@@ -1,7 +1,8 @@
 //! Bilinear doubling with zeros beyond the edges: along each axis, a new pixel is ¾ of the nearest and ¼ of the next.
 
+use crate::border::Border;
 use crate::buffers::unfilled;
-use crate::maps::{Border, Computed, Maps, Output};
+use crate::maps::{Computed, Maps, Output};
 use crate::simd::{Isa, Vector, Vectors, dispatch};
 use crate::tasks;
 

@@ -1,10 +1,11 @@
 //! A convolution's algorithm, and its weights as that algorithm wants them.
 
+use crate::border::Border;
 use crate::buffers::{Buffer, unfilled};
 use crate::conv::{Conv, Kind, Padding};
 use crate::depthwise;
 use crate::direct::{Direct, Direction, Geometry, Padded, weight_gradient};
-use crate::maps::{Border, Finish, Maps, Output};
+use crate::maps::{Finish, Maps, Output};
 use crate::matrix::{Matrix, transpose_each};
 use crate::panel::{Format, Panel};
 use crate::pointwise;

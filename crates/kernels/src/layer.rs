@@ -2,9 +2,11 @@
 
 use crate::conv::{Activation, NORM_EPSILON};
 use crate::filter::Filter;
+use crate::groups::{Groups, Tally};
 use crate::maps::Maps;
-use crate::norm::{Affine, Moments};
-use crate::stage::{Groups, Stage, Tally};
+use crate::moments::Moments;
+use crate::norm::Affine;
+use crate::stage::Stage;
 
 /// Where the mean and the variance come from.
 #[derive(Clone, Copy, Debug)]

@@ -1,14 +1,18 @@
-//! Tuned CPU convolution on slices: one fused [`Layer`], its gradients, and Adam's update.
+//! Tuned CPU convolution on slices: a fused [`Chain`] of layers, its gradients, and Adam's update.
 //!
 //! Maps are `[pictures, rows, columns, channels]`. Work is divided by shape alone and sums are taken in a fixed order,
 //! so results do not depend on the number of threads.
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `layer`, `norm`, `elementwise` | The fused layer; its norm and activation, value by value |
+//! | `chain`, `layer`, `stage` | Layers in a row; one layer; what it hands to the next, and gets back |
+//! | `norm`, `moments`, `activation`, `doubling` | What follows a convolution |
+//! | `elementwise`, `formula` | Those steps as a pass of their own, or inside another loop |
 //! | `filter` | Chooses an algorithm for a convolution and keeps its rearranged weights |
-//! | `direct`, `winograd`, `depthwise` | The algorithms |
-//! | `product`, `panel` | The matrix product under the first two, and its packed operands |
+//! | `direct`, `winograd`, `pointwise`, `depthwise` | The algorithms |
+//! | `product`, `panel` | The matrix product under the first three, and its packed operands |
+//! | `maps`, `border` | Maps, stored or computed as they are read; their padding |
+//! | `tasks`, `buffers`, `ahead` | Threads, memory and the cache |
 //! | `simd` | Chooses the instruction set; every loop is written once for all of them |
 
 // Loops over small arrays of vectors count by index: with iterators, the arrays do not stay in registers.
@@ -17,6 +21,7 @@
 mod activation;
 mod adam;
 mod ahead;
+mod border;
 mod buffers;
 mod chain;
 mod conv;
@@ -26,9 +31,11 @@ mod doubling;
 mod elementwise;
 mod filter;
 mod formula;
+mod groups;
 mod layer;
 mod maps;
 mod matrix;
+mod moments;
 mod nearest;
 mod norm;
 mod panel;

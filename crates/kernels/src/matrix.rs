@@ -98,6 +98,16 @@ impl<'a> MatrixMut<'a> {
     }
 }
 
+/// `N` places of `len` values that are `step` apart, with one check for them all.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub fn strided<T, const N: usize>(values: &mut [T], step: usize, len: usize) -> impl Iterator<Item = &mut [T]> {
+    assert!(len <= step && step <= values.len() && (N - 1) * step + len <= values.len());
+    let start = values.as_mut_ptr();
+    // SAFETY: the places lie within the values, and do not overlap.
+    (0..N).map(move |index| unsafe { std::slice::from_raw_parts_mut(start.add(index * step), len) })
+}
+
 /// Transposes each `[rows, columns]` matrix of a stack.
 pub fn transpose_each(isa: Isa, stack: &[f32], [rows, columns]: [usize; 2]) -> Buffer {
     let (mut transposed, size, lanes) = (Buffer::private(stack.len()), rows * columns, isa.lanes());

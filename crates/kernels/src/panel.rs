@@ -3,9 +3,9 @@
 //! An operand is made of 32-bit *words*, kept in `f32`s: one f32, or two 16-bit numbers that are neighbours in the sum.
 
 use crate::buffers::{Buffer, Memory, unfilled};
-use crate::matrix::Matrix;
+use crate::matrix::{Matrix, strided};
 use crate::product::Right;
-use crate::simd::{CACHE_LINE_WORDS, Isa, Vector, Vectors, dispatch, strided};
+use crate::simd::{CACHE_LINE_WORDS, Isa, Vector, Vectors, dispatch};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {

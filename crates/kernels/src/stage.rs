@@ -4,14 +4,15 @@
 //! the result applies it to each line on the way, which saves writing the maps out and reading them again.
 
 use crate::ahead::Ahead;
+use crate::buffers::unfilled;
 use crate::elementwise::Operand;
 use crate::formula::Formula;
-use crate::maps::{Computed, Maps};
+use crate::groups::{Groups, Tally};
+use crate::maps::{Computed, Maps, Output};
 use crate::norm::{Affine, Correction};
 use crate::tasks;
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::Mutex;
 
 /// What a layer leaves for the next one, and for the backward pass.
 pub struct Stage {
@@ -19,7 +20,7 @@ pub struct Stage {
     pub(crate) shape: [usize; 4],
     /// Whether the values are the convolution's and still need their affine. If not, they are the layer's output.
     pub(crate) is_pending: bool,
-    /// One for each group of pixels that shares its statistics: a picture, or the batch.
+    /// One for each of the [`Groups`].
     pub(crate) affines: Vec<Affine>,
     /// The mean and the biased variance of each group, if the norm measured them.
     pub statistics: Vec<[Vec<f32>; 2]>,
@@ -28,6 +29,22 @@ pub struct Stage {
 impl Stage {
     pub(crate) fn output(&self) -> Maps<'_> {
         if self.is_pending { Maps::computed(self, self.shape) } else { Maps::new(&self.values, self.shape) }
+    }
+
+    /// The output itself, for the end of a chain. If it is still pending, so is the addend.
+    pub(crate) fn take_output(&mut self, addend: Option<Maps>, for_backward: bool) -> Vec<f32> {
+        let keeps = self.is_pending && for_backward;
+        let mut y = if keeps { unfilled(self.values.len()) } else { std::mem::take(&mut self.values) };
+        if self.is_pending {
+            let line_len = self.shape[2] * self.shape[3];
+            Output::plain(&mut y, self.shape).by_bands(tasks::light_lines(line_len), |band, y| {
+                for (group, whole, own) in self.groups().cut(band.lines.start * line_len, y.len()) {
+                    let z = keeps.then(|| &self.values[whole.clone()]);
+                    self.affines[group].apply_adding(z, (addend, whole.start), &mut y[own]);
+                }
+            });
+        }
+        y
     }
 
     pub(crate) fn groups(&self) -> Groups {
@@ -39,7 +56,8 @@ impl Stage {
     }
 
     /// Takes the sums that [`Affine::backward`] gives for a piece of the gradient. Unless the norm measures, which
-    /// needs the sums of all the pieces first, it also writes the convolution's gradient to `out`.
+    /// needs the sums of all the pieces first, it also writes the convolution's gradient to `out`, if that is not
+    /// empty. With no `gradient` given, it is in `out`.
     pub(crate) fn sift(
         &self,
         z: &[f32],
@@ -118,44 +136,5 @@ impl Computed for Sifted<'_> {
     fn formula(&self, picture: Range<usize>) -> Option<Formula<'_>> {
         let correction = &self.corrections[picture.start / self.stage.groups().len];
         correction.formula(&self.stage.values[picture.clone()], &self.gradient[picture])
-    }
-}
-
-/// Maps as runs of `len` values.
-#[derive(Clone, Copy)]
-pub struct Groups {
-    pub len: usize,
-}
-
-impl Groups {
-    /// Cuts a piece where groups meet: each part's group, its range in the maps, and its range in the piece.
-    pub fn cut(self, at: usize, len: usize) -> impl Iterator<Item = (usize, Range<usize>, Range<usize>)> {
-        (at / self.len..(at + len).div_ceil(self.len)).map(move |group| {
-            let (start, end) = (at.max(group * self.len), (at + len).min((group + 1) * self.len));
-            (group, start..end, start - at..end - at)
-        })
-    }
-}
-
-/// What tasks found in their pieces of maps, to be read in an order that does not depend on the threads.
-pub struct Tally<T>(Mutex<Vec<(usize, T)>>);
-
-impl<T> Tally<T> {
-    pub fn new() -> Tally<T> {
-        Tally(Mutex::new(Vec::new()))
-    }
-
-    pub fn record(&self, at: usize, found: T) {
-        self.0.lock().expect("no task panicked").push((at, found));
-    }
-
-    pub fn by_group(self, groups: Groups) -> Vec<Vec<T>> {
-        let (mut all, mut by_group) = (self.0.into_inner().expect("no task panicked"), Vec::new());
-        all.sort_unstable_by_key(|(at, _)| *at);
-        for (at, found) in all {
-            by_group.resize_with(at / groups.len + 1, Vec::new);
-            by_group[at / groups.len].push(found);
-        }
-        by_group
     }
 }

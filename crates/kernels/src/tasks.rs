@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use std::ops::Range;
 
 /// A task that does little to each value has about this many.
-const LIGHT_VALUES: usize = 32 << 10;
+const LIGHT_VALUES: usize = 48 << 10;
 /// Work is dealt into at most this many partial sums, and fewer if those would hold over `PART_VALUES` in all.
 const PARTS: usize = 16;
 const PART_VALUES: usize = 256 << 10;

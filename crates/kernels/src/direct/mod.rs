@@ -13,8 +13,9 @@ pub use geometry::{Direction, Geometry};
 pub use weight_gradient::{Padded, add_products, weight_gradient};
 
 use crate::ahead::Ahead;
+use crate::border::{Border, Window};
 use crate::buffers::Buffer;
-use crate::maps::{Border, Maps, Output, Window};
+use crate::maps::{Maps, Output};
 use crate::matrix::{Matrix, MatrixMut};
 use crate::panel::{Format, Panel, to_bf16};
 use crate::product::{Left, Right, Target, multiply, offsets};

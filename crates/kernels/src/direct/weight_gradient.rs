@@ -1,8 +1,9 @@
 //! The sum, over pixels, of a patch of one map times a pixel of another.
 
 use crate::ahead::Ahead;
+use crate::border::{Border, Window};
 use crate::buffers::{Buffer, Values, unfilled};
-use crate::maps::{Border, Maps, Window};
+use crate::maps::Maps;
 use crate::matrix::{Matrix, MatrixMut};
 use crate::panel::{Format, Panel, to_bf16, word};
 use crate::product::{Left, Right, Target, multiply, offsets};

@@ -14,8 +14,9 @@ mod transforms;
 pub use operands::Columns;
 
 use crate::ahead::Ahead;
+use crate::border::Border;
 use crate::buffers::Buffer;
-use crate::maps::{Border, Maps, Output};
+use crate::maps::{Maps, Output};
 use crate::panel::Format;
 use crate::simd::{Isa, dispatch};
 use crate::tasks::{self, even_parts, following, ranges};

@@ -3,10 +3,10 @@
 use super::POINTS;
 use crate::ahead::Ahead;
 use crate::buffers::{Buffer, Memory};
-use crate::matrix::MatrixMut;
+use crate::matrix::{MatrixMut, strided};
 use crate::panel::{Format, Panel, i16_units, to_i16s};
 use crate::product::{Left, TALLEST, Target, UNITS_STEP, every, multiply};
-use crate::simd::{CACHE_LINE_WORDS, Isa, MAX_LANES, Vector, Vectors, strided};
+use crate::simd::{CACHE_LINE_WORDS, Isa, MAX_LANES, Vector, Vectors};
 use crate::tasks::ranges;
 
 /// One transformed tile: the points of each vector of channels.

@@ -3,8 +3,9 @@
 use super::operands::{Columns, Points, Rows, Tile};
 use super::transforms::Transform;
 use super::{POINTS, TILE};
+use crate::border::Border;
 use crate::buffers::{Buffer, Values};
-use crate::maps::{Border, Maps};
+use crate::maps::Maps;
 use crate::simd::{Isa, Vector, Vectors, dispatch};
 use crate::tasks::{even_parts, ranges};
 use std::ops::Range;

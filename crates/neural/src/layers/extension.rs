@@ -4,7 +4,7 @@ use super::spec::{Activation, Norm};
 use super::{Layer, Mode, Parameter};
 use burn::backend::autodiff::checkpoint::{base::Checkpointer, strategy::NoCheckpointing};
 use burn::backend::autodiff::grads::Gradients;
-use burn::backend::autodiff::ops::{Backward, Ops, OpsKind};
+use burn::backend::autodiff::ops::{Backward, NodeGuard, Ops, OpsKind};
 use burn::backend::flex::FlexTensor;
 use burn::backend::{Autodiff, Flex};
 use burn::tensor::{Tensor, TensorData};
@@ -102,6 +102,8 @@ impl Operands {
 /// An operation has a fixed number of parents: here an input, an addend, and up to three parameters of each layer.
 const PARENTS: usize = 2 + 3 * MAX_LAYERS;
 const MAX_LAYERS: usize = 15;
+/// Each place costs time, and most operations need no more than these.
+const FEW_PARENTS: usize = 6;
 
 pub fn forward(layers: &[&Layer], x: Tensor<4>, addend: Option<Tensor<4>>) -> Tensor<4> {
     if let Some((first, rest @ [_, ..])) = layers.split_at_checked(MAX_LAYERS) {
@@ -128,12 +130,17 @@ pub fn forward(layers: &[&Layer], x: Tensor<4>, addend: Option<Tensor<4>>) -> Te
         return Tensor::from_primitive::<Flex>(y);
     }
     let addend_shape = addend.as_ref().filter(|addend| addend.is_tracked()).map(Tensor::dims);
-    let kept = Kept { operands, stages, x: input, y: y.clone(), is_input_tracked: x.is_tracked(), addend_shape };
+    let kept = Kept { operands, stages, x: input, y, is_input_tracked: x.is_tracked(), addend_shape };
     let primitive =
         |parent: &Tensor<4>| parent.clone().try_into_primitive::<Autodiff<Flex>>().expect("the tensor is on the CPU");
     let parents: Vec<_> = parents.into_iter().map(primitive).collect();
-    // The spare places repeat the last parent, and give it nothing.
-    let nodes = std::array::from_fn(|place| parents[place.min(parents.len() - 1)].node());
+    let node = |place: usize| parents[place.min(parents.len() - 1)].node();
+    if parents.len() <= FEW_PARENTS { record::<FEW_PARENTS>(node, kept) } else { record::<PARENTS>(node, kept) }
+}
+
+/// Spare places repeat the last parent, and give it nothing.
+fn record<const N: usize>(node: impl Fn(usize) -> NodeGuard, kept: Kept) -> Tensor<4> {
+    let (nodes, y) = (std::array::from_fn::<_, N, _>(node), kept.y.clone());
     Tensor::from_primitive::<Autodiff<Flex>>(match Fused.prepare::<NoCheckpointing>(nodes).compute_bound().stateful() {
         OpsKind::Tracked(operation) => operation.finish(Arc::new(kept), y),
         OpsKind::UnTracked(operation) => operation.finish(y),
@@ -160,10 +167,10 @@ impl std::fmt::Debug for Kept {
 #[derive(Debug)]
 struct Fused;
 
-impl Backward<Flex, PARENTS> for Fused {
+impl<const N: usize> Backward<Flex, N> for Fused {
     type State = Arc<Kept>;
 
-    fn backward(self, operation: Ops<Self::State, PARENTS>, all: &mut Gradients, _: &mut Checkpointer) {
+    fn backward(self, operation: Ops<Self::State, N>, all: &mut Gradients, _: &mut Checkpointer) {
         let Ops { parents, node, state } = operation;
         let Kept { operands, stages, x, y, is_input_tracked, addend_shape } =
             Arc::into_inner(state).expect("Burn keeps no copy");
@@ -178,9 +185,8 @@ impl Backward<Flex, PARENTS> for Fused {
             operands.iter().zip(found.layers).filter_map(|(operands, found)| Some(operands.gradients(found?)));
         let of_addend = addend_shape
             .map(|shape| if shape == dims(&y) { gradient } else { wrap(chain.undoubled(maps(&gradient)), shape) });
-        for (parent, gradient) in
-            parents.into_iter().flatten().zip(of_input.into_iter().chain(of_layers.flatten()).chain(of_addend))
-        {
+        let gradients = of_input.into_iter().chain(of_layers.flatten()).chain(of_addend);
+        for (parent, gradient) in parents.into_iter().flatten().zip(gradients) {
             all.register::<Flex>(parent.id, gradient);
         }
     }

@@ -2,6 +2,8 @@
 //!
 //! The norms' gradients are checked in `pareido-neural`, against Burn's automatic differentiation.
 
+mod chains;
+
 use crate::*;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
