@@ -58,6 +58,7 @@ impl Chain<'_> {
     /// # Panics
     /// If a slice has the wrong length.
     pub fn backward(&self, x: Maps, y: &[f32], mut stages: Vec<Stage>, gradient: &[f32], wanted: Wanted) -> Gradients {
+        assert!(stages.len() == self.0.len() && wanted.weights.len() == self.0.len(), "one for each layer");
         let (mut gradient, mut sums) = self.sift_last(&stages[self.0.len() - 1], y, gradient, wanted);
         let mut layers = Vec::new();
         for (layer, &wants_weights) in self.0.iter().zip(wanted.weights).rev() {
@@ -65,10 +66,10 @@ impl Chain<'_> {
             let stage = stages.pop().expect("a stage for each layer");
             let sifted = Sifted::new(&stage, gradient, std::mem::replace(&mut sums, Tally::new()));
             let (before, x) = (stages.last(), stages.last().map_or(x, Stage::output));
+            assert_eq!(layer.checked_output_shape(x), stage.shape, "the input of the forward pass");
             let mut of_input = unfilled(if before.is_some() || wanted.input { x.shape.iter().product() } else { 0 });
-            let finish = &|at, piece: &mut [f32]| {
-                before.iter().for_each(|before| before.sift(&before.values, (at, None), piece, &sums))
-            };
+            let finish =
+                &|at, piece: &mut [f32]| before.iter().for_each(|before| before.sift_in_place(at, piece, &sums));
             let out =
                 Some(Output { values: &mut of_input, shape: x.shape, finish }).filter(|out| !out.values.is_empty());
             let of_weights = layer.filter.backward(layer.weights, [x, sifted.maps()], out, wants_weights);
@@ -81,6 +82,9 @@ impl Chain<'_> {
     }
 
     /// The gradient of an addend that was doubled, from the output's.
+    ///
+    /// # Panics
+    /// If a side is odd.
     pub fn undoubled(&self, gradient: Maps) -> Vec<f32> {
         doubling::adjoint(self.0[0].filter.isa, gradient)
     }
@@ -102,9 +106,9 @@ impl Chain<'_> {
         let mut sifted = unfilled(if is_identity || stage.measures() { 0 } else { z.len() });
         let line_len = stage.shape[2] * stage.shape[3];
         let len = line_len * tasks::even_parts(z.len() / line_len, tasks::light_lines(line_len));
-        let outs = sifted.chunks_mut(len).chain(std::iter::repeat_with(Default::default));
+        let outs = sifted.chunks_mut(len).map(Some).chain(std::iter::repeat_with(|| None));
         tasks::map(gradient.chunks(len).zip(outs).enumerate(), |(piece, (gradient, out))| {
-            stage.sift(z, (piece * len, Some(gradient)), out, &sums);
+            stage.sift(z, (piece * len, gradient), out, &sums);
         });
         (if sifted.is_empty() { Cow::Borrowed(gradient) } else { Cow::Owned(sifted) }, sums)
     }

@@ -57,6 +57,7 @@ fn double_line<S: Vectors>(simd: S, [near, far]: [&[f32]; 2], channels: usize, l
 /// The gradient of maps, from that of their double.
 pub fn adjoint(isa: Isa, gradient: Maps) -> Vec<f32> {
     let ([pictures, height, width, channels], len) = (gradient.shape, gradient.line_len());
+    assert!(height.is_multiple_of(2) && width.is_multiple_of(2), "the shape of doubled maps");
     let (shape, mut halved) = ([pictures, height / 2, width / 2, channels], unfilled(pictures * height * len / 4));
     Output::plain(&mut halved, shape).by_bands(tasks::light_lines(2 * len), |band, lines| {
         let mut down = vec![0.0; len + 2 * channels];

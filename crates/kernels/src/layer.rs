@@ -56,7 +56,7 @@ impl Layer<'_> {
         Stage { is_pending: false, ..pending(y, vec![affine], Vec::new()) }
     }
 
-    fn checked_output_shape(&self, x: Maps) -> [usize; 4] {
+    pub(crate) fn checked_output_shape(&self, x: Maps) -> [usize; 4] {
         let conv = self.filter.conv;
         assert_eq!(self.weights.len(), conv.weight_shape().iter().product(), "weights of {conv:?}");
         let fixed =

@@ -6,13 +6,14 @@
 //! | Module | Job |
 //! |---|---|
 //! | `chain`, `layer`, `stage` | Layers in a row; one layer; what it hands to the next, and gets back |
-//! | `norm`, `moments`, `activation`, `doubling` | What follows a convolution |
+//! | `norm`, `moments`, `groups`, `activation`, `doubling` | What follows a convolution |
 //! | `elementwise`, `formula` | Those steps as a pass of their own, or inside another loop |
 //! | `filter` | Chooses an algorithm for a convolution and keeps its rearranged weights |
 //! | `direct`, `winograd`, `pointwise`, `depthwise` | The algorithms |
-//! | `product`, `panel` | The matrix product under the first three, and its packed operands |
+//! | `product`, `panel`, `matrix` | The matrix product under the first three, and its operands |
 //! | `maps`, `border` | Maps, stored or computed as they are read; their padding |
 //! | `tasks`, `buffers`, `ahead` | Threads, memory and the cache |
+//! | `adam`, `nearest` | The optimiser's update; the search behind the `prototype` method |
 //! | `simd` | Chooses the instruction set; every loop is written once for all of them |
 
 // Loops over small arrays of vectors count by index: with iterators, the arrays do not stay in registers.

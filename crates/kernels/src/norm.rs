@@ -144,10 +144,17 @@ impl Correction {
     }
 }
 
+/// Rounded in two steps, so that a value equal to the mean gives exactly zero if there is no bias. The residue of a
+/// fused step would grow from norm to norm, until a flat picture came out patterned.
+#[inline(always)]
+fn normed<S: Vectors>([factor, offset]: [Vector<S>; 2], z: Vector<S>) -> Vector<S> {
+    z * factor + offset
+}
+
 /// The rule of [`Affine::apply`].
 #[inline(always)]
 pub fn activated<S: Vectors>(activation: impl Activate, [factor, offset]: [Vector<S>; 2], z: Vector<S>) -> Vector<S> {
-    activation.of(z.mul_add(factor, offset))
+    activation.of(normed([factor, offset], z))
 }
 
 /// The rule of [`Correction::apply`].
@@ -157,7 +164,7 @@ pub fn corrected<S: Vectors>(
     [factor, offset, slope, level]: [Vector<S>; 4],
     [z, gradient]: [Vector<S>; 2],
 ) -> Vector<S> {
-    activation.through(z.mul_add(factor, offset), gradient).mul_add(factor, z.mul_add(slope, level))
+    activation.through(normed([factor, offset], z), gradient).mul_add(factor, z.mul_add(slope, level))
 }
 
 /// The rule of [`Affine::backward`].
@@ -167,7 +174,7 @@ fn sifting<S: Vectors>(
 ) -> impl Fn([Vector<S>; 3], [Vector<S>; 2]) -> (Vector<S>, [Vector<S>; 2]) {
     #[inline(always)]
     move |[mean, factor, offset], [z, gradient]| {
-        let g = activation.through(z.mul_add(factor, offset), gradient);
+        let g = activation.through(normed([factor, offset], z), gradient);
         (g * factor, [g, g * (z - mean)])
     }
 }

@@ -55,24 +55,30 @@ impl Stage {
         !self.statistics.is_empty()
     }
 
-    /// Takes the sums that [`Affine::backward`] gives for a piece of the gradient. Unless the norm measures, which
-    /// needs the sums of all the pieces first, it also writes the convolution's gradient to `out`, if that is not
-    /// empty. With no `gradient` given, it is in `out`.
+    /// Records the sums that [`Affine::backward`] gives for the piece of the gradient at this offset, and writes the
+    /// convolution's gradient if given a place. A norm that measures needs the sums of all the pieces before that.
     pub(crate) fn sift(
         &self,
         z: &[f32],
-        (at, gradient): (usize, Option<&[f32]>),
-        out: &mut [f32],
+        (at, gradient): (usize, &[f32]),
+        mut out: Option<&mut [f32]>,
         sums: &Tally<Vec<f32>>,
     ) {
-        for (group, whole, own) in self.groups().cut(at, gradient.map_or(out.len(), <[f32]>::len)) {
-            let (gradient, out) = match gradient {
-                Some(gradient) => (Operand::Values(&gradient[own.clone()]), out.get_mut(own)),
-                None if self.measures() => (Operand::Values(&out[own]), None),
-                None => (Operand::Output, Some(&mut out[own])),
-            };
+        for (group, whole, own) in self.groups().cut(at, gradient.len()) {
+            let (gradient, out) = (Operand::Values(&gradient[own.clone()]), out.as_mut().map(|out| &mut out[own]));
             sums.record(whole.start, self.affines[group].backward(&z[whole], gradient, out));
         }
+    }
+
+    /// Likewise, for a stage that still has its values.
+    pub(crate) fn sift_in_place(&self, at: usize, gradient: &mut [f32], sums: &Tally<Vec<f32>>) {
+        if self.measures() {
+            return self.sift(&self.values, (at, gradient), None, sums);
+        }
+        sums.record(
+            at,
+            self.affines[0].backward(&self.values[at..][..gradient.len()], Operand::Output, Some(gradient)),
+        );
     }
 }
 

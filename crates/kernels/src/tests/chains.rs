@@ -97,3 +97,22 @@ fn a_chain_does_not_depend_on_the_number_of_threads() {
     let [one, two, five] = pools.each_ref().map(|pool| pool.install(|| by_chains(&cases, Isa::best(), cases.len())));
     assert!(one == two && one == five);
 }
+
+#[test]
+fn a_flat_picture_stays_flat_through_instance_norms() {
+    let mut rng = ChaCha8Rng::seed_from_u64(3);
+    let cases =
+        [(3, 7, Padding::Reflect), (16, 3, Padding::Zero), (16, 3, Padding::Zero)].map(|(inputs, kernel, padding)| {
+            let conv = Conv { kind: Kind::Dense, inputs, outputs: 16, kernel, stride: 1, pad: kernel / 2, padding };
+            Case::new(conv, [1, 9, 9, inputs], &mut rng)
+        });
+    for &isa in Isa::supported() {
+        let filters = cases.each_ref().map(|case| Filter::new(case.conv, isa, false));
+        let layers = [0, 1, 2].map(|at| {
+            let (filter, weights) = (&filters[at], &cases[at].weights);
+            Layer { filter, weights, norm: Norm::Instance, scale: None, bias: None, activation: Activation::None }
+        });
+        let (y, _) = Chain(&layers).forward(Maps::new(&[0.37; 9 * 9 * 3], cases[0].shape), None, false);
+        assert!(y.iter().all(|&value| value == 0.0), "{}", isa.name());
+    }
+}

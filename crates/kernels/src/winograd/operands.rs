@@ -40,15 +40,13 @@ pub struct Rows {
     words: usize,
     points: Points,
     /// For [`Format::I16`], `[tile, point]`.
-    units: Buffer,
+    units: Vec<f32>,
 }
 
 impl Rows {
     pub fn new(format: Format, tiles: usize, [from, to]: [usize; 2]) -> Rows {
-        let (words, units) = (
-            format.words(from),
-            Buffer::private(if format == Format::I16 { (tiles + TALLEST) * UNITS_STEP } else { 0 }),
-        );
+        let units = vec![0.0; if format == Format::I16 { (tiles + TALLEST) * UNITS_STEP } else { 0 }];
+        let words = format.words(from);
         Rows { format, tiles, words, points: Points::new(POINTS + 1, tiles * words.max(to)), units }
     }
 

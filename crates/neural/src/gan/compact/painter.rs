@@ -64,16 +64,17 @@ impl Painter {
             inputs.into_iter().map(|input| (input.guides.into_iter(), input.enlarged)).unzip();
         let [eighth, quarter, half] =
             [(); 3].map(|()| batch(guides.iter_mut().filter_map(Iterator::next), &self.compute));
-        let blocks = &layers[STEM..];
+        let (stem, blocks) = layers.split_first_chunk::<STEM>().expect("the generator has its stem");
+        let [eighth_guide, quarter_guide, half_guide, quarter_up, half_up, last @ ..] = stem;
         let (coarse_blocks, middle_blocks) = blocks.split_at(2 * (blocks.len() / 2).div_ceil(2));
 
-        let x = layers[3].forward(through_blocks(coarse_blocks, layers[0].forward(eighth)));
+        // The coarser maps are doubled and added to a guide's. That reaches one row, as does each later 3×3 layer.
+        let x = quarter_up.forward(through_blocks(coarse_blocks, eighth_guide.forward(eighth)));
         let x = in_strips([quarter, x], 1 + middle_blocks.len(), |[guide, coarser]| {
-            layers[4].forward(through_blocks(middle_blocks, through_adding([&layers[1]], guide, coarser)))
+            half_up.forward(through_blocks(middle_blocks, through_adding([quarter_guide], guide, coarser)))
         });
-        let last = &layers[5..STEM];
         in_strips([half, x, batch(enlarged, &self.compute)], 1 + last.len(), |[guide, coarser, enlarged]| {
-            through_adding(last.iter().chain([&self.scaling]), through_adding([&layers[2]], guide, coarser), enlarged)
+            through_adding(last.iter().chain([&self.scaling]), through_adding([half_guide], guide, coarser), enlarged)
         })
     }
 
