@@ -1,6 +1,7 @@
 """The compact recipe in PyTorch: the layers, batch and losses of `crates/neural/src/gan/compact`.
 
-The layers that Pareido sets by hand have random weights here, which take the same time.
+The layers that Pareido sets by hand have random weights here, which take the same time. PyTorch resizes maps of a few
+channels slowly, so those steps are fixed convolutions too.
 """
 
 import torch
@@ -36,6 +37,11 @@ def doubled(x: Tensor) -> Tensor:
     return functional.interpolate(x, scale_factor=2, mode="bilinear")
 
 
+def enlarging(inputs: int, outputs: int) -> nn.Module:
+    """Bilinear doubling, and any mixing of channels."""
+    return fixed(nn.ConvTranspose2d(inputs, outputs, 4, 2, 1))
+
+
 class Painter(nn.Module):
     def __init__(self) -> None:
         super().__init__()
@@ -45,19 +51,21 @@ class Painter(nn.Module):
         self.ups = nn.ModuleList(conv(widths[level], widths[level + 1], 1) for level in range(2))
         self.last = nn.Sequential(leaky(conv(WIDTH, WIDTH)), leaky(conv(WIDTH, WIDTH)), conv(WIDTH, FOLDED))
         self.blur = fixed(nn.Conv2d(3, 3, 7, padding=3, groups=3))
+        self.doubling, self.folding = enlarging(3, 3), fixed(conv(3, FOLDED))
 
     def guide(self, level: int, sketch: Tensor) -> Tensor:
-        noise = torch.randn_like(sketch[:, :2])
+        count, _, rows, columns = sketch.shape
+        noise = torch.randn(count, rows, columns, 2).to(sketch.dtype).permute(0, 3, 1, 2)
         return self.guides[level](torch.cat([sketch, sketch - self.blur(sketch), noise], 1))
 
     def forward(self, sketch: Tensor) -> Tensor:
-        half = doubled(sketch)
+        half = self.doubling(sketch)
         x = self.guide(0, functional.avg_pool2d(sketch, 2))
         for level, finer in enumerate((sketch, half)):
             for block in self.blocks[level]:
-                x = x + block(x)
-            x = doubled(self.ups[level](x)) + self.guide(level + 1, finer)
-        return 0.2 * self.last(x) + torch.cat([functional.pixel_unshuffle(doubled(half[:, :1]), 2), half[:, 1:]], 1)
+                x = block(x).add_(x)
+            x = self.guide(level + 1, finer).add_(doubled(self.ups[level](x)))
+        return torch.add(self.folding(half), self.last(x), alpha=0.2)
 
 
 class Sketcher(nn.Module):
@@ -139,12 +147,11 @@ class Translator(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.painter, self.to_colours, self.to_rgb = Painter(), conv(3, 3, 1), conv(3, 3, 1)
+        self.painter, self.to_sketch, self.to_rgb = Painter(), nn.Conv2d(3, 3, 4, 4), enlarging(FOLDED, 3)
 
     def forward(self, picture: Tensor) -> Tensor:
-        folded = self.painter(self.to_colours(functional.avg_pool2d(picture.to(self.to_colours.weight.dtype), 4)))
-        colours = torch.cat([functional.pixel_shuffle(folded[:, :4], 2), doubled(folded[:, 4:])], 1)
-        return self.to_rgb(colours).clamp(0, 255).to(torch.uint8)
+        folded = self.painter(self.to_sketch(picture.to(self.to_sketch.weight.dtype)))
+        return self.to_rgb(folded).clamp_(0, 255).to(torch.uint8)
 
 
 def generate(setup: Setup, size: int, count: int) -> Job:
