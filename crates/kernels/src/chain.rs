@@ -2,10 +2,11 @@
 
 use crate::Activation;
 use crate::buffers::unfilled;
-use crate::doubling::{self, Doubled};
+use crate::doubling;
 use crate::groups::Tally;
 use crate::layer::Layer;
 use crate::maps::{Maps, Output};
+use crate::norm::Addend;
 use crate::stage::{Sifted, Stage};
 use crate::tasks;
 use std::borrow::Cow;
@@ -37,13 +38,19 @@ impl Chain<'_> {
     /// If a slice has the wrong length, or the addend the wrong shape.
     pub fn forward(&self, x: Maps, addend: Option<Maps>, for_backward: bool) -> (Vec<f32>, Vec<Stage>) {
         let shape = self.0.iter().fold(x.shape, |shape, layer| layer.filter.conv.output_shape(shape));
-        let doubled =
-            addend.filter(|addend| addend.shape != shape).map(|small| Doubled::to(shape, self.0[0].filter.isa, small));
-        let addend = doubled.as_ref().map(|doubled| Maps::computed(doubled, shape)).or(addend);
+        let same = addend.filter(|addend| addend.shape == shape).map(|addend| addend.lines(0..shape[0] * shape[1]));
+        let addend = match (&same, addend) {
+            (Some(values), _) => Addend::Same(values),
+            (_, Some(small @ Maps { shape: [pictures, height, width, channels], .. })) => {
+                assert_eq!(shape, [pictures, 2 * height, 2 * width, channels], "the shape of the doubled addend");
+                Addend::Doubled(small)
+            }
+            _ => Addend::None,
+        };
 
         let mut stages: Vec<Stage> = Vec::new();
         for (index, layer) in self.0.iter().enumerate() {
-            let addend = addend.filter(|_| index + 1 == self.0.len());
+            let addend = if index + 1 == self.0.len() { addend } else { Addend::None };
             let stage = layer.forward(stages.last().map_or(x, Stage::output), addend, for_backward);
             if let Some(before) = stages.last_mut().filter(|_| !for_backward) {
                 before.values = Vec::new();
@@ -71,7 +78,7 @@ impl Chain<'_> {
             let finish =
                 &|at, piece: &mut [f32]| before.iter().for_each(|before| before.sift_in_place(at, piece, &sums));
             let out =
-                Some(Output { values: &mut of_input, shape: x.shape, finish }).filter(|out| !out.values.is_empty());
+                Some(Output { finish, ..Output::plain(&mut of_input, x.shape) }).filter(|out| !out.values.is_empty());
             let of_weights = layer.filter.backward(layer.weights, [x, sifted.maps()], out, wants_weights);
             let [scale, bias] = sifted.scale_and_bias;
             layers.push(of_weights.map(|of_weights| [of_weights, scale, bias]));

@@ -2,55 +2,50 @@
 
 use crate::border::Border;
 use crate::buffers::unfilled;
-use crate::maps::{Computed, Maps, Output};
+use crate::maps::{Maps, Output};
 use crate::simd::{Isa, Vector, Vectors, dispatch};
 use crate::tasks;
 
 const NEAR: f32 = 0.75;
 const FAR: f32 = 0.25;
+const PIXELS: usize = 16;
 
-pub struct Doubled<'a> {
-    isa: Isa,
-    small: Maps<'a>,
-}
-
-impl<'a> Doubled<'a> {
-    /// # Panics
-    /// If doubling does not give this shape.
-    pub fn to(shape: [usize; 4], isa: Isa, small: Maps<'a>) -> Doubled<'a> {
-        let [pictures, height, width, channels] = small.shape;
-        assert_eq!(shape, [pictures, 2 * height, 2 * width, channels], "the shape of doubled maps");
-        Doubled { isa: isa.dividing(channels), small }
-    }
-}
-
-impl Computed for Doubled<'_> {
-    fn fill(&self, at: usize, lines: &mut [f32]) {
-        let (small, [_, height, _, channels], len) = (self.small, self.small.shape, 2 * self.small.line_len());
-        for (index, line) in (at / len..).zip(lines.chunks_exact_mut(len)) {
-            let (picture, row) = (index / 2 / height, index / 2 % height);
-            let other = Border::ZERO.source(row as isize + if index % 2 == 0 { -1 } else { 1 }, height);
-            let (near, far) = (small.row(picture, Some(row)), small.row(picture, other));
-            dispatch!(self.isa, |simd| double_line(simd, [&near, &far], channels, line));
-        }
+/// Adds the double of `small`, and a number for each channel, to the whole lines of `y` that start at this offset.
+pub fn add(isa: Isa, small: Maps, levels: &[f32], (at, y): (usize, &mut [f32])) {
+    let ([_, height, _, channels], len) = (small.shape, 2 * small.line_len());
+    for (index, line) in (at / len..).zip(y.chunks_exact_mut(len)) {
+        let (picture, row) = (index / 2 / height, index / 2 % height);
+        let other = Border::ZERO.source(row as isize + if index % 2 == 0 { -1 } else { 1 }, height);
+        let (near, far) = (small.row(picture, Some(row)), small.row(picture, other));
+        dispatch!(isa.dividing(channels), |simd| add_to_line(simd, [&near, &far], levels, line));
     }
 }
 
 #[inline(always)]
-fn double_line<S: Vectors>(simd: S, [near, far]: [&[f32]; 2], channels: usize, line: &mut [f32]) {
-    let (near, step, line) = (S::as_simd_f32s(near).0, channels / S::F32_LANES, S::as_mut_simd_f32s(line).0);
-    let far = &S::as_simd_f32s(far).0[..near.len()];
-    for vector in 0..step {
-        let (mut before, mut at) = (Vector::zero(simd), vector);
-        while at < near.len() {
-            let here = Vector(simd, near[at]).scale_add(NEAR, Vector(simd, far[at]).scale(FAR));
-            if at > vector {
-                line[2 * at - vector - step] = before.scale_add(NEAR, here.scale(FAR)).1;
+fn add_to_line<S: Vectors>(simd: S, [near, far]: [&[f32]; 2], levels: &[f32], line: &mut [f32]) {
+    let (near, levels, line) = (S::as_simd_f32s(near).0, S::as_simd_f32s(levels).0, S::as_mut_simd_f32s(line).0);
+    let (far, step) = (&S::as_simd_f32s(far).0[..near.len()], levels.len());
+    // A few pixels at a time, so that going by channels stays within the first-level cache.
+    for pixels in tasks::ranges(near.len(), PIXELS * step) {
+        for (vector, &level) in levels.iter().enumerate() {
+            macro_rules! blended {
+                ($at:expr) => {
+                    match (near.get($at), far.get($at)) {
+                        (Some(&near), Some(&far)) => Vector(simd, near).scale_add(NEAR, Vector(simd, far).scale(FAR)),
+                        _ => Vector::zero(simd),
+                    }
+                };
             }
-            line[2 * at - vector] = here.scale_add(NEAR, before.scale(FAR)).1;
-            (before, at) = (here, at + step);
+            let mut at = pixels.start + vector;
+            let (mut before, mut here) = (blended!(at.wrapping_sub(step)), blended!(at));
+            while at < pixels.end {
+                let (after, both) = (blended!(at + step), here.scale_add(NEAR, Vector(simd, level)));
+                for (to, neighbour) in [(2 * at - vector, before), (2 * at - vector + step, after)] {
+                    line[to] = (neighbour.scale_add(FAR, both) + Vector(simd, line[to])).1;
+                }
+                (before, here, at) = (here, after, at + step);
+            }
         }
-        line[2 * at - vector - step] = before.scale(NEAR).1;
     }
 }
 

@@ -61,11 +61,11 @@ impl Filter {
         Filter { conv, isa, algorithm }
     }
 
-    pub(crate) fn forward(&self, weights: &[f32], x: Maps, finish: Finish) -> Vec<f32> {
+    pub(crate) fn forward(&self, weights: &[f32], x: Maps, finish: Finish, finish_reads: &[f32]) -> Vec<f32> {
         let Filter { conv, isa, .. } = *self;
         let (shape, channels) = (conv.output_shape(x.shape), [conv.inputs, conv.outputs]);
         let mut y = unfilled(shape.iter().product());
-        let out = Output { values: &mut y, shape, finish };
+        let out = Output { values: &mut y, shape, finish, finish_reads };
         match &self.algorithm {
             Algorithm::Depthwise => depthwise::forward(isa, conv.stride, weights, x, out),
             Algorithm::Pointwise([kept, _]) => {

@@ -5,7 +5,7 @@ use crate::filter::Filter;
 use crate::groups::{Groups, Tally};
 use crate::maps::Maps;
 use crate::moments::Moments;
-use crate::norm::Affine;
+use crate::norm::{Addend, Affine};
 use crate::stage::Stage;
 
 /// Where the mean and the variance come from.
@@ -37,10 +37,10 @@ pub struct Layer<'a> {
 
 impl Layer<'_> {
     /// The addend is added only if the stage is not left pending.
-    pub(crate) fn forward(&self, x: Maps, addend: Option<Maps>, for_backward: bool) -> Stage {
+    pub(crate) fn forward(&self, x: Maps, addend: Addend, for_backward: bool) -> Stage {
         let shape = self.checked_output_shape(x);
         let is_plain = matches!(self.norm, Norm::None) && self.scale.is_none() && self.activation != Activation::Tanh;
-        let output_tells = is_plain && (addend.is_none() || self.activation == Activation::None);
+        let output_tells = is_plain && (matches!(addend, Addend::None) || self.activation == Activation::None);
         let pending = |values, affines, statistics| Stage { values, shape, is_pending: true, affines, statistics };
         if matches!(self.norm, Norm::Instance | Norm::Batch) {
             let (z, statistics) = self.convolve_and_measure(x, shape);
@@ -48,9 +48,10 @@ impl Layer<'_> {
         }
         let affine = self.affine(None);
         if for_backward && !output_tells {
-            return pending(self.filter.forward(self.weights, x, &|_, _| ()), vec![affine], Vec::new());
+            return pending(self.filter.forward(self.weights, x, &|_, _| (), &[]), vec![affine], Vec::new());
         }
-        let y = self.filter.forward(self.weights, x, &|at, y| affine.apply_adding(None, (addend, at), y));
+        let reads = if let Addend::Same(values) = addend { values } else { &[] };
+        let y = self.filter.forward(self.weights, x, &|at, y| affine.apply_adding(None, (addend, at), y), reads);
         // A ReLU's output has the sign of its input, bias included.
         let affine = if for_backward { Layer { bias: None, ..*self }.affine(None) } else { affine };
         Stage { is_pending: false, ..pending(y, vec![affine], Vec::new()) }
@@ -69,11 +70,12 @@ impl Layer<'_> {
     fn convolve_and_measure(&self, x: Maps, shape: [usize; 4]) -> (Vec<f32>, Vec<[Vec<f32>; 2]>) {
         let groups = Groups { len: shape[usize::from(matches!(self.norm, Norm::Instance))..].iter().product() };
         let moments = Tally::new();
-        let z = self.filter.forward(self.weights, x, &|at, z| {
+        let measure = |at, z: &mut [f32]| {
             for (_, whole, own) in groups.cut(at, z.len()) {
                 moments.record(whole.start, Moments::of(self.filter.isa, &z[own], shape[3]));
             }
-        });
+        };
+        let z = self.filter.forward(self.weights, x, &measure, &[]);
         (z, moments.by_group(groups).iter().map(|parts| Moments::pool(parts)).collect())
     }
 

@@ -25,14 +25,10 @@ pub trait Computed: Sync {
     fn fill(&self, at: usize, lines: &mut [f32]);
 
     /// Adds what it reads for these offsets.
-    fn expect(&self, _range: Range<usize>, ahead: Ahead) -> Ahead {
-        ahead
-    }
+    fn expect(&self, range: Range<usize>, ahead: Ahead) -> Ahead;
 
     /// For the picture at these offsets, if there is one.
-    fn formula(&self, _picture: Range<usize>) -> Option<Formula<'_>> {
-        None
-    }
+    fn formula(&self, picture: Range<usize>) -> Option<Formula<'_>>;
 }
 
 /// A [`Formula`] for each picture.
@@ -117,16 +113,18 @@ pub struct Output<'a> {
     pub values: &'a mut [f32],
     pub shape: [usize; 4],
     pub finish: Finish<'a>,
+    /// Maps of the same shape that `finish` reads, if there are any.
+    pub finish_reads: &'a [f32],
 }
 
 impl<'a> Output<'a> {
     pub fn plain(values: &'a mut [f32], shape: [usize; 4]) -> Output<'a> {
-        Output { values, shape, finish: &|_, _| () }
+        Output { values, shape, finish: &|_, _| (), finish_reads: &[] }
     }
 
     /// Has `write` fill bands of about this many lines, in parallel, and finishes each.
     pub fn by_bands<R: Send>(self, lines: usize, write: impl Fn(&Band, &mut [f32]) -> R + Sync) -> Vec<R> {
-        let Output { mut values, shape: [pictures, height, width, channels], finish } = self;
+        let Output { mut values, shape: [pictures, height, width, channels], finish, .. } = self;
         let with_values = |band: Band| Some((values.split_off_mut(..band.lines.len() * width * channels)?, band));
         tasks::map(Band::cut([pictures, height], lines).map_while(with_values), |(values, band)| {
             let result = write(&band, values);

@@ -2,13 +2,20 @@
 
 use crate::activation::{Activate, Floor, Slope, Tanh};
 use crate::conv::Activation;
+use crate::doubling;
 use crate::elementwise::{Operand, PerChannel};
 use crate::formula::Formula;
 use crate::maps::Maps;
 use crate::simd::{Isa, Vector, Vectors, dispatch};
 
-/// An addend is read about this many values at a time, since it may be computed into the first-level cache.
-const ADDEND_VALUES: usize = 4 << 10;
+/// What is added to an output, after its activation.
+#[derive(Clone, Copy)]
+pub enum Addend<'a> {
+    None,
+    Same(&'a [f32]),
+    /// Maps with sides half as long, which are doubled bilinearly.
+    Doubled(Maps<'a>),
+}
 
 /// Runs a pass whose rule calls `$activation`, with no choice left to make for each value.
 macro_rules! with_activation {
@@ -75,14 +82,19 @@ impl Affine {
         Some(Formula::Activated { z, floor: Floor::like(self.activation)?, numbers })
     }
 
-    /// To `z`, or else to `y` in place, which is the lines from offset `at` of maps of the addend's shape.
-    pub fn apply_adding(&self, z: Option<&[f32]>, (addend, at): (Option<Maps>, usize), y: &mut [f32]) {
-        let z_from = |at: usize| z.map_or(Operand::Output, |z| Operand::Values(&z[at..]));
-        let Some(addend) = addend else { return self.apply(z_from(0), None, y) };
-        let (line_len, lines) = (addend.line_len(), ADDEND_VALUES.div_ceil(addend.line_len()));
-        for (done, y) in (0..).step_by(lines * line_len).zip(y.chunks_mut(lines * line_len)) {
-            let first = (at + done) / line_len;
-            self.apply(z_from(done), Some(&addend.lines(first..first + y.len() / line_len)), y);
+    /// To `z`, or else to `y` in place, which is the lines from offset `at` of the output.
+    pub fn apply_adding(&self, z: Option<&[f32]>, (addend, at): (Addend, usize), y: &mut [f32]) {
+        let (operand, [_, factor, offset]) = (z.map_or(Operand::Output, Operand::Values), self.numbers.by_channel());
+        let is_bias =
+            || z.is_none() && self.activation == Activation::None && factor.iter().all(|&factor| factor == 1.0);
+        match addend {
+            Addend::None => self.apply(operand, None, y),
+            Addend::Same(values) => self.apply(operand, Some(&values[at..]), y),
+            Addend::Doubled(small) if is_bias() => doubling::add(self.isa, small, offset, (at, y)),
+            Addend::Doubled(small) => {
+                self.apply(operand, None, y);
+                doubling::add(self.isa, small, &vec![0.0; offset.len()], (at, y));
+            }
         }
     }
 

@@ -12,12 +12,16 @@ pub enum Format {
     F32,
     /// 8 significant bits.
     Bf16,
-    /// Each row of the left operand and column of the right is scaled to length [`I16_LENGTH`], which leaves about 12
-    /// bits. By Cauchy and Schwarz, no sum can then overflow 32 bits.
+    /// Each row of the left operand is scaled to a length of at most [`I16_ROW_LENGTH`], and each column of the right
+    /// to [`I16_COLUMN_LENGTH`], which leaves about 11 bits. By Cauchy and Schwarz, no sum can then overflow 32 bits.
     I16,
 }
 
-const I16_LENGTH: f32 = 32_700.0;
+/// Rows get the larger share, since only a bound on their length is known.
+pub const I16_ROW_LENGTH: f32 = 90_000.0;
+const I16_COLUMN_LENGTH: f32 = 23_000.0;
+/// Added to a sum of squares, this is above whatever they lost by underflowing.
+pub const LEAST_SQUARES: f32 = 1e-32;
 
 impl Format {
     /// The words that hold this many numbers.
@@ -43,13 +47,6 @@ fn to_bf16s<S: Vectors>(Vector(simd, values): Vector<S>) -> S::u32s {
 pub fn to_i16s<S: Vectors>(values: Vector<S>, factors: Vector<S>) -> S::u32s {
     // At 1.5 × 2²³ a float's last bit is worth 1, so adding it rounds.
     bytemuck::cast(values.mul_add(factors, Vector::splat(values.0, 12_582_912.0)).1)
-}
-
-/// What one step of an i16 is worth in rows or columns with these sums of squares.
-#[inline(always)]
-pub fn i16_units<S: Vectors>(squares: Vector<S>) -> Vector<S> {
-    // The floor is above whatever the squares lost by underflowing.
-    (squares + Vector::splat(squares.0, 1e-32)).sqrt().scale(1.0 / I16_LENGTH)
 }
 
 /// The first number is at the lower address: the CPUs that multiply these are little-endian.
@@ -170,7 +167,8 @@ fn pack_integers<S: Vectors>(simd: S, from: &[f32], to: &mut [f32], units: &mut 
             squares[0] = Vector(simd, first).mul_add(Vector(simd, first), squares[0]);
             squares[1] = Vector(simd, second).mul_add(Vector(simd, second), squares[1]);
         }
-        units[column] = i16_units(squares[0] + squares[1]).1;
+        let lengths = (squares[0] + squares[1] + Vector::splat(simd, LEAST_SQUARES)).sqrt();
+        units[column] = lengths.scale(1.0 / I16_COLUMN_LENGTH).1;
         let factors = Vector::splat(simd, 1.0) / Vector(simd, units[column]);
         for (row, (first, second)) in (0..pairs).map(pair).enumerate() {
             let (first, second) = (to_i16s(Vector(simd, first), factors), to_i16s(Vector(simd, second), factors));

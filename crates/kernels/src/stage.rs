@@ -9,7 +9,7 @@ use crate::elementwise::Operand;
 use crate::formula::Formula;
 use crate::groups::{Groups, Tally};
 use crate::maps::{Computed, Maps, Output};
-use crate::norm::{Affine, Correction};
+use crate::norm::{Addend, Affine, Correction};
 use crate::tasks;
 use std::borrow::Cow;
 use std::ops::Range;
@@ -32,7 +32,7 @@ impl Stage {
     }
 
     /// The output itself, for the end of a chain. If it is still pending, so is the addend.
-    pub(crate) fn take_output(&mut self, addend: Option<Maps>, for_backward: bool) -> Vec<f32> {
+    pub(crate) fn take_output(&mut self, addend: Addend, for_backward: bool) -> Vec<f32> {
         let keeps = self.is_pending && for_backward;
         let mut y = if keeps { unfilled(self.values.len()) } else { std::mem::take(&mut self.values) };
         if self.is_pending {

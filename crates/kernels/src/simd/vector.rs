@@ -1,6 +1,5 @@
 //! A vector of whatever width the instruction set has.
 
-use super::MAX_LANES;
 use pulp::Simd;
 use std::ops::{Add, Div, Mul, Sub};
 
@@ -176,16 +175,14 @@ impl<S: Vectors> Vector<S> {
         [Vector(self.0, even), Vector(self.0, odd)]
     }
 
-    /// Each lane gets the sum of one vector's lanes.
     #[inline(always)]
-    pub fn sum_each(mut vectors: [Self; MAX_LANES]) -> Self {
-        for round in 1..=S::F32_LANES.ilog2() {
-            for pair in 0..S::F32_LANES >> round {
-                let [even, odd] = vectors[2 * pair].unzip(vectors[2 * pair + 1]);
-                vectors[pair] = even + odd;
-            }
-        }
-        vectors[0]
+    pub fn sum(self) -> f32 {
+        self.0.reduce_sum_f32s(self.1)
+    }
+
+    #[inline(always)]
+    pub fn largest(self) -> f32 {
+        self.0.reduce_max_f32s(self.1)
     }
 }
 

@@ -73,13 +73,13 @@ impl Winograd {
         let mut rows = transposed.map(|_| Rows::new(format, tiles, [outputs, inputs]));
         let mut of_outputs = wants_weights.then(|| columns(outputs));
         let (windows, squares) = (grid.squares(self.border, inputs), grid.squares(Border::ZERO, outputs));
-        squares.read::<OutputAdjoint>((&squares.lines(gradient, chunk), 0..tiles), rows.as_mut(), of_outputs.as_mut());
+        squares.read::<OutputAdjoint>((&squares.strips(gradient, chunk), 0..tiles), rows.as_mut(), of_outputs.as_mut());
         let products = rows.zip(transposed).map(|(rows, weights)| rows.times(isa, weights, inputs, &mut None));
         let spills = products.map(|products| write_input_gradient(&windows, &products, chunk, x.line_len()));
         // Transforming the input again is quicker than keeping it from the forward pass.
         let operands = of_outputs.map(|of_outputs| {
             let mut of_inputs = columns(inputs);
-            windows.read::<Input>((&windows.lines(x, chunk), 0..tiles), None, Some(&mut of_inputs));
+            windows.read::<Input>((&windows.strips(x, chunk), 0..tiles), None, Some(&mut of_inputs));
             [of_inputs, of_outputs]
         });
         (spills, operands)

@@ -21,7 +21,7 @@ use crate::panel::Format;
 use crate::simd::{Isa, dispatch};
 use crate::tasks::{self, even_parts, following, ranges};
 use operands::Rows;
-use tiles::{Grid, as_tile, transform};
+use tiles::{Grid, Square, as_tile};
 
 const TILE: usize = 4;
 const POINTS: usize = 36;
@@ -43,14 +43,13 @@ impl Winograd {
     /// `weights` are `[3, 3, from, to]`.
     pub fn transform_weights(&self, weights: &[f32], [from, to]: [usize; 2]) -> Columns {
         Columns(tasks::map(ranges(to, self.isa.panel_columns()), |columns| {
-            let taps = [0, 1, 2].map(|column| Some(column * from * to));
             let memory = if self.format == Format::I16 { Buffer::private } else { Buffer::shared };
             let mut room = Buffer::private(POINTS * columns.len());
             let mut panels = Columns::new(self.isa, Format::F32, [from, columns.len()], memory);
             dispatch!(self.transform_isa(), |simd| for input in 0..from {
                 let lines = [0, 1, 2].map(|row| &weights[(3 * row * from + input) * to + columns.start..]);
                 let tile = as_tile(simd, &mut room);
-                transform::<_, transforms::Kernel, 3>(simd, (lines, taps), tile);
+                Square::new(lines, [0, from * to], columns.len()).transform::<_, transforms::Kernel>(simd, tile);
                 panels.put(simd, input, tile);
             });
             let panel = panels.0.remove(0);
@@ -64,16 +63,18 @@ impl Winograd {
         let waits_for_pixels = y.values.len() > CACHED_VALUES && weights_len < CACHED_VALUES;
         let (windows, squares) = (grid.squares(self.border, self.inputs), grid.squares(Border::ZERO, outputs));
         tasks::map(grid.chunks(pictures, self.chunk_tiles(), y.values), |chunk| {
-            let (lines, next) = (windows.lines(x, &chunk), following(&chunk.lines));
-            let mut ahead = waits_for_pixels
-                .then(|| x.expect(next.start + 1..next.end + 1, Ahead::default()).and_after(chunk.values));
+            let (strips, next) = (windows.strips(x, &chunk), following(&chunk.lines));
+            let (at, len) = (chunk.lines.start * width * outputs, chunk.values.len());
+            let ahead = Ahead::default().and(y.finish_reads, at..y.finish_reads.len().min(at + len));
+            let ahead = x.expect(next.start + 1..next.end + 1, ahead).and_after(chunk.values);
+            let mut ahead = waits_for_pixels.then_some(ahead);
             for tiles in ranges(chunk.tiles, even_parts(chunk.tiles, self.chunk_tiles())) {
                 let mut rows = Rows::new(self.format, tiles.len(), [self.inputs, outputs]);
-                windows.read::<transforms::Input>((&lines, tiles.clone()), Some(&mut rows), None);
+                windows.read::<transforms::Input>((&strips, tiles.clone()), Some(&mut rows), None);
                 let products = rows.times(self.isa, weights, outputs, &mut ahead);
                 squares.write::<transforms::Output, false>((chunk.rows.start, tiles), &products, chunk.values);
             }
-            (y.finish)(chunk.lines.start * width * outputs, chunk.values);
+            (y.finish)(at, chunk.values);
         });
     }
 

@@ -4,16 +4,23 @@ use super::POINTS;
 use crate::ahead::Ahead;
 use crate::buffers::{Buffer, Memory};
 use crate::matrix::{MatrixMut, strided};
-use crate::panel::{Format, Panel, i16_units, to_i16s};
+use crate::panel::{Format, I16_ROW_LENGTH, LEAST_SQUARES, Panel, to_i16s};
 use crate::product::{Left, TALLEST, Target, UNITS_STEP, every, multiply};
-use crate::simd::{CACHE_LINE_WORDS, Isa, MAX_LANES, Vector, Vectors};
+use crate::simd::{CACHE_LINE_WORDS, Isa, Vector, Vectors};
 use crate::tasks::ranges;
 
 /// One transformed tile: the points of each vector of channels.
 pub type Tile<S> = [[<S as pulp::Simd>::f32s; POINTS]];
 
-/// The points whose units are worked out together, in the lanes of one vector.
-const GROUP: usize = 12;
+/// What one step of an i16 is worth in a tile whose pixels have these sums of squares, at a point whose coefficients
+/// have length 1. By Cauchy and Schwarz, no channel then passes an i16, and no row [`I16_ROW_LENGTH`].
+///
+/// This is known before the points are, so they can be rounded straight away.
+#[inline(always)]
+pub fn integer_unit<S: Vectors>(squares: Vector<S>) -> f32 {
+    let (of_channel, of_row) = (squares.largest() * 32_700.0_f32.powi(-2), squares.sum() * I16_ROW_LENGTH.powi(-2));
+    (if of_channel > of_row { of_channel } else { of_row } + LEAST_SQUARES).sqrt()
+}
 
 /// `[point, tile, channel]`.
 pub struct Points {
@@ -50,37 +57,48 @@ impl Rows {
         Rows { format, tiles, words, points: Points::new(POINTS + 1, tiles * words.max(to)), units }
     }
 
+    pub fn has_integers(&self) -> bool {
+        self.format == Format::I16
+    }
+
+    /// In f32.
     #[inline(always)]
     pub fn put<S: Vectors>(&mut self, simd: S, index: usize, tile: &Tile<S>) {
         let (lanes, step) = (S::F32_LANES, self.points.step);
         let rows = &mut self.points.values[step + index * self.words..];
-        if self.format == Format::F32 {
-            for (vector, points) in tile.iter().enumerate() {
-                for (&point, to) in points.iter().zip(strided::<_, POINTS>(&mut rows[vector * lanes..], step, lanes)) {
-                    Vector(simd, point).store(to);
-                }
-            }
-            return;
-        }
-        assert!(lanes >= GROUP, "integers need the widest vectors");
-        let mut factors = [0.0; UNITS_STEP];
-        for first in (0..POINTS).step_by(GROUP) {
-            let mut squares = [Vector::zero(simd); MAX_LANES];
-            for points in tile {
-                for point in 0..GROUP {
-                    let value = Vector(simd, points[first + point]);
-                    squares[point] = value.mul_add(value, squares[point]);
-                }
-            }
-            let units = i16_units(Vector::sum_each(squares));
-            units.store(&mut self.units[index * UNITS_STEP + first..]);
-            (Vector::splat(simd, 1.0) / units).store(&mut factors[first..]);
-        }
-        let rows = bytemuck::cast_slice_mut::<f32, u16>(rows);
         for (vector, points) in tile.iter().enumerate() {
-            for (point, to) in strided::<_, POINTS>(&mut rows[vector * lanes..], 2 * step, lanes).enumerate() {
-                simd.store_low_halves(to_i16s(Vector(simd, points[point]), Vector::splat(simd, factors[point])), to);
+            for (&point, to) in points.iter().zip(strided::<_, POINTS>(&mut rows[vector * lanes..], step, lanes)) {
+                Vector(simd, point).store(to);
             }
+        }
+    }
+
+    /// Returns a function that puts `(vector of channels, point, value)` of a tile in integers, given its
+    /// [`integer_unit`] and the transform's [`super::transforms::Bounded::LENGTHS`].
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    pub fn integers<S: Vectors>(
+        &mut self,
+        simd: S,
+        index: usize,
+        unit: f32,
+        lengths: &[f32; POINTS],
+    ) -> impl FnMut(usize, usize, Vector<S>) {
+        for (own, length) in self.units[index * UNITS_STEP..][..POINTS].iter_mut().zip(lengths) {
+            *own = unit * length;
+        }
+        let factor = Vector::splat(simd, 1.0 / unit);
+        let (step, len) = (2 * self.points.step, 2 * self.words);
+        let rows = &mut bytemuck::cast_slice_mut::<f32, u16>(&mut self.points.values)[step + index * len..];
+        assert!((POINTS - 1) * step + len <= rows.len());
+        #[inline(always)]
+        move |vector, point, value| {
+            let (at, integers) = (vector * S::F32_LANES, to_i16s(value, factor.scale(1.0 / lengths[point])));
+            assert!(point < POINTS && at + S::F32_LANES <= len);
+            // SAFETY: checked above. The compiler checks once for all the points.
+            simd.store_low_halves(integers, unsafe {
+                rows.get_unchecked_mut(point * step + at..point * step + at + S::F32_LANES)
+            });
         }
     }
 

@@ -2,6 +2,7 @@
 //!
 //! The points are 0, ±A, ±B and infinity. With 2/3 and 3/2 in place of the usual 1 and 2, rounding errors grow less.
 
+use super::POINTS;
 use crate::simd::{Vector, Vectors};
 
 const A: f32 = 2.0 / 3.0;
@@ -42,8 +43,27 @@ pub trait Transform<const I: usize, const O: usize> {
     }
 }
 
+/// One whose results are rounded to integers.
+pub trait Bounded<const I: usize>: Transform<I, 6> {
+    /// For each point of a square, at least the length of its coefficients.
+    const LENGTHS: [f32; POINTS];
+}
+
+const fn along_both(lengths: [f32; 6]) -> [f32; POINTS] {
+    let (mut both, mut point) = ([0.0; POINTS], 0);
+    while point < POINTS {
+        both[point] = lengths[point / 6] * lengths[point % 6];
+        point += 1;
+    }
+    both
+}
+
 /// Bᵀ.
 pub struct Input;
+
+impl Bounded<6> for Input {
+    const LENGTHS: [f32; POINTS] = along_both([3.044, 2.960, 2.960, 1.973, 1.973, 3.044]);
+}
 
 impl Transform<6, 6> for Input {
     #[inline(always)]
@@ -98,6 +118,10 @@ impl Transform<6, 4> for Output {
 /// A.
 pub struct OutputAdjoint;
 
+impl Bounded<4> for OutputAdjoint {
+    const LENGTHS: [f32; POINTS] = along_both([1.0, 1.316, 1.316, 4.439, 4.439, 1.0]);
+}
+
 impl Transform<4, 6> for OutputAdjoint {
     #[inline(always)]
     fn line<S: Vectors>([y0, y1, y2, y3]: [Vector<S>; 4]) -> [Vector<S>; 6] {
@@ -132,5 +156,25 @@ impl Transform<6, 3> for KernelAdjoint {
             odd_a.scale_add(A * A_WEIGHT, odd_b.scale(B * B_WEIGHT)),
             even_a.scale_add(A2 * A_WEIGHT, even_b.scale_add(B2 * B_WEIGHT, u5)),
         ]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check<T: Bounded<I>, const I: usize>() {
+        let of_pixel = |pixel| T::line(std::array::from_fn(|at| Vector::splat(pulp::Scalar, f32::from(at == pixel))));
+        let along_one = |point: usize| (0..I).map(|pixel| of_pixel(pixel)[point].1.powi(2)).sum::<f32>().sqrt();
+        for (point, bound) in T::LENGTHS.into_iter().enumerate() {
+            let length = along_one(point / 6) * along_one(point % 6);
+            assert!((length..length * 1.002).contains(&bound), "point {point} has length {length}");
+        }
+    }
+
+    #[test]
+    fn the_lengths_are_those_of_the_coefficients() {
+        check::<Input, 6>();
+        check::<OutputAdjoint, 4>();
     }
 }

@@ -1,9 +1,9 @@
 //! A trained face-to-scene generator of either recipe.
 
-use super::Error;
-use super::compact::painter::{self, Painter};
+use super::compact::painter;
 use super::settings::{MAX_BLOCKS, MAX_WIDTH};
 use super::thesis::networks;
+use super::{Error, Recipe};
 use crate::compute::Compute;
 use crate::layers::{Layers, Mode};
 use crate::weights::{Storage, Weights};
@@ -18,23 +18,18 @@ const ADDS_SCENE: &str = "adds_scene";
 
 pub struct Generator {
     layers: Layers,
-    /// Only the compact recipe has one.
-    painter: Option<Painter>,
+    recipe: Recipe,
     /// It was trained on pictures that had been laid on a scene.
     adds_scene: bool,
 }
 
 impl Generator {
     pub(super) fn thesis(layers: &Layers) -> Generator {
-        Generator { layers: layers.in_mode(Mode::Frozen), painter: None, adds_scene: false }
+        Generator { layers: layers.in_mode(Mode::Frozen), recipe: Recipe::Thesis, adds_scene: false }
     }
 
     pub(super) fn compact(layers: &Layers) -> Generator {
-        Generator {
-            layers: layers.in_mode(Mode::Frozen),
-            painter: Some(Painter::new(&layers[0].compute)),
-            adds_scene: false,
-        }
+        Generator { layers: layers.in_mode(Mode::Frozen), recipe: Recipe::Compact, adds_scene: false }
     }
 
     /// A dial on `shade` pictures. `docs/cyclegan.md` says how it was trained, and on whose pictures.
@@ -75,14 +70,14 @@ impl Generator {
     pub(super) fn to_bytes(&self, training: String, adds_scene: bool) -> Vec<u8> {
         let metadata = [("training".into(), training), (ADDS_SCENE.into(), adds_scene.to_string())];
         let weights = Weights { metadata: metadata.into(), ..self.layers.export() };
-        weights.to_safetensors(if self.painter.is_some() { Storage::F16 } else { Storage::F32 })
+        weights.to_safetensors(if self.recipe == Recipe::Compact { Storage::F16 } else { Storage::F32 })
     }
 
     /// The seed chooses a compact generator's fine texture.
     pub fn translate(&self, picture: &RgbImage, seed: Seed) -> RgbImage {
-        let rounded_up = match &self.painter {
-            Some(painter) => painter.translate(&self.layers, picture, &mut seed.rng()),
-            None => networks::translate_picture(&self.layers, picture),
+        let rounded_up = match self.recipe {
+            Recipe::Compact => painter::translate(&self.layers, picture, &mut seed.rng()),
+            Recipe::Thesis => networks::translate_picture(&self.layers, picture),
         };
         if rounded_up.dimensions() == picture.dimensions() {
             return rounded_up;

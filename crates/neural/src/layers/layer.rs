@@ -1,6 +1,6 @@
 //! One fused layer and its numbers.
 
-use super::spec::{Kind, Norm, Spec};
+use super::spec::{Activation, Kind, Norm, Spec};
 use super::through;
 use crate::compute::{Compute, Precision, values};
 use crate::weights::Array;
@@ -154,6 +154,22 @@ impl Layer {
             bias: self.bias.as_ref().map(|bias| bias.in_mode(mode)),
             running: self.running().map(|both| Mutex::new(both.each_ref().map(|one| one.in_mode(Mode::Frozen)))),
         }
+    }
+
+    /// A layer with no norm and no activation, with each output multiplied by its gain. It scales the weights, which
+    /// costs less than scaling the maps, and their gradients flow back to this layer's.
+    pub fn scaled(&self, gains: &[f32]) -> Layer {
+        assert!(
+            self.spec.norm == Norm::None && self.spec.activation == Activation::None,
+            "{} is linear",
+            self.spec.name
+        );
+        let gains = self.compute.tensor(gains.into(), [1, 1, 1, gains.len()]);
+        let scaled =
+            |own: &Parameter| Parameter { name: own.name.clone(), tensor: own.tensor.clone() * gains.clone(), ..*own };
+        let (weight, bias) = (scaled(&self.weight), self.bias.as_ref().map(scaled));
+        let (spec, compute, filter) = (self.spec.clone(), self.compute.clone(), new_filter(&self.spec, &self.compute));
+        Layer { spec, mode: self.mode, compute, weight, filter, scale: None, bias, running: None }
     }
 
     pub fn parameters(&self) -> impl Iterator<Item = &Parameter> {

@@ -27,14 +27,12 @@ impl Field {
         let mut blurred = Field::filled(width, self.height, 0.0);
         let mut padded = vec![0.0; width + 2 * radius];
         for (y, row) in blurred.values.chunks_exact_mut(width).enumerate() {
-            padded.fill(0.0);
-            for (k, &tap) in taps.iter().enumerate() {
-                add_scaled(&mut padded[radius..], self.row_or_edge((y + k) as isize - radius as isize), tap);
-            }
+            let rows: Vec<_> = (0..taps.len()).map(|k| self.row_or_edge((y + k) as isize - radius as isize)).collect();
+            weighted_sum(taps, |k| rows[k], &mut padded[radius..radius + width]);
             let (first, last) = (padded[radius], padded[radius + width - 1]);
             padded[..radius].fill(first);
             padded[radius + width..].fill(last);
-            taps.iter().enumerate().for_each(|(k, &tap)| add_scaled(row, &padded[k..], tap));
+            weighted_sum(taps, |k| &padded[k..], row);
         }
         blurred
     }
@@ -56,6 +54,19 @@ impl Field {
         }
         Field { values, ..*self }
     }
+}
+
+/// A block at a time, so that its sums stay in registers.
+fn weighted_sum<'a>(taps: &[f32], line: impl Fn(usize) -> &'a [f32], sums: &mut [f32]) {
+    const BLOCK: usize = 32;
+    let (blocks, rest) = sums.as_chunks_mut::<BLOCK>();
+    for (index, block) in blocks.iter_mut().enumerate() {
+        let mut own = [0.0; BLOCK];
+        taps.iter().enumerate().for_each(|(k, &tap)| add_scaled(&mut own, &line(k)[index * BLOCK..][..BLOCK], tap));
+        *block = own;
+    }
+    rest.fill(0.0);
+    taps.iter().enumerate().for_each(|(k, &tap)| add_scaled(rest, &line(k)[blocks.len() * BLOCK..], tap));
 }
 
 fn gaussian(sigma_px: f32) -> Vec<f32> {

@@ -25,11 +25,6 @@ fn colour_of(folded: usize) -> (usize, f32) {
     if folded < 4 { (0, 0.25) } else { (folded - 3, 1.0) }
 }
 
-pub fn scaling(gains: &[f32], compute: &Compute) -> Layer {
-    let spec = Spec::conv("scaling", gains.len(), gains.len(), 1);
-    fixed(spec, compute, |[output, input, ..]| if output == input { gains[output] } else { 0.0 })
-}
-
 /// From a folded picture to its colours at a quarter of the size.
 pub fn quartering(compute: &Compute) -> Layer {
     fixed(Spec::conv("quartering", 6, 3, 2).stride(2), compute, |[output, input, ..]| {

@@ -29,7 +29,7 @@ use batch::{BATCH, Batch};
 use burn::tensor::Tensor;
 use folded::{doubled, sketch_of, to_rgb};
 use networks::{SceneCritic, Sketcher, face_critic_specs};
-use painter::{Input, Painter};
+use painter::Input;
 use pareido_core::seed::Seed;
 
 use pareido_stimuli::picture::RgbImage;
@@ -46,7 +46,6 @@ pub struct Compact {
     players: Players,
     average: Layers,
     settings: Settings,
-    painter: Painter,
     sketcher: Sketcher,
     scene_critic: SceneCritic,
     quartering: Layer,
@@ -77,7 +76,6 @@ impl Compact {
             average: players.to_scene.layers.in_mode(Mode::Frozen),
             players,
             settings: settings.clone(),
-            painter: Painter::new(compute),
             sketcher: Sketcher::new(compute),
             scene_critic: SceneCritic::new(compute),
             quartering: filters::quartering(compute),
@@ -100,7 +98,7 @@ impl Trainer for Compact {
             let fake_face =
                 self.sketcher.sketch(&to_face.layers, self.quartering.forward(real_scenes.clone().narrow(0, 1, 1)));
             inputs.insert(1, Input::new(&from_tensor(fake_face.clone().without_autodiff()), rng));
-            (self.painter.paint(&to_scene.layers, inputs), fake_face)
+            (painter::paint(&to_scene.layers, inputs), fake_face)
         };
         let judging = |scenes: Tensor<4>, face: Tensor<4>, target: f32| {
             let judgement = self.scene_critic.judge(&scene_critic.layers, scenes);

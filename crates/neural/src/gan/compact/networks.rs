@@ -1,6 +1,6 @@
 //! The compact recipe's other three networks. Each list of layers gives the factor on their first weights.
 
-use super::filters::{CRITIC_INPUTS, blurring, scaling, sharpening};
+use super::filters::{CRITIC_INPUTS, blurring, sharpening};
 use crate::compute::Compute;
 use crate::gan::players::mean_squared;
 use crate::layers::{Layer, Spec, through_adding};
@@ -10,7 +10,6 @@ use burn::tensor::Tensor;
 /// the other generator cannot satisfy the cycle loss by hiding the face there (Chu, Zhmoginov and Sandler 2017).
 pub struct Sketcher {
     blurring: Layer,
-    scaling: Layer,
 }
 
 impl Sketcher {
@@ -23,12 +22,12 @@ impl Sketcher {
     }
 
     pub fn new(compute: &Compute) -> Sketcher {
-        Sketcher { blurring: blurring(compute), scaling: scaling(&[0.1; 3], compute) }
+        Sketcher { blurring: blurring(compute) }
     }
 
     pub fn sketch(&self, layers: &[Layer], quartered: Tensor<4>) -> Tensor<4> {
         let blurred = self.blurring.forward(quartered);
-        through_adding(layers.iter().chain([&self.scaling]), blurred.clone(), blurred)
+        through_adding([&layers[0], &layers[1], &layers[2].scaled(&[0.1; 3])], blurred.clone(), blurred)
     }
 }
 

@@ -2,16 +2,13 @@
 //!
 //! It has no norm, so what it learns on small crops holds on a picture of any size.
 
-use super::filters::scaling;
 use super::folded::{Colours, Folded, doubled, fold, halved, sketch_of, unfold};
 use super::strips::in_strips;
-use crate::compute::Compute;
 use crate::gan::planes::{Interleaved, batch};
 use crate::gan::players::through_blocks;
 use crate::layers::{Layer, Spec, through_adding};
 use burn::tensor::Tensor;
 use pareido_core::seed::Rng;
-use pareido_stimuli::field::Field;
 use pareido_stimuli::picture::RgbImage;
 use rand::RngExt;
 use rand_distr::StandardNormal;
@@ -47,41 +44,30 @@ pub fn specs(width: usize, blocks: usize) -> Vec<(Spec, f32)> {
     specs
 }
 
-/// The generator's fixed layer. Its learned ones are passed in, since training keeps two sets of them.
-pub struct Painter {
-    scaling: Layer,
-    compute: Compute,
+/// Folded pictures.
+pub fn paint(layers: &[Layer], inputs: Vec<Input>) -> Tensor<4> {
+    let compute = &layers[0].compute;
+    let (mut guides, enlarged): (Vec<_>, Vec<_>) =
+        inputs.into_iter().map(|input| (input.guides.into_iter(), input.enlarged)).unzip();
+    let [eighth, quarter, half] = [(); 3].map(|()| batch(guides.iter_mut().filter_map(Iterator::next), compute));
+    let (stem, blocks) = layers.split_first_chunk::<STEM>().expect("the generator has its stem");
+    let [eighth_guide, quarter_guide, half_guide, quarter_up, half_up, first, second, output] = stem;
+    let (coarse_blocks, middle_blocks) = blocks.split_at(2 * (blocks.len() / 2).div_ceil(2));
+
+    // The coarser maps are doubled and added to a guide's. That reaches one row, as does each later 3×3 layer.
+    let x = quarter_up.forward(through_blocks(coarse_blocks, eighth_guide.forward(eighth)));
+    let x = in_strips([quarter, x], 1 + middle_blocks.len(), |[guide, coarser]| {
+        half_up.forward(through_blocks(middle_blocks, through_adding([quarter_guide], guide, coarser)))
+    });
+    let last = [first, second, &output.scaled(&DETAIL)];
+    in_strips([half, x, batch(enlarged, compute)], 1 + last.len(), |[guide, coarser, enlarged]| {
+        through_adding(last, through_adding([half_guide], guide, coarser), enlarged)
+    })
 }
 
-impl Painter {
-    pub fn new(compute: &Compute) -> Painter {
-        Painter { scaling: scaling(&DETAIL, compute), compute: compute.clone() }
-    }
-
-    /// Folded pictures.
-    pub fn paint(&self, layers: &[Layer], inputs: Vec<Input>) -> Tensor<4> {
-        let (mut guides, enlarged): (Vec<_>, Vec<_>) =
-            inputs.into_iter().map(|input| (input.guides.into_iter(), input.enlarged)).unzip();
-        let [eighth, quarter, half] =
-            [(); 3].map(|()| batch(guides.iter_mut().filter_map(Iterator::next), &self.compute));
-        let (stem, blocks) = layers.split_first_chunk::<STEM>().expect("the generator has its stem");
-        let [eighth_guide, quarter_guide, half_guide, quarter_up, half_up, last @ ..] = stem;
-        let (coarse_blocks, middle_blocks) = blocks.split_at(2 * (blocks.len() / 2).div_ceil(2));
-
-        // The coarser maps are doubled and added to a guide's. That reaches one row, as does each later 3×3 layer.
-        let x = quarter_up.forward(through_blocks(coarse_blocks, eighth_guide.forward(eighth)));
-        let x = in_strips([quarter, x], 1 + middle_blocks.len(), |[guide, coarser]| {
-            half_up.forward(through_blocks(middle_blocks, through_adding([quarter_guide], guide, coarser)))
-        });
-        in_strips([half, x, batch(enlarged, &self.compute)], 1 + last.len(), |[guide, coarser, enlarged]| {
-            through_adding(last.iter().chain([&self.scaling]), through_adding([half_guide], guide, coarser), enlarged)
-        })
-    }
-
-    /// The size comes out rounded up to a multiple of 8.
-    pub fn translate(&self, layers: &[Layer], picture: &RgbImage, rng: &mut Rng) -> RgbImage {
-        unfold(&Interleaved::from_tensor(self.paint(layers, vec![Input::new(&sketch_of(picture), rng)])))
-    }
+/// The size comes out rounded up to a multiple of 8.
+pub fn translate(layers: &[Layer], picture: &RgbImage, rng: &mut Rng) -> RgbImage {
+    unfold(&Interleaved::from_tensor(paint(layers, vec![Input::new(&sketch_of(picture), rng)])))
 }
 
 /// What the generator is given for one picture.
@@ -102,23 +88,14 @@ impl Input {
 }
 
 fn guide(sketch: &Colours, gain: f32, rng: &mut Rng) -> Interleaved<GUIDE_CHANNELS> {
-    let (Field { width, height, .. }, means) = (&sketch[0], sketch.each_ref().map(|colour| colour.blurred(1.0)));
-    let mut noise = || Field::from_fn(*width, *height, |_, _| 0.7 * rng.sample::<f32, _>(StandardNormal));
-    let noise = [noise(), noise()];
+    let means = sketch.each_ref().map(|colour| colour.blurred(1.0));
     let [luma, blue, red] = [0, 1, 2].map(|colour| sketch[colour].values.iter().zip(&means[colour].values));
-    let parts = luma.zip(blue).zip(red).zip(noise[0].values.iter().zip(&noise[1].values));
-    let pixels = parts.map(|(((luma, blue), red), (&first, &second))| {
-        let contrast = |(value, mean): (&f32, &f32), weight: f32| weight * gain * (value - mean);
-        [
-            *luma.0,
-            3.0 * blue.0,
-            3.0 * red.0,
-            contrast(luma, 1.0),
-            contrast(blue, 2.0),
-            contrast(red, 2.0),
-            first,
-            second,
-        ]
-    });
-    Interleaved::like(&sketch[0], pixels.collect())
+    let contrast = |(value, mean): (&f32, &f32), weight: f32| weight * gain * (value - mean);
+    let mut noise = || 0.7 * rng.sample::<f32, _>(StandardNormal);
+    let mut pixels = Vec::from_iter(luma.zip(blue).zip(red).map(|((luma, blue), red)| {
+        [*luma.0, 3.0 * blue.0, 3.0 * red.0, contrast(luma, 1.0), contrast(blue, 2.0), contrast(red, 2.0), noise(), 0.0]
+    }));
+    // The order of the draws, channel by channel, is part of what a seed means.
+    pixels.iter_mut().for_each(|pixel| pixel[GUIDE_CHANNELS - 1] = noise());
+    Interleaved::like(&sketch[0], pixels)
 }
