@@ -104,8 +104,20 @@ impl Affine {
         let operands = (z.len(), [Operand::Values(z), gradient]);
         // Each arm gets a loop of its own, with no choice in it.
         with_activation!(self, |simd, activation| match out {
-            Some(out) => self.numbers.pass(simd, operands, Some(out), sifting(activation)),
-            None => self.numbers.pass(simd, operands, None, sifting(activation)),
+            Some(out) => self.numbers.pass(
+                simd,
+                operands,
+                Some(out),
+                #[inline(always)]
+                move |numbers, values| sifted(activation, numbers, values)
+            ),
+            None => self.numbers.pass(
+                simd,
+                operands,
+                None,
+                #[inline(always)]
+                move |numbers, values| sifted(activation, numbers, values)
+            ),
         })
     }
 
@@ -181,12 +193,11 @@ pub fn corrected<S: Vectors>(
 
 /// The rule of [`Affine::backward`].
 #[inline(always)]
-fn sifting<S: Vectors>(
+fn sifted<S: Vectors>(
     activation: impl Activate,
-) -> impl Fn([Vector<S>; 3], [Vector<S>; 2]) -> (Vector<S>, [Vector<S>; 2]) {
-    #[inline(always)]
-    move |[mean, factor, offset], [z, gradient]| {
-        let g = activation.through(normed([factor, offset], z), gradient);
-        (g * factor, [g, g * (z - mean)])
-    }
+    [mean, factor, offset]: [Vector<S>; 3],
+    [z, gradient]: [Vector<S>; 2],
+) -> (Vector<S>, [Vector<S>; 2]) {
+    let g = activation.through(normed([factor, offset], z), gradient);
+    (g * factor, [g, g * (z - mean)])
 }

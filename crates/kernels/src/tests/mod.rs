@@ -166,6 +166,30 @@ fn random_convolutions_and_their_gradients_match_the_definition() {
     (0..12).for_each(|seed| Case::winograd(seed).check(&Isa::supported()[..2]));
 }
 
+/// Equal pixels and equal weights bring every bound on the integers to its limit, as does a single loud channel.
+#[test]
+fn integer_products_do_not_overflow() {
+    let rng = &mut ChaCha8Rng::seed_from_u64(0);
+    for (inputs, loud, size) in [(32, 32, 1.0), (256, 256, 1e6), (32, 1, 1.0), (256, 1, 1e-9)] {
+        let conv =
+            Conv { kind: Kind::Dense, inputs, outputs: 32, kernel: 3, stride: 1, pad: 1, padding: Padding::Zero };
+        for pattern in [[1.0; 6], [1.0, 0.0, -2.7, 0.0, 1.0, 0.0], [0.0, -1.5, -2.25, 0.67, 1.0, 0.0]] {
+            let mut case = Case::new(conv, [1, 12, 12, inputs], rng);
+            let along = |at: usize| pattern[(at + 3) % 6];
+            for (at, value) in case.x.iter_mut().enumerate() {
+                *value = size * f32::from(at % inputs < loud) * along(at / inputs % 12) * along(at / inputs / 12);
+            }
+            case.weights.fill(1.0 / size);
+            let ([found, ..], [wanted, ..]) =
+                (case.by_kernels(Isa::best(), true, Norm::None, Activation::None), case.by_definition());
+            assert!(
+                found.iter().zip(&wanted).all(|(a, b)| (a - b).abs() < 0.02 * 9.0 * loud as f32),
+                "{inputs}, {loud}, {pattern:?}"
+            );
+        }
+    }
+}
+
 #[test]
 fn large_convolutions_and_their_gradients_match_the_definition() {
     large_cases().for_each(|case| case.check(&Isa::supported()[..2]));

@@ -1,7 +1,8 @@
 //! Both gradients of a Winograd convolution.
 
 use super::operands::{Columns, Points, Rows};
-use super::tiles::{Chunk, Squares, transform_back};
+use super::square::transform_back;
+use super::tiles::{Chunk, Squares};
 use super::transforms::{Input, InputAdjoint, KernelAdjoint, OutputAdjoint};
 use super::{POINTS, Winograd};
 use crate::ahead::Ahead;

@@ -8,6 +8,8 @@
 
 mod backward;
 mod operands;
+mod square;
+mod strip;
 mod tiles;
 mod transforms;
 
@@ -21,7 +23,8 @@ use crate::panel::Format;
 use crate::simd::{Isa, dispatch};
 use crate::tasks::{self, even_parts, following, ranges};
 use operands::Rows;
-use tiles::{Grid, Square, as_tile};
+use square::{Square, as_tile};
+use tiles::Grid;
 
 const TILE: usize = 4;
 const POINTS: usize = 36;

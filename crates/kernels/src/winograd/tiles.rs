@@ -1,147 +1,16 @@
-//! Between pixels and transformed tiles.
+//! How maps are cut into tiles, and the loops over them.
 
-use super::operands::{Columns, Points, Rows, Tile, integer_unit};
+use super::operands::{Columns, Points, Rows};
+use super::square::{Offsets, as_tile, transform_back};
+use super::strip::{GROUP, Strip};
 use super::transforms::{Bounded, Transform};
 use super::{POINTS, TILE};
 use crate::border::Border;
-use crate::buffers::{Buffer, Values};
+use crate::buffers::Buffer;
 use crate::maps::Maps;
-use crate::simd::{Isa, Vector, Vectors, dispatch};
+use crate::simd::{Isa, dispatch};
 use crate::tasks::{even_parts, ranges};
 use std::ops::Range;
-
-/// The tiles that are measured together, so that each need not wait for its square root.
-const GROUP: usize = 4;
-
-/// Where the rows, or the columns, of a square of pixels start. Those that do not exist are zeros.
-pub type Offsets<const N: usize> = [Option<usize>; N];
-
-/// Room for one tile, which stays in the first-level cache.
-#[inline(always)]
-pub fn as_tile<S: Vectors>(_: S, room: &mut [f32]) -> &mut Tile<S> {
-    S::as_mut_simd_f32s(room).0.as_chunks_mut().0
-}
-
-/// A square of pixels, which its lines are known to hold.
-#[derive(Clone, Copy)]
-pub struct Square<'a, const N: usize> {
-    lines: [&'a [f32]; N],
-    /// Of the first column, and from one to the next.
-    start: usize,
-    step: usize,
-    channels: usize,
-}
-
-impl<'a, const N: usize> Square<'a, N> {
-    #[inline(always)]
-    pub fn new(lines: [&'a [f32]; N], [start, step]: [usize; 2], channels: usize) -> Self {
-        assert!(lines.iter().all(|line| line.len() >= start + (N - 1) * step + channels));
-        Square { lines, start, step, channels }
-    }
-
-    #[inline(always)]
-    #[allow(unsafe_code)]
-    fn column<S: Vectors>(&self, simd: S, column: usize, vector: usize) -> [Vector<S>; N] {
-        assert!(column < N && vector < self.channels / S::F32_LANES);
-        let (at, mut values) = (self.start + column * self.step + vector * S::F32_LANES, [Vector::zero(simd); N]);
-        for row in 0..N {
-            // SAFETY: checked here and in `new`. A check for each access would take as long as the arithmetic.
-            values[row] = unsafe { Vector::read(simd, self.lines[row].as_ptr().add(at)) };
-        }
-        values
-    }
-
-    /// The sum of the squares in some columns. Each lane adds up some of the channels.
-    #[inline(always)]
-    fn squares<S: Vectors>(&self, simd: S, columns: Range<usize>) -> Vector<S> {
-        let mut sums = [Vector::zero(simd); N];
-        for vector in 0..self.channels / S::F32_LANES {
-            for column in columns.clone() {
-                let values = self.column(simd, column, vector);
-                for row in 0..N {
-                    sums[row] = values[row].mul_add(values[row], sums[row]);
-                }
-            }
-        }
-        for row in 1..N {
-            sums[0] = sums[0] + sums[row];
-        }
-        sums[0]
-    }
-
-    /// Calls `put(vector of channels, point, value)` with the transformed tile.
-    #[inline(always)]
-    fn transform_with<S: Vectors, T: Transform<N, 6>>(&self, simd: S, mut put: impl FnMut(usize, usize, Vector<S>)) {
-        for vector in 0..self.channels / S::F32_LANES {
-            T::square(
-                simd,
-                #[inline(always)]
-                |column| self.column(simd, column, vector),
-                #[inline(always)]
-                |row, values| {
-                    for column in 0..6 {
-                        put(vector, 6 * row + column, values[column]);
-                    }
-                },
-            );
-        }
-    }
-
-    #[inline(always)]
-    pub fn transform<S: Vectors, T: Transform<N, 6>>(&self, simd: S, tile: &mut Tile<S>) {
-        self.transform_with::<S, T>(
-            simd,
-            #[inline(always)]
-            |vector, point, value| tile[vector][point] = value.1,
-        );
-    }
-}
-
-/// Writes the pixels of tile `index` to `out`, or adds them if `ADD`.
-#[inline(always)]
-#[allow(unsafe_code)]
-pub fn transform_back<S: Vectors, T: Transform<6, O>, const O: usize, const ADD: bool>(
-    simd: S,
-    (points, index, channels): (&Points, usize, usize),
-    [rows, columns]: [Offsets<O>; 2],
-    out: &mut [f32],
-) {
-    let (tile, step) = (&points.values[index * channels..], points.step);
-    assert!(
-        out.len() >= furthest(&rows) + furthest(&columns) + channels && tile.len() >= (POINTS - 1) * step + channels
-    );
-    for first in (0..channels / S::F32_LANES).map(|vector| vector * S::F32_LANES) {
-        T::square(
-            simd,
-            #[inline(always)]
-            |column| {
-                let mut values = [Vector::zero(simd); 6];
-                for row in 0..6 {
-                    // SAFETY: checked above.
-                    values[row] = unsafe { Vector::read(simd, tile.as_ptr().add((6 * row + column) * step + first)) };
-                }
-                values
-            },
-            #[inline(always)]
-            |row, values| {
-                let Some(row) = rows[row] else { return };
-                for column in 0..O {
-                    let Some(offset) = columns[column] else { continue };
-                    // SAFETY: checked above.
-                    unsafe {
-                        let to = out.as_mut_ptr().add(row + offset + first);
-                        if ADD { values[column] + Vector::read(simd, to) } else { values[column] }.write(to);
-                    }
-                }
-            },
-        );
-    }
-}
-
-#[inline(always)]
-fn furthest<const N: usize>(offsets: &Offsets<N>) -> usize {
-    offsets.iter().fold(0, |furthest, offset| furthest.max(offset.unwrap_or(0)))
-}
 
 /// How a batch is cut into tiles. Rows of tiles are numbered through all the pictures.
 #[derive(Clone, Copy)]
@@ -207,17 +76,8 @@ impl<const N: usize> Squares<N> {
 
     /// For each of a chunk's rows of tiles.
     pub fn strips<'a>(&self, maps: Maps<'a>, chunk: &Chunk) -> Vec<Strip<'a, N>> {
-        let (channels, last) = (self.channels, self.columns.len() - 1);
         let strip = |(picture, rows): (usize, Offsets<N>)| {
-            let (lines, mut ends) = (rows.map(|row| maps.row(picture, row)), Buffer::private(2 * N * N * channels));
-            dispatch!(self.grid.isa, |simd| for (line, ends) in
-                lines.iter().zip(ends.chunks_exact_mut(2 * N * channels))
-            {
-                for (at, to) in self.columns[0].iter().chain(&self.columns[last]).zip(ends.chunks_exact_mut(channels)) {
-                    copy_pixel(simd, at.map(|at| &line[at..][..channels]), to);
-                }
-            });
-            Strip { lines, ends, channels, last }
+            Strip::new(self.grid.isa, rows.map(|row| maps.row(picture, row)), &self.columns, self.channels)
         };
         chunk.rows.clone().map(|row| strip(self.rows(row))).collect()
     }
@@ -285,68 +145,6 @@ impl<const N: usize> Squares<N> {
                 transform_back::<_, T, N, ADD>(simd, (points, index, channels), [lines, self.columns[column]], out);
             }
         });
-    }
-}
-
-/// The pixels under a row of tiles.
-pub struct Strip<'a, const N: usize> {
-    lines: [Values<'a>; N],
-    /// The first and the last square side by side, with their padding.
-    ends: Buffer,
-    channels: usize,
-    last: usize,
-}
-
-#[derive(Clone, Copy)]
-struct View<'a, const N: usize> {
-    lines: [&'a [f32]; N],
-    ends: [&'a [f32]; N],
-    channels: usize,
-    last: usize,
-}
-
-impl<const N: usize> Strip<'_, N> {
-    fn view(&self) -> View<'_, N> {
-        let (lines, len) = (self.lines.each_ref().map(|line| &line[..]), self.ends.len() / N);
-        View {
-            lines,
-            ends: std::array::from_fn(|row| &self.ends[row * len..][..len]),
-            channels: self.channels,
-            last: self.last,
-        }
-    }
-}
-
-impl<'a, const N: usize> View<'a, N> {
-    #[inline(always)]
-    fn square(&self, tile: usize) -> Square<'a, N> {
-        let (lines, column) = match tile {
-            0 => (&self.ends, 0),
-            _ if tile == self.last => (&self.ends, N),
-            _ => (&self.lines, tile * TILE - (N - TILE) / 2),
-        };
-        Square::new(*lines, [column * self.channels, self.channels], self.channels)
-    }
-
-    /// The [`integer_unit`] of each of some neighbouring tiles.
-    #[inline(always)]
-    fn units<S: Vectors>(&self, simd: S, tiles: Range<usize>) -> [f32; GROUP] {
-        let (mut units, overlap) = ([0.0; GROUP], N - TILE);
-        let mut shared = self.square(tiles.start).squares(simd, 0..overlap);
-        for (unit, square) in units.iter_mut().zip(tiles.map(|tile| self.square(tile))) {
-            let (own, with_next) = (square.squares(simd, overlap..TILE), square.squares(simd, TILE..N));
-            (*unit, shared) = (integer_unit(shared + own + with_next), with_next);
-        }
-        units
-    }
-}
-
-/// Zeros if there is no such pixel.
-#[inline(always)]
-fn copy_pixel<S: Vectors>(simd: S, from: Option<&[f32]>, to: &mut [f32]) {
-    let from = S::as_simd_f32s(from.unwrap_or_default()).0;
-    for (vector, to) in S::as_mut_simd_f32s(to).0.iter_mut().enumerate() {
-        *to = from.get(vector).copied().unwrap_or(Vector::zero(simd).1);
     }
 }
 
