@@ -42,7 +42,7 @@ mod tests {
     #[test]
     fn strips_leave_no_seam() {
         let (compute, mut rng) = (Compute::default(), Seed(1).rng());
-        for (depth, height) in [(1, 54), (2, 110), (4, 150), (5, 226)] {
+        for (depth, height) in [(1, 70), (2, 110), (4, 150), (5, 226)] {
             let specs = (0..depth).map(|at| Spec::conv(at.to_string(), 2, 2, 3).leaky_relu(0.2));
             let layers = Layers::random(specs, Init::He, Seed(2), &compute).in_mode(Mode::Frozen);
             let inputs = [1, 2].map(|by| {
