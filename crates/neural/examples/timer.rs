@@ -80,6 +80,7 @@ fn named<T: DeserializeOwned>(name: &str) -> Result<T> {
 fn main() -> Result<()> {
     // As in the `pareido` program.
     mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 60_000);
+    mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_immediate_size, 1 << 20);
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     on_pool(|| match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["fine-tune", batch, count] => fine_tuning(batch.parse()?, count.parse()?),

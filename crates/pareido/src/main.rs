@@ -25,6 +25,8 @@ struct Arguments {
 fn main() -> ExitCode {
     // By default it gives freed pages back after a second, and taking them again cost a quarter of a training step.
     mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 60_000);
+    // It gives back blocks of over 32 MB at once, such as the maps of a large picture. This makes it 1 GB, in KB.
+    mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_immediate_size, 1 << 20);
     let arguments = Arguments::parse();
     match arguments.command.run(&Terminal { json: arguments.json }) {
         Ok(()) => ExitCode::SUCCESS,
