@@ -1,7 +1,10 @@
 //! Signal detection: outcomes, d′ and the criterion (Endo, Eq. 5.1 to 5.3).
 //!
-//! The thesis takes the rates as they are, which makes d′ infinite after a perfect score. Here they are
-//! `(x + 0.5) / (n + 1)` (Hautus, 1995), and the intervals are Gourevitch and Galanter's (1967) on those rates.
+//! d′ and the criterion are about yes and no, so they use the answer alone; where the person pointed is a second result.
+//!
+//! The thesis takes the rates as they are, which makes d′ infinite after a perfect score. Here one trial's worth of yes
+//! and one of no are added, shared between the signal and the noise trials in proportion to their numbers. With equal
+//! numbers that is Hautus's (1995) `(x + 0.5) / (n + 1)`. The intervals are Gourevitch and Galanter's (1967).
 
 use crate::estimate::{Estimate, Z_95, normal_density, normal_quantile};
 use pareido_core::scoring::Outcome;
@@ -11,7 +14,7 @@ use serde::Serialize;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Scoring {
-    /// A miss: the face was not found.
+    /// A miss among the faces found, and still a yes for d′, the criterion and the ROC curve.
     #[default]
     Standard,
     /// A false alarm, as in the thesis's section 5.2.3. It raises both rates.
@@ -30,6 +33,11 @@ impl Scoring {
             _ => outcome,
         }
     }
+
+    /// The outcome that d′, the criterion and the ROC curve go by.
+    pub fn as_yes_or_no(self, outcome: Outcome) -> Outcome {
+        if self == Scoring::Thesis { self.apply(outcome) } else { Scoring::YesNo.apply(outcome) }
+    }
 }
 
 /// Outcomes under one scoring rule. They are fractions where replicates were averaged.
@@ -41,6 +49,8 @@ pub struct Counts {
     pub correct_rejections: f64,
     /// Also counted in one of the four above, as the rule says.
     pub mislocated: f64,
+    /// The yeses among the hits and misses, wherever the person pointed.
+    pub detections: f64,
 }
 
 impl Counts {
@@ -53,6 +63,9 @@ impl Counts {
     pub fn add(&mut self, outcome: Outcome, scoring: Scoring, weight: f64) {
         if outcome == Outcome::Mislocated {
             self.mislocated += weight;
+        }
+        if scoring.as_yes_or_no(outcome) == Outcome::Hit {
+            self.detections += weight;
         }
         *match scoring.apply(outcome) {
             Outcome::Hit => &mut self.hits,
@@ -74,6 +87,11 @@ impl Counts {
         Estimate::share(self.hits, self.signals())
     }
 
+    /// The H of d′, before its correction.
+    pub fn detection_rate(&self) -> Option<Estimate> {
+        Estimate::share(self.detections, self.signals())
+    }
+
     pub fn false_alarm_rate(&self) -> Option<Estimate> {
         Estimate::share(self.false_alarms, self.noises())
     }
@@ -90,23 +108,32 @@ impl Counts {
         Some(Estimate::around(-(hit + false_alarm) / 2.0, margin / 2.0))
     }
 
-    /// The thesis's Eq. 5.1 as printed. `None` where it is infinite.
+    /// The thesis's Eq. 5.1, with no correction. `None` where it is infinite.
     pub(crate) fn uncorrected_d_prime(&self) -> Option<f64> {
-        let d_prime = normal_quantile(self.hit_rate()?.value) - normal_quantile(self.false_alarm_rate()?.value);
+        let d_prime = normal_quantile(self.detection_rate()?.value) - normal_quantile(self.false_alarm_rate()?.value);
         d_prime.is_finite().then_some(d_prime)
     }
 
     /// The two z-scores, and the 95% margin of their sum or difference.
     fn z_scores(&self) -> Option<(f64, f64, f64)> {
-        let with_variance = |yeses: f64, trials: f64| {
-            let rate = (yeses + 0.5) / (trials + 1.0);
-            let z = normal_quantile(rate);
-            (trials > 0.0).then(|| (z, rate * (1.0 - rate) / (trials + 1.0) / normal_density(z).powi(2)))
-        };
-        let (hit, false_alarm) =
-            (with_variance(self.hits, self.signals())?, with_variance(self.false_alarms, self.noises())?);
-        Some((hit.0, false_alarm.0, Z_95 * (hit.1 + false_alarm.1).sqrt()))
+        let all = self.signals() + self.noises();
+        let (z_hit, hit_variance) = z_score(self.detections, self.signals(), all)?;
+        let (z_false_alarm, false_alarm_variance) = z_score(self.false_alarms, self.noises(), all)?;
+        Some((z_hit, z_false_alarm, Z_95 * (hit_variance + false_alarm_variance).sqrt()))
     }
+}
+
+/// The z-score of a corrected rate, and its variance. `trials` are of one truth, and `all` of both.
+fn z_score(yeses: f64, trials: f64, all: f64) -> Option<(f64, f64)> {
+    if trials <= 0.0 {
+        return None;
+    }
+    // With p = trials / all, this is (yeses + p) / (trials + 2p). Written so, equal raw rates stay exactly equal.
+    let rate = (yeses / trials * all + 1.0) / (all + 2.0);
+    let z = normal_quantile(rate);
+    // Gourevitch and Galanter: var(z) = rate (1 − rate) / (n φ(z)²), where n is the corrected number of trials.
+    let corrected_trials = trials + 2.0 * trials / all;
+    Some((z, rate * (1.0 - rate) / corrected_trials / normal_density(z).powi(2)))
 }
 
 #[cfg(test)]
@@ -116,12 +143,37 @@ mod tests {
     use pareido_core::seed::Seed;
     use rand::RngExt;
 
+    fn counts(hits: f64, misses: f64, false_alarms: f64, correct_rejections: f64) -> Counts {
+        Counts { hits, misses, false_alarms, correct_rejections, mislocated: 0.0, detections: hits }
+    }
+
     #[test]
     fn a_worked_example_gives_its_d_prime() {
-        let counts = Counts { hits: 9.0, misses: 1.0, false_alarms: 2.0, correct_rejections: 7.0, mislocated: 0.0 };
-        assert!((counts.d_prime().unwrap().value - 1.771293).abs() < 1e-6);
-        assert_eq!(Counts { hits: 0.0, misses: 0.0, ..counts }.d_prime(), None);
-        assert_eq!(Counts { misses: 0.0, ..counts }.uncorrected_d_prime(), None);
+        // By SciPy, with p = 10 / 19: norm.ppf((9 + p) / (10 + 2p)) − norm.ppf((2 + 1 − p) / (9 + 2 (1 − p))).
+        assert!((counts(9.0, 1.0, 2.0, 7.0).d_prime().unwrap().value - 1.767575).abs() < 1e-6);
+        assert_eq!(counts(0.0, 0.0, 2.0, 7.0).d_prime(), None);
+        assert_eq!(counts(9.0, 0.0, 2.0, 7.0).uncorrected_d_prime(), None);
+    }
+
+    #[test]
+    fn equal_raw_rates_give_a_d_prime_of_0_wherever_the_person_points() {
+        let mut rng = Seed(2).rng();
+        for _ in 0..2000 {
+            // Of every `round` pictures of either truth, `yeses` get a yes.
+            let round = rng.random_range(1..8);
+            let yeses = rng.random_range(0..=round);
+            let mut outcomes = Vec::new();
+            for picture in 0..round * rng.random_range(1..10) {
+                let yes = if rng.random() { Outcome::Hit } else { Outcome::Mislocated };
+                outcomes.push(if picture % round < yeses { yes } else { Outcome::Miss });
+            }
+            for picture in 0..round * rng.random_range(1..40) {
+                outcomes.push(if picture % round < yeses { Outcome::FalseAlarm } else { Outcome::CorrectRejection });
+            }
+            let counts = Counts::of(outcomes, Scoring::Standard);
+            assert_eq!(counts.d_prime().unwrap().value, 0.0, "{counts:?}");
+            assert!(2 * yeses != round || counts.criterion().unwrap().value.abs() < 1e-12, "{counts:?}");
+        }
     }
 
     #[test]
@@ -144,8 +196,7 @@ mod tests {
                     (0..trials as usize).filter(|_| rng.random_bool(normal_cdf(mean - criterion))).count() as f64
                 };
                 let (hits, false_alarms) = (yeses(signals, d_prime / 2.0), yeses(noises, -d_prime / 2.0));
-                let (misses, correct_rejections) = (signals - hits, noises - false_alarms);
-                let counts = Counts { hits, misses, false_alarms, correct_rejections, mislocated: 0.0 };
+                let counts = counts(hits, signals - hits, false_alarms, noises - false_alarms);
                 held[0] += f64::from(counts.d_prime().unwrap().contains(d_prime)) / OBSERVERS as f64;
                 held[1] += f64::from(counts.criterion().unwrap().contains(criterion)) / OBSERVERS as f64;
             }

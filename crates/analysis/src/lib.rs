@@ -1,5 +1,6 @@
 //! Statistics on trial tables: signal detection, rank tests, cohort models and short tests.
 
+pub mod alike;
 pub mod calibration;
 pub mod cohort;
 mod correlation;

@@ -5,10 +5,12 @@
 pub mod geometry;
 pub mod language;
 pub mod manifest;
+pub mod names;
 pub mod protocol;
 pub mod scoring;
 pub mod seed;
 pub mod table;
+pub mod visit;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 

@@ -81,10 +81,18 @@ pub struct Item {
     /// A PNG that is white on the eyes and mouth.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mask: Option<String>,
-    /// The participant whose pattern the picture holds.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    /// The participant whose pattern the picture holds. It is never written, so that a form can be shared: the study
+    /// keeps it, and fills it in. Only a manifest from version 0.1.0 has it.
+    #[serde(default, skip_serializing)]
     pub pattern_of: Option<String>,
     /// Each becomes a column of the trial table. `source` names the face or photograph that the item was made from.
     #[serde(default)]
     pub conditions: IndexMap<String, String>,
+}
+
+impl Item {
+    /// Where the planted faces are. A control's region holds none.
+    pub fn faces(&self) -> &[Ellipse] {
+        if self.truth == Truth::Signal { &self.regions } else { &[] }
+    }
 }

@@ -86,6 +86,22 @@ impl Protocol {
         Some(20.0 * self.viewing_distance_cm? * (self.size_deg?.to_radians() / 2.0).tan())
     }
 
+    /// The settings that change what can be seen, in words: `30 s limit`. Visits are alike only if these are.
+    pub fn viewing(&self) -> String {
+        let settings = [
+            self.exposure_ms.map(|exposure| format!("{exposure} ms exposure")),
+            self.time_limit_s.map(|limit| format!("{limit} s limit")),
+            self.size_deg.map(|size| format!("{size} degrees")),
+        ];
+        let set: Vec<String> = settings.into_iter().flatten().collect();
+        if set.is_empty() { "unlimited".into() } else { set.join(" / ") }
+    }
+
+    /// How a booklet is given: in one order, with the practice first, 30 seconds for each picture and no ratings.
+    pub fn on_paper() -> Protocol {
+        Protocol { practice: true, time_limit_s: Some(30.0), ..Protocol::default() }
+    }
+
     /// The items in the order that they are shown: practice first.
     pub fn arrange<'a>(&self, items: &'a [Item], seed: Seed) -> Vec<&'a Item> {
         let (practice, scored): (Vec<_>, Vec<_>) = items.iter().partition(|item| item.practice);

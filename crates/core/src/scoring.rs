@@ -1,10 +1,10 @@
-//! Scores one answer (Endo, sections 5.2.3 and 6.3).
+//! Scores one answer (Endo, sections 5.2.3 and 6.3), whether a person, a simulated one or a detector gave it.
 //!
 //! The thesis asks for an ellipse that covers over 90% of the face without saying of what; here it is the feature mask,
 //! or the region where there is no mask. The limit on an ellipse's size and the `mislocated` outcome are ours.
 
 use crate::geometry::{Ellipse, Mark, Point};
-use crate::manifest::Truth;
+use crate::manifest::{Item, Truth};
 use serde::{Deserialize, Serialize};
 
 const MIN_COVERAGE: f64 = 0.9;
@@ -69,8 +69,55 @@ impl Outcome {
     }
 }
 
-/// Whether a mark finds the face in `region`. `features` are the pixels of the item's mask; empty where it has none.
-pub fn finds(mark: &Mark, region: &Ellipse, features: &[Point]) -> bool {
+/// What an answer comes to. Each field is the trial table's column of the same name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Score {
+    pub count: Option<u16>,
+    pub located: Option<bool>,
+    pub false_faces: Option<u16>,
+}
+
+impl Score {
+    /// For an answer with marks, or with none where nobody was asked to point. `features` are the pixels of the
+    /// item's mask; empty where it has none.
+    pub fn of_marks(item: &Item, features: &[Point], response: Response, marks: &[Mark]) -> Score {
+        let faces = item.faces();
+        if response != Response::Yes || marks.is_empty() || faces.is_empty() {
+            return Score::of_count(item.truth, response, marks.len() as u16, None);
+        }
+        let located = marks.iter().any(|mark| faces.iter().any(|face| finds(mark, face, features)));
+        let false_faces = false_faces_among(marks, faces, located);
+        Score { count: Some(marks.len() as u16), located: Some(located), false_faces: Some(false_faces) }
+    }
+
+    /// For an answer with no marks, such as a line of a score sheet. `count` is the faces reported after a yes, and
+    /// `located` whether the planted one was among them.
+    pub fn of_count(truth: Truth, response: Response, count: u16, located: Option<bool>) -> Score {
+        match response {
+            Response::Timeout | Response::Skipped => Score::default(),
+            Response::No => Score { count: Some(0), located: None, false_faces: Some(0) },
+            Response::Yes => {
+                let count = count.max(1);
+                let located = located.filter(|_| truth == Truth::Signal);
+                let real_faces = u16::from(truth == Truth::Signal && located != Some(false));
+                Score { count: Some(count), located, false_faces: Some(count - real_faces) }
+            }
+        }
+    }
+}
+
+/// Whether a mark is on none of the planted `faces`.
+pub fn is_false_face(mark: &Mark, faces: &[Ellipse]) -> bool {
+    !faces.iter().any(|face| face.contains(mark.centre()))
+}
+
+/// How many marks are false faces. A wide ellipse can find a face from beside it, and is then not a false one.
+pub fn false_faces_among(marks: &[Mark], faces: &[Ellipse], located: bool) -> u16 {
+    let beside = marks.iter().filter(|mark| is_false_face(mark, faces)).count();
+    beside.min(marks.len().saturating_sub(usize::from(located))) as u16
+}
+
+fn finds(mark: &Mark, region: &Ellipse, features: &[Point]) -> bool {
     match mark {
         Mark::Point(point) => region.contains(*point),
         Mark::Ellipse(drawn) if drawn.area() > MAX_AREA_RATIO * region.area() => false,
@@ -82,12 +129,6 @@ pub fn finds(mark: &Mark, region: &Ellipse, features: &[Point]) -> bool {
 fn covers(drawn: &Ellipse, points: impl Iterator<Item = Point>) -> bool {
     let (inside, all) = points.fold((0, 0), |(inside, all), p| (inside + u32::from(drawn.contains(p)), all + 1));
     f64::from(inside) > MIN_COVERAGE * f64::from(all)
-}
-
-/// Whether any mark finds any planted face; `None` when there is no mark or no region to assess.
-pub fn located(marks: &[Mark], regions: &[Ellipse], features: &[Point]) -> Option<bool> {
-    let assessed = !marks.is_empty() && !regions.is_empty();
-    assessed.then(|| marks.iter().any(|mark| regions.iter().any(|region| finds(mark, region, features))))
 }
 
 #[cfg(test)]
@@ -119,11 +160,46 @@ mod tests {
         assert!(finds(&beside, &Ellipse { theta: std::f64::consts::FRAC_PI_2, ..FACE }, &[]));
     }
 
+    const ON_THE_FACE: Mark = Mark::Point(Point { x: 100.0, y: 100.0 });
+    const ELSEWHERE: Mark = Mark::Point(Point { x: 5.0, y: 5.0 });
+
+    /// The region of one with no face is a control's.
+    fn item(truth: Truth) -> Item {
+        let fields = serde_json::json!({ "id": "a", "file": "", "sha256": "", "truth": truth, "regions": [FACE] });
+        serde_json::from_value(fields).unwrap()
+    }
+
+    fn yes(truth: Truth, marks: &[Mark]) -> Score {
+        Score::of_marks(&item(truth), &[], Response::Yes, marks)
+    }
+
     #[test]
     fn a_yes_in_the_wrong_place_is_its_own_outcome_and_a_time_out_has_none() {
-        let elsewhere = located(&[Mark::Point(Point { x: 5.0, y: 5.0 })], &[FACE], &[]);
-        assert_eq!(Outcome::of(Truth::Signal, Response::Yes, elsewhere), Some(Outcome::Mislocated));
-        assert_eq!(Outcome::of(Truth::Signal, Response::Yes, located(&[], &[FACE], &[])), Some(Outcome::Hit));
+        let outcome = |marks| Outcome::of(Truth::Signal, Response::Yes, yes(Truth::Signal, marks).located);
+        assert_eq!(outcome(&[ELSEWHERE]), Some(Outcome::Mislocated));
+        assert_eq!(outcome(&[]), Some(Outcome::Hit));
         assert_eq!(Outcome::of(Truth::Noise, Response::Timeout, None), None);
+    }
+
+    #[test]
+    fn every_false_face_is_counted_alike_from_marks_and_from_a_score_sheet() {
+        let cases: [(Truth, &[Mark], u16); 4] = [
+            (Truth::Noise, &[ON_THE_FACE, ELSEWHERE], 2),
+            (Truth::Signal, &[ON_THE_FACE, ELSEWHERE], 1),
+            (Truth::Signal, &[ELSEWHERE], 1),
+            (Truth::Signal, &[ON_THE_FACE], 0),
+        ];
+        for (truth, marks, false_faces) in cases {
+            let on_paper =
+                Score::of_count(truth, Response::Yes, marks.len() as u16, Some(marks.contains(&ON_THE_FACE)));
+            assert_eq!(yes(truth, marks), on_paper);
+            assert_eq!(on_paper.false_faces, Some(false_faces));
+        }
+    }
+
+    #[test]
+    fn a_second_tap_on_the_real_face_is_no_false_face_and_a_control_has_no_place() {
+        assert_eq!(yes(Truth::Signal, &[ON_THE_FACE, ON_THE_FACE]).false_faces, Some(0));
+        assert_eq!(yes(Truth::Noise, &[ON_THE_FACE]).located, None);
     }
 }

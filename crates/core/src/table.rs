@@ -3,13 +3,11 @@
 //! It is stored by column, with each distinct text kept once, so that millions of trials fit in memory.
 
 use crate::geometry::Mark;
-use crate::manifest::Truth;
-use crate::scoring::{Outcome, Response};
+use crate::manifest::{Item, Truth};
+use crate::names;
+use crate::scoring::{Outcome, Response, Score};
 use indexmap::{IndexMap, IndexSet};
-
-/// The condition that marks a session as less than a whole form: `open`, `paused` or `stopped` if it was not finished,
-/// and `shortened` if it was a model's short or adaptive test. It is empty otherwise.
-pub const SESSION_STATUS: &str = "session_status";
+use std::collections::HashMap;
 
 /// One row. Empty text is a missing value.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -32,9 +30,27 @@ pub struct Trial<'a> {
     pub count: Option<u16>,
     /// Whether a mark found the planted face; missing where the place was not assessed.
     pub located: Option<bool>,
+    /// Faces reported where none was planted. Missing stands for what `count` and `located` imply.
+    pub false_faces: Option<u16>,
     /// The strength of the response given.
     pub rating: Option<f64>,
     pub rt_ms: Option<f64>,
+}
+
+impl<'a> Trial<'a> {
+    /// The same trial, with a scored answer to an item.
+    pub fn answering(self, item: &'a Item, response: Response, score: Score) -> Trial<'a> {
+        Trial {
+            item: &item.id,
+            pattern_of: item.pattern_of.as_deref().unwrap_or_default(),
+            truth: Some(item.truth),
+            response,
+            count: score.count,
+            located: score.located,
+            false_faces: score.false_faces,
+            ..self
+        }
+    }
 }
 
 /// A column of text, as a code per row into its distinct values.
@@ -85,10 +101,24 @@ impl Labels {
 
     /// Adds empty values until there are `rows`.
     pub fn pad_to(&mut self, rows: usize) {
+        self.fill_to(rows, "");
+    }
+
+    /// Adds one value until there are `rows`.
+    pub fn fill_to(&mut self, rows: usize, text: &str) {
         if self.codes.len() < rows {
-            let empty = self.intern("");
-            self.codes.resize(rows, empty);
+            let code = self.intern(text);
+            self.codes.resize(rows, code);
         }
+    }
+
+    /// The same, with the values of `other` where it has none.
+    pub fn or(&self, other: &Labels) -> Labels {
+        let mut merged = Labels::default();
+        for row in 0..self.codes.len() {
+            merged.push(if self.get(row).is_empty() { other.get(row) } else { self.get(row) });
+        }
+        merged
     }
 
     /// Renames each distinct value. Those that get the same name become one.
@@ -126,6 +156,7 @@ pub struct TrialTable {
     pub response: Vec<Response>,
     pub count: Vec<Option<u16>>,
     pub located: Vec<Option<bool>>,
+    pub false_faces: Vec<Option<u16>>,
     pub rating: Vec<Option<f64>>,
     pub rt_ms: Vec<Option<f64>>,
     /// Any other columns, by name.
@@ -158,6 +189,7 @@ impl TrialTable {
         self.response.push(trial.response);
         self.count.push(trial.count);
         self.located.push(trial.located);
+        self.false_faces.push(trial.false_faces);
         self.rating.push(trial.rating);
         self.rt_ms.push(trial.rt_ms);
         for (name, value) in conditions {
@@ -184,6 +216,7 @@ impl TrialTable {
             response: self.response[row],
             count: self.count[row],
             located: self.located[row],
+            false_faces: self.false_faces[row],
             rating: self.rating[row],
             rt_ms: self.rt_ms[row],
         }
@@ -233,10 +266,24 @@ impl TrialTable {
         Outcome::of(self.truth[row]?, self.response[row], self.located[row])
     }
 
-    /// Faces reported; `None` for a missing answer.
-    pub fn faces_reported(&self, row: usize) -> Option<u16> {
-        let response = self.response[row];
-        response.is_answered().then(|| self.count[row].unwrap_or(u16::from(response == Response::Yes)))
+    /// Faces reported where none was planted. It is 0 for a missing answer or an unknown truth.
+    #[inline]
+    pub fn false_faces_in(&self, row: usize) -> u16 {
+        let (Some(truth), Response::Yes) = (self.truth[row], self.response[row]) else { return 0 };
+        let implied = || Score::of_count(truth, Response::Yes, self.count[row].unwrap_or(1), self.located[row]);
+        self.false_faces[row].or_else(|| implied().false_faces).unwrap_or(0)
+    }
+
+    /// The time taken to answer. Some tools write 0 where no key was pressed, which is no time.
+    #[inline]
+    pub fn time_ms(&self, row: usize) -> Option<f64> {
+        self.rt_ms[row].filter(|&time| time > 0.0)
+    }
+
+    /// Gives each group the spelling that comes first.
+    pub fn unify_groups(&mut self) {
+        let mut spellings = HashMap::new();
+        self.group.rename(|group| spellings.entry(names::folded(group)).or_insert_with(|| names::tidy(group)).clone());
     }
 }
 

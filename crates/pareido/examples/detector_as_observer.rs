@@ -3,7 +3,7 @@
 use pareido_analysis::detection::{Counts, Scoring};
 use pareido_core::NO_PROGRESS;
 use pareido_core::geometry::Mark;
-use pareido_core::scoring::{Outcome, Response, located};
+use pareido_core::scoring::{Outcome, Response, Score};
 use pareido_core::seed::Seed;
 use pareido_files::Existing;
 use pareido_neural::compute::Compute;
@@ -25,7 +25,7 @@ fn main() -> anyhow::Result<()> {
             let outlines = found.iter().map(|face| face.bounds.ellipse(settings.width, settings.height));
             let marks: Vec<Mark> = outlines.map(|outline| Mark::Point(outline.centre())).collect();
             let response = if marks.is_empty() { Response::No } else { Response::Yes };
-            outcomes.extend(Outcome::of(item.truth, response, located(&marks, &item.regions, &[])));
+            outcomes.extend(Outcome::of(item.truth, response, Score::of_marks(item, &[], response, &marks).located));
         }
         if let Some(d_prime) = Counts::of(outcomes, Scoring::Standard).d_prime() {
             println!("{power:<6} {:.2} ({:.2} to {:.2})", d_prime.value, d_prime.low, d_prime.high);

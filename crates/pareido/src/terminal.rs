@@ -27,7 +27,8 @@ impl Terminal {
     }
 
     pub fn note(&self, text: &str) {
-        eprintln!("{text}");
+        // The terminal may have been closed, which must not keep a server from ending in order.
+        writeln!(io::stderr(), "{text}").ok();
     }
 
     /// A progress callback for a library. Its bar shows only on a terminal, and goes when the callback is dropped.

@@ -20,12 +20,18 @@ impl<E: Into<Error>> From<E> for Failure {
 }
 
 impl Failure {
+    /// Whether it is only a query, which the examiner may overrule.
+    pub fn can_be_confirmed(&self) -> bool {
+        matches!(&*self.0, Error::Declined(declined) if declined.reason == "id-alike")
+    }
+
     /// What the examiner reads. Rare, technical causes are given in English after a sentence in her language.
     pub fn message(&self, words: Words) -> String {
         match &*self.0 {
             Error::Declined(declined) => declined.message(words),
             Error::Missing(_) => words.get("page-missing"),
             Error::Store(store::Error::NotSaved(_)) => words.get("page-not-saved"),
+            Error::Store(store::Error::Swapped(_)) => words.get("page-swapped"),
             other => words.with("page-failed", &[("cause", other.to_string().into())]),
         }
     }
@@ -35,7 +41,7 @@ impl IntoResponse for Failure {
     fn into_response(self) -> Response {
         let status = match *self.0 {
             Error::Missing(_) => StatusCode::NOT_FOUND,
-            Error::Store(store::Error::NotSaved(_)) => StatusCode::INSUFFICIENT_STORAGE,
+            Error::Store(store::Error::NotSaved(_) | store::Error::Swapped(_)) => StatusCode::INSUFFICIENT_STORAGE,
             Error::Store(_) => StatusCode::INTERNAL_SERVER_ERROR,
             _ => StatusCode::CONFLICT,
         };

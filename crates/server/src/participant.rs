@@ -91,7 +91,7 @@ fn runner(session: &Session) -> Markup {
 
 async fn picture(State(app): State<Arc<App>>, Path((token, position)): Path<(String, u32)>) -> Response {
     with_session(app, token, move |app, session| {
-        if !session.state.is_under_way() {
+        if !session.is_under_way() {
             return Ok(StatusCode::GONE.into_response());
         }
         Ok(assets::png(app.study.picture_at(&session, position)?))
@@ -119,7 +119,7 @@ struct View {
     elsewhere: bool,
 }
 
-/// A successful reply is the acknowledgement: every answer that was due is then on the disk.
+/// A successful reply is the acknowledgement: every answer that is no longer due is then on the disk.
 async fn sync(State(app): State<Arc<App>>, Path(token): Path<String>, Json(report): Json<Report>) -> Response {
     with_session(app, token, move |App { study, presence, .. }, Session { key, .. }| {
         let Report { page, claim, screen, last_shown, answers } = report;
@@ -129,7 +129,8 @@ async fn sync(State(app): State<Arc<App>>, Path(token): Path<String>, Json(repor
         let report = Presence { page: page.clone(), screen, last_shown, heard: Instant::now(), failure };
         let (holder, mut standing) = (presence.report(key, report, claim), standing?);
         standing.due.truncate(MAX_DUE);
-        let (state, feedback) = (standing.session.state, study.feedback(&standing)?);
+        let state = if standing.session.is_voided() { store::State::Stopped } else { standing.session.state };
+        let feedback = study.feedback(&standing)?;
         Ok(Json(View {
             state,
             due: standing.due,

@@ -1,12 +1,12 @@
 //! The tests that a study can give: its forms, and the short tests of its models.
 
-use crate::people::as_typed;
 use crate::study::plain_name;
 use crate::{Error, Result, Study, models};
 use indexmap::IndexMap;
 use pareido_analysis::cohort::{self, Choice, Evaluation, Model, Settings};
 use pareido_core::NO_PROGRESS;
 use pareido_core::manifest::form_kind;
+use pareido_core::names;
 use pareido_core::protocol::Protocol;
 use pareido_core::seed::Seed;
 use pareido_files::Existing;
@@ -71,8 +71,10 @@ impl Study {
     pub fn add_short_test(&self, name: &str, choice: &Choice, length: usize) -> Result<()> {
         let name = free_name(name, &self.model_names()?)?;
         let settings = Settings { max_items: Some(length), ..Settings::default() };
+        let read_at = self.moment()?;
         let model = models::fit(&self.trial_table()?, choice, &settings, FIT_SEED).map_err(for_examiner)?;
-        models::write(&self.model_file(&name), Existing::Refuse, &model)
+        let model = self.as_its_own(model)?;
+        self.write_as_of(read_at, || models::write(&self.model_file(&name), Existing::Refuse, &model))
     }
 
     /// Adds a form that is parallel to those that [`Study::init`] makes. Its manifest records the seed that is drawn.
@@ -82,13 +84,16 @@ impl Study {
     }
 
     pub(crate) fn free_form_name(&self, typed: &str) -> Result<String> {
-        free_name(typed, &self.form_names()?)
+        // Visits on a form that is not in the study would run together with the new one's.
+        let mut taken = self.form_names()?;
+        taken.extend(self.store.read(|db| db.uses_of_forms())?.into_keys());
+        free_name(typed, &taken)
     }
 }
 
 /// A name for a file on any system, which differs from those taken by more than letter case.
-fn free_name(typed: &str, taken: &[String]) -> Result<String> {
-    let name = as_typed(typed).replace(' ', "-");
+pub(crate) fn free_name(typed: &str, taken: &[String]) -> Result<String> {
+    let name = names::tidy(typed).replace(' ', "-");
     plain_name(&name)?;
     let is_taken = taken.iter().any(|other| other.to_lowercase() == name.to_lowercase());
     if is_taken { Err(Error::declined("name-taken", name)) } else { Ok(name) }

@@ -1,10 +1,11 @@
 //! Loads `DATA`: a study folder, or one or more trial tables.
 
-use crate::export::MARKS_SUFFIX;
+use crate::locks::Moment;
 use crate::study::names_in;
 use crate::{Error, Result, Study};
-use pareido_core::table::TrialTable;
-use pareido_study::tables::{self, Loaded, Reading};
+use pareido_core::table::{TrialTable, column_key};
+use pareido_core::visit::column;
+use pareido_study::tables::{self, Loaded, Reading, RowFilter, Sheet, Value};
 use std::path::{Path, PathBuf};
 
 /// The trials to analyse. They are all real or all simulated.
@@ -12,10 +13,21 @@ pub struct Data {
     pub table: TrialTable,
     /// Where the trials came from a study, which also has their pictures.
     pub study: Option<Study>,
+    read_at: Option<Moment>,
     /// What the user should know about how the tables were read.
     pub notes: Vec<String>,
     /// The conditions that [`Reading::conditions`] left out.
     pub unread: Vec<String>,
+}
+
+impl Data {
+    /// Writes what was worked out from the trials, unless someone in their study has been erased or corrected since.
+    pub fn write<T>(&self, write: impl FnOnce() -> Result<T>) -> Result<T> {
+        match self.study.as_ref().zip(self.read_at) {
+            Some((study, read_at)) => study.write_as_of(read_at, write),
+            None => write(),
+        }
+    }
 }
 
 pub fn load(paths: &[PathBuf], reading: &Reading) -> Result<Data> {
@@ -26,30 +38,45 @@ pub fn load(paths: &[PathBuf], reading: &Reading) -> Result<Data> {
             folder.display()
         ))),
         None => {
-            let Loaded { table, notes, unread } = load_tables(paths, reading)?;
-            Ok(Data { table, study: None, notes, unread })
+            let Loaded { table, notes, unread, .. } = load_tables(paths, reading)?;
+            Ok(Data { table, study: None, read_at: None, notes, unread })
         }
     }
 }
 
 /// Reads files as one table. A folder stands for the tables in it, as tools that save a file per person leave them.
 pub fn load_tables(paths: &[PathBuf], reading: &Reading) -> Result<Loaded> {
+    Ok(tables::read(&table_files(paths)?, reading)?)
+}
+
+fn table_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for path in paths {
         files.extend(if path.is_dir() { tables_in(path)? } else { vec![path.clone()] });
     }
-    Ok(tables::read(&files, reading)?)
+    Ok(files)
+}
+
+/// Fails if `output` is one of the tables that are to be read, which may be the only copy of someone's answers.
+pub fn check_is_no_input(output: &Path, paths: &[PathBuf]) -> Result<()> {
+    let Ok(real) = output.canonicalize() else { return Ok(()) };
+    let tables: Vec<PathBuf> = paths.iter().filter(|path| !Study::is_at(path)).cloned().collect();
+    let mut inputs = table_files(&tables)?.into_iter().flat_map(|file| [tables::marks_file(&file), file]);
+    if inputs.any(|file| file.canonicalize().is_ok_and(|file| file == real)) {
+        let output = output.display();
+        return Err(Error::Refused(format!("{output} is read as trials, so it is not replaced; choose another name")));
+    }
+    Ok(())
 }
 
 fn tables_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    // Excel keeps a lock file called ~$NAME beside each open workbook, and an export keeps its marks beside it.
+    // Excel keeps a lock file called ~$NAME beside each open workbook.
     let is_table = |name: &String| {
-        !name.starts_with("~$")
-            && !name.strip_suffix(MARKS_SUFFIX).is_some_and(|export| folder.join(format!("{export}.csv")).exists())
-            && [".csv", ".tsv", ".xlsx"].iter().any(|kind| name.to_lowercase().ends_with(kind))
+        !name.starts_with("~$") && [".csv", ".tsv", ".xlsx"].iter().any(|kind| name.to_lowercase().ends_with(kind))
     };
     let files: Vec<_> = names_in(folder)?.into_iter().filter(is_table).map(|name| folder.join(name)).collect();
     if files.is_empty() {
+        crate::opening::check_holds_no_study(folder)?;
         let folder = folder.display();
         return Err(Error::Refused(format!("{folder} is not a study and holds no table; check the path")));
     }
@@ -62,18 +89,41 @@ fn load_study(folder: &Path, reading: &Reading) -> Result<Data> {
         return Err(refused("is not a table; leave out --column, --value and --sheet"));
     }
     let study = Study::open(folder)?;
-    let mut table = study.trial_table()?;
-    if table.is_empty() {
-        return Err(refused("has no answers yet; give a test with `pareido serve`, or use `import` or `simulate`"));
-    }
-    for filter in &reading.filters {
-        let unknown = || refused(&format!("has no column `{}`; check the spelling after --where", filter.column));
-        let column = table.labels(&filter.column).ok_or_else(unknown)?;
-        let alike = || reading.filters.iter().filter(|other| other.column == filter.column);
-        table = table.select((0..table.len()).filter(|&row| alike().any(|other| other.accepts(column.get(row)))));
+    let read_at = study.moment()?;
+    let table = study.filtered_table(&reading.filters)?;
+    Ok(Data { table, study: Some(study), read_at: Some(read_at), notes: Vec::new(), unread: Vec::new() })
+}
+
+impl Study {
+    /// The rows that match one filter of each column that is named. It is an error if there is none.
+    pub fn filtered_table(&self, filters: &[RowFilter]) -> Result<TrialTable> {
+        let refused = |complaint: &str| Error::Refused(format!("the study {} {complaint}", self.folder.display()));
+        let table = self.trial_table()?;
         if table.is_empty() {
+            return Err(refused("has no answers yet; give a test with `pareido serve`, or use `import` or `simulate`"));
+        } else if filters.is_empty() {
+            return Ok(table);
+        }
+        // The columns are those of an export, so that a filter does to a study what it does to its export.
+        let sheet = Sheet::trials(&table);
+        let mut rows: Vec<usize> = (0..table.len()).collect();
+        for filter in filters {
+            let unknown = || refused(&format!("has no column `{}`; check the spelling after --where", filter.column));
+            let field = sheet.fields.iter().find(|field| column_key(&field.name) == filter.column);
+            let is_blank = || table.labels(&filter.column).is_some() || filter.column == column::ENDING;
+            if field.is_none() && !is_blank() {
+                return Err(unknown());
+            }
+            let accepts = |cell: &str| filters.iter().any(|one| one.column == filter.column && one.accepts(cell));
+            rows.retain(|&row| match field.map_or(Value::Missing, |field| (field.cell)(row)) {
+                Value::Missing => accepts(""),
+                Value::Text(text) => accepts(text),
+                Value::Number(number) => accepts(&number.to_string()),
+            });
+        }
+        if rows.is_empty() {
             return Err(refused("has no answer with the values that --where asks for; check their spelling"));
         }
+        Ok(table.select(rows))
     }
-    Ok(Data { table, study: Some(study), notes: Vec::new(), unread: Vec::new() })
 }

@@ -1,27 +1,23 @@
 //! Adding, correcting and erasing participants.
 
-use crate::study::{FORMS, MODELS, SETTINGS, STORE, names_in};
-use crate::{Error, Result, Study, models};
-use pareido_files::Existing;
-use pareido_stimuli::form::MANIFEST;
-use pareido_study::store::{Db, Participant, Population};
-use std::fs;
+use crate::edit::Edit;
+use crate::{Error, Result, Study};
+use pareido_core::names::{self, Likeness};
+use pareido_study::store::{Chore, Db, Participant, Population};
+use std::time::{Duration, Instant};
 
 const MAX_ID_CHARS: usize = 64;
+/// How long an erasure waits for other programs to stop reading. After that, its last step is left as a chore.
+const PATIENCE: Duration = Duration::from_secs(2);
 
-/// The forms and models, by name, that were made from a participant's answers.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Derived {
-    pub forms: Vec<String>,
-    pub models: Vec<String>,
-    /// Those that could not be read, of which nothing is known.
-    pub unreadable: Vec<String>,
-}
-
-impl Derived {
-    pub fn is_empty(&self) -> bool {
-        self.forms.is_empty() && self.models.is_empty()
-    }
+/// A participant's record as the examiner typed it.
+#[derive(Clone, Debug, Default)]
+pub struct Record {
+    pub id: Edit<String>,
+    pub group: Edit<String>,
+    pub notes: Edit<String>,
+    /// She has confirmed that this is not the person whose id looks like it.
+    pub is_distinct: bool,
 }
 
 impl Study {
@@ -29,95 +25,72 @@ impl Study {
         self.store.read(|db| find_participant(db, key))
     }
 
-    pub fn add_participant(&self, id: &str, group: &str) -> Result<Participant> {
+    /// An id that looks like another is declined as `id-alike`, unless it `is_distinct`.
+    pub fn add_participant(&self, id: &str, group: &str, is_distinct: bool) -> Result<Participant> {
         self.store.write(|db| {
             db.admit(Population::default()).map_err(|_| Error::declined("not-real", ""))?;
-            Ok(db.add_participant(&free_id(db, id)?, &as_typed(group), Population::default())?)
+            let id = free_id(db, id, None, is_distinct)?;
+            Ok(db.add_participant(&id, &group_as_known(db, group, "")?, Population::default())?)
         })
     }
 
-    /// A corrected id is also corrected in the forms and models that name it, so that erasure still finds them.
-    pub fn update_participant(&self, edited: Participant) -> Result<()> {
-        self.store.write(|db| {
-            let before = find_participant(db, edited.key)?;
-            let id = if edited.id == before.id { edited.id } else { free_id(db, &edited.id)? };
-            let group = if edited.group == before.group { edited.group } else { as_typed(&edited.group) };
-            let participant = Participant { id, group, ..edited };
-            db.update_participant(&participant)?;
-            if participant.id == before.id { Ok(()) } else { self.rename_in_derived(&before.id, &participant.id) }
+    /// A corrected id is also corrected in the study's own models. Returns the record as it now stands.
+    pub fn update_participant(&self, key: i64, record: Record) -> Result<Participant> {
+        let lock = self.begin_change()?;
+        let before = self.participant(key)?;
+        let typed_id = record.id.over_text(&before.id)?;
+        let models = if typed_id.is_some() { self.derived_from(&before)?.models } else { Vec::new() };
+        self.change(&lock, |db| {
+            let mut person = find_participant(db, key)?;
+            if let Some(group) = record.group.over_text(&person.group)? {
+                person.group = group_as_known(db, &group, &person.group)?;
+            }
+            if let Some(notes) = record.notes.over_text(&person.notes)? {
+                person.notes = notes;
+            }
+            if let Some(id) = typed_id {
+                person.id = free_id(db, &id, Some(key), record.is_distinct)?;
+                db.note_people_changed()?;
+            }
+            for (path, model) in models {
+                // One that was fitted on an older export may know them by an older id.
+                let sessions = db.sessions_of(key)?;
+                let theirs = model.references.iter().find(|one| sessions.iter().any(|session| session.id == one.visit));
+                let old = theirs.map_or(&before.id, |reference| &reference.participant).clone();
+                db.add_chore(&Chore::CorrectId { model: path, old, new: person.id.clone() })?;
+            }
+            db.update_participant(&person)?;
+            Ok(person)
         })
     }
 
-    fn rename_in_derived(&self, old: &str, new: &str) -> Result<()> {
-        let derived = self.derived_from(old)?;
-        for name in &derived.forms {
-            let mut form = self.form(name)?;
-            let owners = form.manifest.items.iter_mut().filter_map(|item| item.pattern_of.as_mut());
-            owners.filter(|owner| *owner == old).for_each(|owner| *owner = new.into());
-            pareido_files::write_json(&form.folder.join(MANIFEST), Existing::Replace, &form.manifest)?;
+    /// Removes a participant for good, with what was derived from them. Once it has begun, it is finished by whichever
+    /// program opens the study next.
+    pub fn erase(&self, key: i64) -> Result<()> {
+        let lock = self.begin_change()?;
+        let person = self.participant(key)?;
+        let derived = self.derived_from(&person)?;
+        // A job that was cut short may have left an export or a form of theirs behind.
+        for scratch in &derived.scratch {
+            pareido_files::remove_unfinished(&self.folder.join(scratch))?;
         }
-        for name in &derived.models {
-            let mut model = models::read(&self.model_file(name))?;
-            model.rename(old, new);
-            models::write(&self.model_file(name), Existing::Replace, &model)?;
+        self.change(&lock, |db| {
+            db.delete_participant(&person)?;
+            for path in derived.models.into_iter().map(|(path, _)| path).chain(derived.forms) {
+                db.add_chore(&Chore::Remove { path })?;
+            }
+            db.add_chore(&Chore::Rebuild)?;
+            Ok(db.add_chore(&Chore::EmptyLog)?)
+        })?;
+        drop(lock);
+        let began = Instant::now();
+        while !self.catch_up()? {
+            if began.elapsed() > PATIENCE {
+                return Err(Error::declined("not-scrubbed", ""));
+            }
+            std::thread::sleep(PATIENCE / 20);
         }
         Ok(())
-    }
-
-    pub fn derived_from(&self, id: &str) -> Result<Derived> {
-        let (mut derived, mut their_items) = (Derived::default(), std::collections::HashSet::new());
-        for name in self.form_names()? {
-            let Ok(form) = self.form(&name) else {
-                derived.unreadable.push(name);
-                continue;
-            };
-            let theirs = form.manifest.items.into_iter().filter(|item| item.pattern_of.as_deref() == Some(id));
-            let theirs: Vec<_> = theirs.map(|item| item.id).collect();
-            derived.forms.extend((!theirs.is_empty()).then_some(name));
-            their_items.extend(theirs);
-        }
-        for name in self.model_names()? {
-            let Ok(model) = self.model(&name) else {
-                derived.unreadable.push(name);
-                continue;
-            };
-            if model.participants().any(|known| known == id)
-                || model.items.iter().any(|item| their_items.contains(item))
-            {
-                derived.models.push(name);
-            }
-        }
-        Ok(derived)
-    }
-
-    /// What else lies in the study's folder, such as reports and exports. Erasing leaves it alone.
-    pub fn other_files(&self) -> Result<Vec<String>> {
-        let is_own = |name: &str| [SETTINGS, FORMS, MODELS].contains(&name) || name.starts_with(STORE);
-        Ok(names_in(&self.folder)?.into_iter().filter(|name| !is_own(name)).collect())
-    }
-
-    /// Removes a participant for good, with what was derived from them.
-    pub fn erase(&self, key: i64) -> Result<()> {
-        let participant = self.participant(key)?;
-        // Files go first: if that fails or is cut short, the participant is still listed and can be erased again.
-        let derived = self.derived_from(&participant.id)?;
-        for path in derived.models.iter().map(|name| self.model_file(name)) {
-            fs::remove_file(&path).map_err(|cause| pareido_files::Error::Write { path, cause })?;
-        }
-        for name in &derived.forms {
-            let form = self.form(name)?;
-            // The manifest is what shows whose pictures they are, so it outlasts them.
-            let pictures = form.manifest.items.iter().map(|item| form.folder.join(&item.file));
-            let removed = pictures.filter(|path| path.exists()).try_for_each(fs::remove_file);
-            let removed = removed.and_then(|()| fs::remove_dir_all(&form.folder));
-            removed.map_err(|cause| pareido_files::Error::Write { path: form.folder.clone(), cause })?;
-        }
-        // A job that was cut short may have left an export or a form of theirs behind.
-        for folder in ["", FORMS, MODELS].map(|part| self.folder.join(part)) {
-            pareido_files::remove_unfinished(&folder)?;
-        }
-        self.store.write(|db| db.delete_participant(&participant))?;
-        self.store.scrub().map_err(|_| Error::declined("not-scrubbed", ""))
     }
 }
 
@@ -125,17 +98,37 @@ pub(crate) fn find_participant(db: &Db, key: i64) -> Result<Participant> {
     db.participant(key)?.ok_or_else(|| Error::Missing(format!("participant {key}")))
 }
 
-/// Without stray spaces, and with the full-width letters and digits of Japanese keyboards as plain ones.
-pub fn as_typed(text: &str) -> String {
-    let narrow =
-        |wide: char| if ('！'..='～').contains(&wide) { char::from((wide as u32 - 0xfee0) as u8) } else { wide };
-    text.trim().chars().map(narrow).collect()
+/// The one participant whose id is the same as what was typed.
+pub(crate) fn participant_typed(db: &Db, typed: &str) -> Result<Participant> {
+    let id = names::tidy(typed);
+    let mut same = db.participants()?;
+    same.retain(|person| names::tidy(&person.id) == id);
+    if same.len() > 1 {
+        same.retain(|person| person.id == typed.trim());
+    }
+    same.pop().ok_or_else(|| Error::declined("unknown-id", id))
 }
 
-fn free_id(db: &Db, typed: &str) -> Result<String> {
-    let id = as_typed(typed);
+/// `own` is the participant who is to have it, if they are there already.
+fn free_id(db: &Db, typed: &str, own: Option<i64>, is_distinct: bool) -> Result<String> {
+    let id = names::tidy(typed);
     if !(1..=MAX_ID_CHARS).contains(&id.chars().count()) || id.contains(char::is_control) {
         return Err(Error::declined("bad-id", MAX_ID_CHARS));
     }
-    if db.participant_called(&id)?.is_some() { Err(Error::declined("id-taken", id)) } else { Ok(id) }
+    let key = Likeness::Alike.key(&id);
+    let mut alike = db.participants()?;
+    alike.retain(|person| Some(person.key) != own && Likeness::Alike.key(&person.id) == key);
+    match alike.iter().min_by_key(|person| Likeness::of(&person.id, &id)) {
+        Some(other) if names::tidy(&other.id) == id => Err(Error::declined("id-taken", &other.id)),
+        Some(other) if !is_distinct => Err(Error::declined("id-alike", &other.id)),
+        _ => Ok(id),
+    }
+}
+
+/// In the spelling that others in the group have. `present` is the group that the person is in now.
+fn group_as_known(db: &Db, typed: &str, present: &str) -> Result<String> {
+    let is_theirs_too = |(group, people): &(String, u32)| {
+        names::same_group(group, typed) && *people > u32::from(names::same_group(group, present))
+    };
+    Ok(db.groups()?.into_iter().find(is_theirs_too).map_or_else(|| names::tidy(typed), |(group, _)| group))
 }

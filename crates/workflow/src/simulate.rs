@@ -3,11 +3,12 @@
 use crate::{Error, Result, Study};
 use pareido_core::Progress;
 use pareido_core::geometry::Point;
-use pareido_core::manifest::{Item, Truth, form_kind};
+use pareido_core::manifest::{Item, form_kind};
 use pareido_core::protocol::{Marking, Protocol};
-use pareido_core::scoring::{Outcome, Response, located};
+use pareido_core::scoring::{Outcome, Score};
 use pareido_core::seed::Seed;
 use pareido_core::table::{Trial, TrialTable};
+use pareido_core::visit::column;
 use pareido_stimuli::form::Form;
 use pareido_stimuli::observer::{self, GROUPS, Impressions, Observer};
 use rayon::prelude::*;
@@ -61,6 +62,7 @@ pub struct GroupRates {
 struct Shown<'a> {
     name: String,
     form: &'a Form,
+    protocol_name: &'a str,
     protocol: &'a Protocol,
     index_of: HashMap<&'a str, usize>,
     features: Vec<Vec<Point>>,
@@ -96,7 +98,7 @@ impl Simulation {
                 shown.add_session(&mut table, session, observer, person, seed.named(id).named("visit").at(visit));
             }
         }
-        study.import(&table)?;
+        study.import(&mut table, true)?;
         Ok(Simulated {
             simulated: true,
             participants: ids.len(),
@@ -153,9 +155,11 @@ impl Simulation {
         progress: Progress,
     ) -> Result<Shown<'a>> {
         let protocols = &study.settings.protocols;
-        let protocol = match &self.protocol {
-            Some(name) => protocols.get(name).ok_or_else(|| Error::Missing(format!("protocol called {name:?}")))?,
-            None => study.usual_protocol(form).1,
+        let (protocol_name, protocol) = match &self.protocol {
+            Some(name) => {
+                protocols.get_key_value(name).ok_or_else(|| Error::Missing(format!("protocol called {name:?}")))?
+            }
+            None => study.usual_protocol(form),
         };
         let items: Vec<&Item> = form.manifest.scored_items().collect();
         let features =
@@ -163,6 +167,7 @@ impl Simulation {
         Ok(Shown {
             name: form.name(),
             form,
+            protocol_name,
             protocol,
             index_of: items.iter().enumerate().map(|(index, item)| (item.id.as_str(), index)).collect(),
             features: items.par_iter().map(features).collect::<Result<_, _>>()?,
@@ -174,25 +179,24 @@ impl Simulation {
 impl Shown<'_> {
     fn add_session(&self, table: &mut TrialTable, session: Trial, observer: &Observer, person: usize, seed: Seed) {
         let (order, rng) = (self.protocol.arrange(&self.form.manifest.items, seed.named("order")), &mut seed.rng());
+        let viewing = self.protocol.viewing();
+        let given = [(column::PROTOCOL, self.protocol_name), (column::VIEWING, &viewing)];
         for (position, item) in (1..).zip(order.into_iter().filter(|item| !item.practice)) {
             let index = self.index_of[item.id.as_str()];
             let answer = observer.answer(&self.impressions[person], index, self.protocol, rng);
-            let reported = answer.marks.len().max(usize::from(answer.response == Response::Yes));
+            let score = Score::of_marks(item, &self.features[index], answer.response, &answer.marks);
             let trial = Trial {
                 form: &self.name,
-                item: &item.id,
-                pattern_of: item.pattern_of.as_deref().unwrap_or_default(),
                 trial: Some(position),
-                truth: Some(item.truth),
-                response: answer.response,
-                count: answer.response.is_answered().then_some(reported as u16),
-                located: located(&answer.marks, &item.regions, &self.features[index])
-                    .filter(|_| item.truth == Truth::Signal),
                 rating: answer.rating,
                 rt_ms: answer.rt_ms,
-                ..session
+                ..session.answering(item, answer.response, score)
             };
-            let row = table.push(trial, item.conditions.iter().map(|(name, value)| (name.as_str(), value.as_str())));
+            let conditions = item.conditions.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+            let row = table.push(
+                trial,
+                conditions.chain(given.into_iter().filter(|(name, _)| !item.conditions.contains_key(*name))),
+            );
             table.marks.extend(answer.marks.into_iter().map(|mark| (row, mark)));
         }
     }

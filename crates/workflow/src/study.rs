@@ -5,19 +5,17 @@ use pareido_core::Progress;
 use pareido_core::language::Language;
 use pareido_core::seed::Seed;
 use pareido_core::table::TrialTable;
-use pareido_files::{Existing, Staged};
+use pareido_files::{Existing, Scratch, Staged};
 use pareido_stimuli::faces::Faces;
 use pareido_stimuli::form::{Form, MANIFEST};
 use pareido_stimuli::noise_form::NoiseForm;
 use pareido_study::settings::Settings;
-use pareido_study::store::{Imported, Participant, Population, Session, Store};
+use pareido_study::store::{Population, Store};
 use std::fs;
 use std::path::{Path, PathBuf};
-use tempfile::TempDir;
 
-pub(crate) const SETTINGS: &str = "study.toml";
-pub(crate) const STORE: &str = "study.db";
-pub(crate) const FORMS: &str = "forms";
+pub(crate) use pareido_files::{FORMS, SETTINGS, STORE};
+
 pub(crate) const MODELS: &str = "models";
 
 /// An open study, to be shared between threads. Other processes may have it open too.
@@ -34,13 +32,17 @@ impl Study {
 
     pub fn open(folder: &Path) -> Result<Study> {
         if !Study::is_at(folder) {
+            crate::opening::check_holds_no_study(folder)?;
             let folder = folder.display();
             return Err(Error::Refused(format!(
                 "{folder} is not a study: it has no {SETTINGS}; make one with `pareido init`"
             )));
         }
         let settings = Settings::read(&folder.join(SETTINGS))?;
-        Ok(Study { folder: folder.into(), settings, store: Store::open(&folder.join(STORE))? })
+        let study = Study { folder: folder.into(), settings, store: Store::open(&folder.join(STORE))? };
+        // A chore that cannot be done now must not keep the study shut. It is tried again at the next change.
+        study.catch_up().ok();
+        Ok(study)
     }
 
     /// Makes a study with two noise forms, `A` and `B`, that differ only in their seeds.
@@ -61,20 +63,14 @@ impl Study {
         })
     }
 
-    /// Makes a study, whole or not at all. `add_forms` is given its empty `forms/` folder.
+    /// Makes a study that only its owner can open, whole or not at all. `add_forms` is given its empty `forms/` folder.
     pub fn create(
         folder: &Path,
         language: Language,
         existing: Existing,
         add_forms: impl FnOnce(&Path) -> Result<()>,
     ) -> Result<Study> {
-        let staged = Staged::folder(folder, existing, SETTINGS)?;
-        if Study::is_at(folder) && Study::open(folder)?.population()?.is_some_and(|people| !people.simulated) {
-            let folder = folder.display();
-            return Err(Error::Refused(format!(
-                "{folder} holds real people's answers, so it is not replaced; choose another name"
-            )));
-        }
+        let staged = Staged::folder(folder, existing, SETTINGS)?.private();
         for name in [FORMS, MODELS] {
             let made = fs::create_dir(staged.path().join(name));
             made.map_err(|cause| pareido_files::Error::Write { path: folder.join(name), cause })?;
@@ -86,14 +82,19 @@ impl Study {
         Study::open(folder)
     }
 
+    /// It never changes, and a backup has it too.
+    pub fn id(&self) -> Result<String> {
+        Ok(self.store.read(|db| db.study_id())?)
+    }
+
     /// The name of its folder.
     pub fn name(&self) -> String {
         self.folder.canonicalize().unwrap_or_default().file_name().unwrap_or_default().display().to_string()
     }
 
     /// A hidden folder for passing files, inside the study so that nobody's data go through the system's shared one.
-    pub fn scratch(&self) -> Result<TempDir> {
-        let made = pareido_files::scratch_in(&self.folder);
+    pub fn scratch(&self) -> Result<Scratch> {
+        let made = Scratch::new_in(&self.folder);
         Ok(made.map_err(|cause| pareido_files::Error::Write { path: self.folder.clone(), cause })?)
     }
 
@@ -108,7 +109,7 @@ impl Study {
         if !self.form_names()?.iter().any(|known| known == name) {
             return Err(Error::Missing(format!("form called {name:?}")));
         }
-        Ok(Form::open(&self.form_folder(name))?)
+        self.with_pattern_owners(Form::open(&self.form_folder(name))?)
     }
 
     /// Where a form of this name is, or would be written.
@@ -136,32 +137,11 @@ impl Study {
         Ok(self.store.read(|db| db.population())?)
     }
 
-    /// Adds a table's participants and finished sessions, marks included, all or nothing. Sessions that the study
-    /// already holds are passed over. The rows need no form or item in the study.
-    pub fn import(&self, table: &TrialTable) -> Result<Imported> {
-        Ok(self.store.write(|db| db.import(table))?)
-    }
-
-    /// Every answer with its marks, less practice, rehearsals and superseded answers; sessions from first to latest.
+    /// Every answer with its marks, less practice, rehearsals, voided visits and superseded answers. Each person's
+    /// visits run from first to latest.
     pub fn trial_table(&self) -> Result<TrialTable> {
         Ok(self.store.read(|db| db.trial_table())?)
     }
-
-    /// The trial table and all that goes with it, as at one moment.
-    pub fn contents(&self) -> Result<Contents> {
-        self.store.read(|db| {
-            let (participants, sessions) = (db.participants()?, db.sessions()?);
-            Ok(Contents { table: db.trial_table_of(&participants, &sessions)?, participants, sessions })
-        })
-    }
-}
-
-/// A row of `table` belongs to the session with its participant, `session` (the label), `form` and `replicate`.
-pub struct Contents {
-    pub table: TrialTable,
-    pub participants: Vec<Participant>,
-    /// From first to latest, with visit details, notes and dates.
-    pub sessions: Vec<Session>,
 }
 
 /// A name that is safe as a file's on every system.

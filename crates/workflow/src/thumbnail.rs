@@ -2,7 +2,7 @@
 
 use crate::Result;
 use pareido_core::geometry::Mark;
-use pareido_core::manifest::{Item, Truth};
+use pareido_core::manifest::Item;
 use pareido_report::picture::Picture;
 use pareido_stimuli::form::Form;
 use pareido_stimuli::picture::{at_most, png};
@@ -11,6 +11,6 @@ use pareido_stimuli::picture::{at_most, png};
 pub fn thumbnail(form: &Form, item: &Item, marks: Vec<Mark>, side: u32) -> Result<Picture> {
     let picture = form.picture(item)?;
     let (width, height) = (picture.width(), picture.height());
-    let regions = if item.truth == Truth::Signal { item.regions.clone() } else { Vec::new() };
+    let regions = item.faces().into();
     Ok(Picture { png: png(&at_most(picture, side)), width, height, regions, marks, detections: Vec::new() })
 }

@@ -4,21 +4,23 @@ use crate::{Error, Result, Study};
 use pareido_core::NO_PROGRESS;
 use pareido_core::geometry::Ellipse;
 use pareido_core::manifest::{Truth, form_kind};
-use pareido_files::Existing;
+use pareido_files::{Existing, Scratch};
 use pareido_stimuli::form::{Draft, Form, NewForm};
 use pareido_stimuli::import::{ImportForm, Regions};
 use serde::Deserialize;
 use std::path::PathBuf;
-use tempfile::TempDir;
 
 /// Its files go when it is dropped.
-pub struct Upload(TempDir);
+pub struct Upload(Scratch);
 
 /// What the examiner decided about one picture of the draft.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Outlined {
     pub regions: Vec<Ellipse>,
     pub practice: bool,
+    /// It is not to be in the form.
+    #[serde(default)]
+    pub left_out: bool,
 }
 
 impl Upload {
@@ -55,14 +57,15 @@ impl Upload {
         let is_sound = |picture: &Outlined| picture.regions.iter().all(|face| face.rx > 0.0 && face.ry > 0.0);
         if outlined.len() != draft.manifest.items.len() || !outlined.iter().all(is_sound) {
             return Err(Error::Missing("such upload".into()));
-        } else if outlined.iter().all(|picture| picture.practice) {
+        } else if outlined.iter().all(|picture| picture.practice || picture.left_out) {
             return Err(Error::declined("only-practice", ""));
         }
         let mut pictures: Vec<_> = draft.manifest.items.iter().zip(outlined).collect();
+        pictures.retain(|(_, outlined)| !outlined.left_out);
         pictures.sort_by_key(|(_, outlined)| !outlined.practice);
         let about = NewForm::new(form_kind::IMPORT, None, &ImportForm::default());
         about.write(&folder, Existing::Refuse, pictures.len(), NO_PROGRESS, |index| {
-            let (item, Outlined { regions, practice }) = (pictures[index].0, pictures[index].1.clone());
+            let (item, Outlined { regions, practice, .. }) = (pictures[index].0, pictures[index].1.clone());
             let truth = if regions.is_empty() { Truth::Noise } else { Truth::Signal };
             let conditions = item.conditions.clone();
             Ok(Draft { regions, practice, conditions, ..Draft::new(draft.picture(item)?, truth) })

@@ -8,7 +8,7 @@ use pareido_core::seed::Seed;
 use pareido_files::Existing;
 use pareido_stimuli::faces::Faces;
 use pareido_stimuli::noise_form::NoiseForm;
-use pareido_study::store::{Answer, Plan, Session, Shortening, State, Stimulus};
+use pareido_study::store::{Answer, Plan, Session, Shortening, Source, State, Stimulus};
 use pareido_workflow::simulate::Simulation;
 use pareido_workflow::{Result, Study, models};
 use std::path::Path;
@@ -36,7 +36,7 @@ fn revisit(study: &Study, items: &[String], session: Session) -> i64 {
     let add = |db: &pareido_study::store::Db| -> Result<i64> {
         let yeses =
             |first: &Session| db.answers(first.key).unwrap().iter().filter(|a| a.response == Response::Yes).count();
-        let first = db.sessions()?.into_iter().filter(|visit| visit.label == "1").max_by_key(yeses).unwrap();
+        let first = db.sessions()?.into_iter().filter(|visit| visit.source == Source::Table).max_by_key(yeses).unwrap();
         let (practice, earlier) =
             (form.manifest.items.iter().find(|item| item.practice).unwrap(), db.answers(first.key)?);
         let mut answers = vec![Answer {
@@ -53,10 +53,10 @@ fn revisit(study: &Study, items: &[String], session: Session) -> i64 {
             stimuli: answers.iter().map(|answer| answer.stimulus).collect(),
             ..session.plan.clone()
         };
-        let (participant, label) = (first.participant, db.next_label(first.participant.unwrap())?);
-        let key = db.add_session(&Session { participant, label, form: "A".into(), plan, ..session.clone() })?;
+        let key =
+            db.add_session(&Session { participant: first.participant, form: "A".into(), plan, ..session.clone() })?;
         answers.truncate(if session.state == State::Stopped { 31 } else { usize::MAX });
-        answers.iter().try_for_each(|answer| db.add_answer(key, answer))?;
+        db.add_answers(key, &answers)?;
         db.set_remark(key, 2, &session.notes)?;
         Ok(key)
     };
@@ -73,7 +73,8 @@ fn wordy(state: State, shortening: Option<Shortening>) -> Session {
         details: details.map(|name| (name, "24".to_owned())).collect(),
         stop_reason: if state == State::Stopped { text.clone() } else { String::new() },
         notes: text,
-        started: "2027-01-15T12:00:00Z".parse().unwrap(),
+        protocol: "clinical".into(),
+        date: "2127-01-15".parse().ok(),
         ..Session::default()
     }
 }

@@ -172,6 +172,7 @@ pub fn fit(cohort: &Cohort, settings: &Settings, seed: Seed) -> Result<Model, Er
     norms.set_reach(&places);
     let reference = |(person, place): (&Person, _)| Reference {
         participant: person.id.clone(),
+        visit: person.visit.clone(),
         group: person.group.clone(),
         place,
     };
@@ -181,6 +182,7 @@ pub fn fit(cohort: &Cohort, settings: &Settings, seed: Seed) -> Result<Model, Er
         seed,
         simulated: cohort.simulated,
         emulated: cohort.emulated,
+        study: None,
         form: cohort.form.clone(),
         positive: cohort.positive.clone(),
         prior: settings.prior_in(cohort),

@@ -174,7 +174,7 @@ impl Model {
         for reference in &self.references {
             let distance = distance(place, reference.place);
             if nearest.get(NEIGHBOURS - 1).is_none_or(|&(last, _)| distance < last)
-                && reference.participant != participant
+                && (reference.participant != participant || participant.is_empty())
             {
                 nearest.insert(nearest.partition_point(|&(nearer, _)| nearer <= distance), (distance, reference));
                 nearest.truncate(NEIGHBOURS);

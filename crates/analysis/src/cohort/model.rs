@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 
 /// The version of the model file that this release writes.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Model {
@@ -24,6 +24,9 @@ pub struct Model {
     pub simulated: bool,
     /// It was fitted on the answers of detectors that emulate the people.
     pub emulated: bool,
+    /// The id of the study that its people belong to, where that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub study: Option<String>,
     pub form: Option<String>,
     /// The group that probabilities are of.
     pub positive: String,
@@ -51,16 +54,34 @@ pub(super) enum Scorer {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reference {
+    /// Empty in a model that was saved without its people.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub participant: String,
+    /// The id of the visit that was used. It is empty then too, and in format 1.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub visit: String,
     pub group: String,
     /// On the model's map.
     pub place: [f64; 2],
 }
 
 impl Model {
-    /// Everyone whose answers went into it.
+    /// Everyone whom it names.
     pub fn participants(&self) -> impl Iterator<Item = &str> {
-        self.references.iter().map(|reference| reference.participant.as_str())
+        self.references.iter().map(|reference| reference.participant.as_str()).filter(|id| !id.is_empty())
+    }
+
+    /// The same test and the same map, with nothing that tells who its people are or where they were tested.
+    pub fn without_people(mut self) -> Model {
+        self.format = FORMAT;
+        self.study = None;
+        for reference in &mut self.references {
+            reference.participant.clear();
+            reference.visit.clear();
+        }
+        // They were in order of id.
+        self.references.sort_by(|a, b| a.place[0].total_cmp(&b.place[0]).then(a.place[1].total_cmp(&b.place[1])));
+        self
     }
 
     /// Corrects a participant's id, and says whether they are in the model.

@@ -5,7 +5,8 @@ use pareido_core::NO_PROGRESS;
 use pareido_core::manifest::Truth;
 use pareido_core::scoring::Response;
 use pareido_core::seed::Seed;
-use pareido_core::table::{SESSION_STATUS, Trial, TrialTable};
+use pareido_core::table::{Trial, TrialTable};
+use pareido_core::visit::column;
 use proptest::prelude::*;
 use rand::RngExt;
 use rand::seq::SliceRandom;
@@ -228,7 +229,7 @@ fn fit_takes_the_first_complete_session_and_identify_the_latest() {
         for (_, trial) in once.iter().enumerate().filter(|(row, _)| row % ITEMS < items) {
             visits.push(
                 Trial { session, ..if session == "first" { trial } else { yes(trial) } },
-                [(SESSION_STATUS, status)],
+                [(column::ENDING, status)],
             );
         }
     }

@@ -2,12 +2,12 @@
 //!
 //! Unlike the rest of the summary it never pools sessions, and it takes only complete ones.
 
-use super::people::{People, Person, split};
+use super::people::People;
 use super::pictures::Pictures;
 use super::{Measure, Scores};
 use crate::correlation::{Agreement, SplitHalf, agreement, split_half};
 use crate::estimate::{Defined, or_reason, quantile};
-use pareido_core::table::SESSION_STATUS;
+use pareido_core::visit::{Status, Visit};
 use rayon::prelude::*;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -15,8 +15,6 @@ use std::collections::BTreeMap;
 pub const PERCENTILES: [u8; 7] = [5, 10, 25, 50, 75, 90, 95];
 /// Rates, so that a time-out is a missing answer and not a wrong one.
 const MEASURES: [Measure; 3] = [Measure::HitRate, Measure::FalseAlarmRate, Measure::DPrime];
-/// A visit that shows less than this share of its form was stopped or shortened.
-const COMPLETE: f64 = 0.9;
 /// Only a person's first few forms are paired with one another, since pairs grow as the square.
 const MAX_PAIRED_FORMS: usize = 12;
 
@@ -56,31 +54,27 @@ pub struct Repeat<'a> {
 
 type Values = [Option<f64>; MEASURES.len()];
 
-struct Visit<'a> {
+struct VisitScores<'a> {
+    person: u32,
     form: &'a str,
     group: &'a str,
-    /// Trials shown to one replicate.
-    length: f64,
     false_alarms: Option<f64>,
     whole: Values,
     halves: [Values; 2],
 }
 
-pub fn summarise<'a>(people: &People<'a>, pictures: &Pictures) -> (Vec<FormSummary<'a>>, Vec<Repeat<'a>>) {
+/// `visits` are person by person, and each person's from first to latest.
+pub fn summarise<'a>(
+    people: &People<'a>,
+    visits: &[&Visit<'a>],
+    pictures: &Pictures,
+) -> (Vec<FormSummary<'a>>, Vec<Repeat<'a>>) {
     let halves = halves(people, pictures);
-    let mut visits: Vec<_> = people.all.par_iter().map(|person| visits_of(people, person, pictures, &halves)).collect();
-    // A form's length is that of its longest visit, or its number of pictures if they were shown more than once.
-    let mut lengths = BTreeMap::<&str, (f64, f64)>::new();
-    for &row in pictures.first_rows.iter().filter(|&&row| !people.table.item.get(row).is_empty()) {
-        lengths.entry(people.table.form.get(row)).or_default().0 += 1.0;
-    }
-    for visit in visits.iter().flatten() {
-        let (_, longest) = lengths.entry(visit.form).or_default();
-        *longest = longest.max(visit.length);
-    }
-    let (mut firsts, mut pairs) = (BTreeMap::<_, Vec<&Visit>>::new(), BTreeMap::<_, Vec<(Values, Values)>>::new());
-    for visits in &mut visits {
-        visits.retain(|visit| visit.length >= COMPLETE * lengths[visit.form].0.min(lengths[visit.form].1));
+    let complete = visits.par_iter().filter(|visit| visit.status == Status::Complete);
+    let mut scored: Vec<_> = complete.map(|visit| score(people, visit, pictures, &halves)).collect();
+    let mut firsts = BTreeMap::<_, Vec<&VisitScores>>::new();
+    let mut pairs = BTreeMap::<_, Vec<(Values, Values)>>::new();
+    for visits in scored.chunk_by_mut(|a, b| a.person == b.person) {
         visits.sort_by_key(|visit| visit.form);
         let by_form: Vec<_> = visits.chunk_by(|a, b| a.form == b.form).collect();
         for (index, alike) in by_form.iter().enumerate() {
@@ -117,40 +111,29 @@ fn halves(people: &People, pictures: &Pictures) -> Vec<Option<usize>> {
     halves
 }
 
-/// From first to latest, without those that are marked as unfinished or shortened.
-fn visits_of<'a>(
-    people: &People<'a>,
-    person: &Person<'a>,
-    pictures: &Pictures,
-    halves: &[Option<usize>],
-) -> Vec<Visit<'a>> {
-    let (table, status) = (people.table, people.table.labels(SESSION_STATUS));
-    let mut visits = split(people.rows(person), |row| Some((table.form.codes()[row], table.session.codes()[row])));
-    visits.sort_by_key(|(_, rows)| rows[0]);
-    visits.retain(|(_, rows)| status.is_none_or(|status| status.get(rows[0] as usize).is_empty()));
+fn score<'a>(people: &People<'a>, visit: &Visit<'a>, pictures: &Pictures, halves: &[Option<usize>]) -> VisitScores<'a> {
+    let person = &people.all[visit.person as usize];
     let values = |scores: &Scores| MEASURES.map(|measure| scores.get(measure).ok());
-    let visit = |((form, _), rows): ((u32, u32), Vec<u32>)| {
-        // Unnamed pictures of one truth alternate in the order shown.
-        let (mut parts, mut shown) = ([Vec::new(), Vec::new()], [0; 2]);
-        for &row in &rows {
-            let Some(truth) = table.truth[row as usize] else { continue };
-            parts[halves[pictures.codes[row as usize] as usize].unwrap_or(shown[truth as usize] % 2)].push(row);
-            shown[truth as usize] += 1;
-        }
-        let whole = Scores::counted(people, person, &rows);
-        Visit {
-            form: table.form.level(form),
-            group: person.group,
-            length: rows.len() as f64 * person.weight(),
-            false_alarms: whole.get(Measure::FalseAlarms).ok(),
-            whole: values(&whole),
-            halves: parts.map(|rows| values(&Scores::counted(people, person, &rows))),
-        }
-    };
-    visits.into_iter().map(visit).collect()
+    let mut parts = [Vec::new(), Vec::new()];
+    // Unnamed pictures of one truth alternate in the order shown.
+    let mut shown = [0; 2];
+    for &row in &visit.rows {
+        let Some(truth) = people.table.truth[row as usize] else { continue };
+        parts[halves[pictures.codes[row as usize] as usize].unwrap_or(shown[truth as usize] % 2)].push(row);
+        shown[truth as usize] += 1;
+    }
+    let whole = Scores::counted(people, person, &visit.rows);
+    VisitScores {
+        person: visit.person,
+        form: visit.form,
+        group: person.group,
+        false_alarms: whole.get(Measure::FalseAlarms).ok(),
+        whole: values(&whole),
+        halves: parts.map(|rows| values(&Scores::counted(people, person, &rows))),
+    }
 }
 
-fn summarise_form<'a>(form: &'a str, mut visits: Vec<&Visit<'a>>) -> FormSummary<'a> {
+fn summarise_form<'a>(form: &'a str, mut visits: Vec<&VisitScores<'a>>) -> FormSummary<'a> {
     let split_half = MEASURES.into_iter().enumerate().map(|(at, measure)| Reliability {
         measure,
         result: split_half(&both(visits.iter().map(|visit| (visit.halves[0], visit.halves[1])), at)),
@@ -158,7 +141,7 @@ fn summarise_form<'a>(form: &'a str, mut visits: Vec<&Visit<'a>>) -> FormSummary
     let (split_half, mut norms) = (split_half.collect(), Vec::new());
     visits.sort_by_key(|visit| visit.group);
     for members in visits.chunk_by(|a, b| a.group == b.group) {
-        let mut add = |measure, value_of: &dyn Fn(&Visit) -> Option<f64>| {
+        let mut add = |measure, value_of: &dyn Fn(&VisitScores) -> Option<f64>| {
             let mut values: Vec<f64> = members.iter().filter_map(|visit| value_of(visit)).collect();
             let percentile = |rank: u8| Some((rank, quantile(&mut values, f64::from(rank) / 100.0)?));
             let percentiles = PERCENTILES.into_iter().filter_map(percentile).collect();

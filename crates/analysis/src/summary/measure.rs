@@ -7,7 +7,12 @@ use std::str::FromStr;
 pub enum Measure {
     Hits,
     FalseAlarms,
+    /// Every face reported where there was none, also beside a real one.
+    FalseFaces,
+    /// The share of faces that were found.
     HitRate,
+    /// The share of pictures with a face that got a yes, wherever the person pointed.
+    DetectionRate,
     FalseAlarmRate,
     DPrime,
     Criterion,
@@ -21,16 +26,30 @@ pub enum Measure {
 }
 
 impl Measure {
-    pub const ALL: [Measure; 10] = {
+    pub const ALL: [Measure; 12] = {
         use Measure::*;
-        [Hits, FalseAlarms, HitRate, FalseAlarmRate, DPrime, Criterion, Auc, Rating, Intensity, Time]
+        [
+            Hits,
+            FalseAlarms,
+            FalseFaces,
+            HitRate,
+            DetectionRate,
+            FalseAlarmRate,
+            DPrime,
+            Criterion,
+            Auc,
+            Rating,
+            Intensity,
+            Time,
+        ]
     };
     /// What is compared between levels unless others are asked for.
     pub const THESIS: [Measure; 3] = [Measure::Hits, Measure::Rating, Measure::Intensity];
 
     /// All but the plain counts.
     pub fn derived() -> impl Iterator<Item = Measure> {
-        Measure::ALL.into_iter().filter(|measure| ![Measure::Hits, Measure::FalseAlarms].contains(measure))
+        let counts = [Measure::Hits, Measure::FalseAlarms, Measure::FalseFaces];
+        Measure::ALL.into_iter().filter(move |measure| !counts.contains(measure))
     }
 
     /// As in options and JSON.
@@ -47,7 +66,9 @@ impl Measure {
         match self {
             Measure::Hits => ("hits", "hits"),
             Measure::FalseAlarms => ("false_alarms", "false alarms"),
+            Measure::FalseFaces => ("false_faces", "false faces"),
             Measure::HitRate => ("hit_rate", "hit rate"),
+            Measure::DetectionRate => ("detection_rate", "detection rate"),
             Measure::FalseAlarmRate => ("false_alarm_rate", "false-alarm rate"),
             Measure::DPrime => ("d_prime", "d′"),
             Measure::Criterion => ("criterion", "criterion"),

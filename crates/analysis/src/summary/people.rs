@@ -1,8 +1,9 @@
-//! The table's rows, person by person.
+//! The rows of some visits, person by person.
 
 use crate::detection::Scoring;
 use pareido_core::scoring::{Outcome, Response};
-use pareido_core::table::{Labels, TrialTable};
+use pareido_core::table::TrialTable;
+use pareido_core::visit::Visit;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -10,7 +11,7 @@ use std::ops::Range;
 pub struct People<'a> {
     pub table: &'a TrialTable,
     pub scoring: Scoring,
-    /// In order of first appearance.
+    /// By the participant's code. Someone who has none of the visits has no rows.
     pub all: Vec<Person<'a>>,
     rows: Vec<u32>,
 }
@@ -18,7 +19,6 @@ pub struct People<'a> {
 pub struct Person<'a> {
     pub id: &'a str,
     pub group: &'a str,
-    pub sessions: usize,
     pub replicates: usize,
     /// The lowest and highest rating given to a yes, if they differ.
     rating_range: Option<(f64, f64)>,
@@ -26,19 +26,25 @@ pub struct Person<'a> {
 }
 
 impl<'a> People<'a> {
-    pub fn new(table: &'a TrialTable, scoring: Scoring) -> People<'a> {
-        // A counting sort, which keeps each person's rows in order.
-        let (codes, count) = (table.participant.codes(), table.participant.levels().len());
-        let mut starts = vec![0; count + 1];
-        codes.iter().for_each(|&code| starts[code as usize + 1] += 1);
-        (0..count).for_each(|code| starts[code + 1] += starts[code]);
-        let (mut rows, mut next) = (vec![0; codes.len()], starts.clone());
-        for (row, &code) in (0..).zip(codes) {
-            rows[next[code as usize]] = row;
-            next[code as usize] += 1;
+    /// `visits` are person by person.
+    pub fn new(table: &'a TrialTable, scoring: Scoring, visits: &[&Visit]) -> People<'a> {
+        let mut rows = Vec::with_capacity(visits.iter().map(|visit| visit.rows.len()).sum());
+        let mut ranges = vec![0..0; table.participant.levels().len()];
+        for own in visits.chunk_by(|a, b| a.person == b.person) {
+            let start = rows.len();
+            for visit in own {
+                rows.extend(&visit.rows);
+            }
+            ranges[own[0].person as usize] = start..rows.len();
         }
-        let all = starts.par_windows(2).map(|ends| Person::new(table, &rows, ends[0]..ends[1])).collect();
+        let person = |(code, range)| Person::new(table, table.participant.level(code as u32), &rows, range);
+        let all = ranges.into_par_iter().enumerate().map(person).collect();
         People { table, scoring, all, rows }
+    }
+
+    /// Everyone's.
+    pub fn all_rows(&self) -> &[u32] {
+        &self.rows
     }
 
     pub fn rows(&self, person: &Person) -> &[u32] {
@@ -53,17 +59,15 @@ impl<'a> People<'a> {
 }
 
 impl<'a> Person<'a> {
-    fn new(table: &'a TrialTable, all_rows: &[u32], range: Range<usize>) -> Person<'a> {
+    fn new(table: &'a TrialTable, id: &'a str, all_rows: &[u32], range: Range<usize>) -> Person<'a> {
         let rows = || all_rows[range.clone()].iter().map(|&row| row as usize);
         let yeses = rows().filter(|&row| table.response[row] == Response::Yes);
         let ratings = yeses.filter_map(|row| table.rating[row]);
         let (low, high) = ratings.fold((f64::MAX, f64::MIN), |(low, high), rating| (low.min(rating), high.max(rating)));
-        let first = |labels: &'a Labels| rows().map(|row| labels.get(row)).find(|text| !text.is_empty()).unwrap_or("");
-        let (forms, sessions) = (table.form.codes(), table.session.codes());
+        let group = || rows().map(|row| table.group.get(row)).find(|group| !group.is_empty());
         Person {
-            id: first(&table.participant),
-            group: if table.group.is_blank() { "" } else { first(&table.group) },
-            sessions: distinct(rows().map(|row| (forms[row], sessions[row]))),
+            id,
+            group: if table.group.is_blank() { "" } else { group().unwrap_or("") },
             replicates: distinct(rows().map(|row| table.replicate.codes()[row])),
             rating_range: (low < high).then_some((low, high)),
             rows: range,

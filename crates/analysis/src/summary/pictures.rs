@@ -74,6 +74,10 @@ impl<'a> Pictures<'a> {
         let table = self.table;
         let mut everyone = vec![[Mean::default(); 4]; self.first_rows.len()];
         let (mut own, mut answered) = (vec![[Mean::default(); 3]; self.first_rows.len()], Vec::new());
+        let mut was_shown = vec![false; self.first_rows.len()];
+        for &row in people.all_rows() {
+            was_shown[self.codes[row as usize] as usize] = true;
+        }
         for person in &people.all {
             for &row in people.rows(person) {
                 let Some(outcome) = people.outcome(row) else { continue };
@@ -95,6 +99,7 @@ impl<'a> Pictures<'a> {
             let (form, item, n) = (table.form.get(row), table.item.get(row), means[0].count as usize);
             PictureSummary { form, item, truth: table.truth[row], n, seen, found, rating, intensity }
         });
-        summaries.filter(|summary| !summary.item.is_empty()).collect()
+        let shown = summaries.zip(was_shown).filter_map(|(summary, was_shown)| was_shown.then_some(summary));
+        shown.filter(|summary| !summary.item.is_empty()).collect()
     }
 }

@@ -14,6 +14,7 @@ const NO_NOISE: &str = "no noise trial was answered";
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scores {
     pub counts: Counts,
+    pub false_faces: f64,
     pub timeouts: f64,
     pub skipped: f64,
     /// Whether a picture with a face was answered. Under the thesis's rule the counts do not show it.
@@ -30,13 +31,19 @@ impl Scores {
     pub(super) fn counted(people: &People, person: &Person, rows: &[u32]) -> Scores {
         let table = people.table;
         // Whole counts first, so that averaging over replicates rounds only once.
-        let (mut outcomes, mut responses) = ([0u32; 5], [0u32; 4]);
+        let mut outcomes = [0u32; 5];
+        let mut responses = [0u32; 4];
+        let mut false_faces = 0;
         for row in rows.iter().map(|&row| row as usize) {
             responses[table.response[row] as usize] += 1;
-            table.outcome(row).into_iter().for_each(|outcome| outcomes[outcome as usize] += 1);
+            false_faces += u32::from(table.false_faces_in(row));
+            if let Some(outcome) = table.outcome(row) {
+                outcomes[outcome as usize] += 1;
+            }
         }
         let averaged = |count: u32| f64::from(count) / person.replicates as f64;
         let mut scores = Scores {
+            false_faces: averaged(false_faces),
             timeouts: averaged(responses[Response::Timeout as usize]),
             skipped: averaged(responses[Response::Skipped as usize]),
             saw_signal: [Outcome::Hit, Outcome::Miss, Outcome::Mislocated]
@@ -58,12 +65,12 @@ impl Scores {
         let mut times = [(); 2].map(|()| Vec::with_capacity(rows.len()));
         let (mut rating_sum, mut rated_hits) = (0.0, 0.0);
         for &row in rows {
-            let Some(outcome) = people.outcome(row) else { continue };
-            let (rating, said_no) = (table.rating[row as usize], table.response[row as usize] == Response::No);
-            // A yes in the wrong place that counts as a miss says nothing of how firmly the face was denied.
-            evidence.add(outcome, rating.filter(|_| said_no || outcome != Outcome::Miss));
-            times[usize::from(said_no)].extend(table.rt_ms[row as usize]);
-            if let (Outcome::Hit, Some(rating)) = (outcome, rating) {
+            let row = row as usize;
+            let Some(outcome) = table.outcome(row) else { continue };
+            let rating = table.rating[row];
+            evidence.add(people.scoring.as_yes_or_no(outcome), rating);
+            times[usize::from(table.response[row] == Response::No)].extend(table.time_ms(row));
+            if let (Outcome::Hit, Some(rating)) = (people.scoring.apply(outcome), rating) {
                 (rating_sum, rated_hits) = (rating_sum + rating, rated_hits + 1.0);
             }
         }
@@ -83,7 +90,7 @@ impl Scores {
     }
 
     /// Every count, by its name in JSON and tables.
-    pub fn tallies(&self) -> [(&'static str, f64); 7] {
+    pub fn tallies(&self) -> [(&'static str, f64); 8] {
         let counts = &self.counts;
         [
             ("hits", counts.hits),
@@ -93,6 +100,7 @@ impl Scores {
             ("correct_rejections", counts.correct_rejections),
             ("timeouts", self.timeouts),
             ("skipped", self.skipped),
+            ("false_faces", self.false_faces),
         ]
     }
 
@@ -104,7 +112,11 @@ impl Scores {
         match measure {
             Measure::Hits => self.saw_signal.then_some(counts.hits).ok_or(NO_SIGNAL),
             Measure::FalseAlarms => (counts.noises() > 0.0).then_some(counts.false_alarms).ok_or(NO_NOISE),
+            Measure::FalseFaces => {
+                (counts.signals() + counts.noises() > 0.0).then_some(self.false_faces).ok_or("nothing was answered")
+            }
             Measure::HitRate => value(counts.hit_rate()),
+            Measure::DetectionRate => value(counts.detection_rate()),
             Measure::FalseAlarmRate => value(counts.false_alarm_rate()).or(Err(NO_NOISE)),
             Measure::DPrime => value(counts.d_prime()),
             Measure::Criterion => value(counts.criterion()),

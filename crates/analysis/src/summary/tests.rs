@@ -14,7 +14,7 @@ fn table_of(trials: impl IntoIterator<Item = Trial<'static>>) -> TrialTable {
 }
 
 fn scores(table: &TrialTable, scoring: Scoring) -> Scores {
-    Summary::of(table, &Settings { scoring, compare: None }).unwrap().participants.remove(0).scores
+    Summary::of(table, &Settings { scoring, ..Settings::default() }).unwrap().participants.remove(0).scores
 }
 
 #[test]
@@ -76,5 +76,5 @@ fn norms_take_each_person_s_first_complete_visit() {
     }
     let summary = Summary::of(&table, &Settings::default()).unwrap();
     assert_eq!(summary.forms[0].norms[0].percentiles[&50], 0.0);
-    assert_eq!((summary.participants[0].sessions, summary.items[0].n), (3, 1));
+    assert_eq!((summary.participants[0].sessions, summary.items[0].n), (2, 1));
 }

@@ -19,7 +19,7 @@ pub use fidelity::Fidelity;
 use fidelity::Probes;
 use pareido_core::geometry::Mark;
 use pareido_core::manifest::Item;
-use pareido_core::scoring::{Response, located};
+use pareido_core::scoring::{Response, Score};
 use pareido_core::seed::Seed;
 use pareido_core::table::{Trial, TrialTable};
 use pareido_core::{Progress, ticker};
@@ -85,7 +85,6 @@ impl Emulator<'_> {
     }
 
     /// Tests the replicates of `people` on a form. Fine-tuning takes its negatives from the patterns of `everyone`.
-    /// It is for the caller to say in the table whether the people are simulated.
     pub fn emulate(
         &self,
         people: &[Marker],
@@ -147,7 +146,8 @@ impl Emulator<'_> {
                 fidelity_by_person.push(result.and_then(|(_, fidelity)| fidelity));
             }
         }
-        let table = TrialTable { emulated: true, ..sheet.table };
+        let simulated = people.iter().any(|person| person.simulated);
+        let table = TrialTable { simulated, emulated: true, ..sheet.table };
         Ok(Emulation { table, fidelity: Fidelity::mean(&fidelity_by_person), fidelity_by_person })
     }
 }
@@ -164,22 +164,18 @@ impl AnswerSheet<'_> {
     fn add(&mut self, person: &Marker, replicates: &[Findings]) {
         for (index, findings) in replicates.iter().enumerate() {
             let replicate = (index + 1).to_string();
+            let session = Trial {
+                participant: &person.participant,
+                group: &person.group,
+                form: &self.form,
+                replicate: &replicate,
+                ..Trial::default()
+            };
             for ((item, &(width, height)), found) in self.items.iter().zip(&self.sizes).zip(findings) {
                 let outlines = found.iter().map(|face| face.bounds.ellipse(width as usize, height as usize));
                 let taps: Vec<Mark> = outlines.clone().map(|outline| Mark::Point(outline.centre())).collect();
-                let trial = Trial {
-                    participant: &person.participant,
-                    group: &person.group,
-                    form: &self.form,
-                    replicate: &replicate,
-                    item: &item.id,
-                    pattern_of: item.pattern_of.as_deref().unwrap_or_default(),
-                    truth: Some(item.truth),
-                    response: if found.is_empty() { Response::No } else { Response::Yes },
-                    count: Some(found.len() as u16),
-                    located: located(&taps, &item.regions, &[]),
-                    ..Trial::default()
-                };
+                let response = if found.is_empty() { Response::No } else { Response::Yes };
+                let trial = session.answering(item, response, Score::of_marks(item, &[], response, &taps));
                 let row = self.table.push(trial, item.conditions.iter().map(|(name, value)| (&**name, &**value)));
                 if index == 0 {
                     self.table.marks.extend(outlines.map(|outline| (row, Mark::Ellipse(outline))));

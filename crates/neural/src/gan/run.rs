@@ -56,7 +56,10 @@ impl Run {
         if path.exists() {
             match files::read_json::<RunManifest>(&path, "training run", FORMAT) {
                 Ok(found) if found == wanted => {}
-                _ if existing == Existing::Replace => remove(folder)?,
+                _ if existing.replaces() => {
+                    existing.check(folder)?;
+                    remove(folder)?;
+                }
                 Ok(found) => {
                     let settings = serde_json::to_string(&found.settings).expect("plain settings");
                     let other = if found.set == wanted.set {

@@ -138,7 +138,7 @@ impl Training<'_> {
 
     fn resume(&self, folder: &Path, existing: Existing) -> Result<(Box<dyn Trainer>, State), Error> {
         let (mut trainer, path, pictures_sha256) = (self.untrained(), folder.join(CHECKPOINT), self.pictures.sha256());
-        if existing == Existing::Replace {
+        if existing.replaces() {
             // If this start is interrupted, the next one must not resume the old training.
             [CHECKPOINT, STATUS].iter().for_each(|name| drop(fs::remove_file(folder.join(name))));
         }

@@ -5,14 +5,14 @@ use super::options::SeedOption;
 use crate::terminal::Terminal;
 use anyhow::{Result, bail};
 use clap::ValueEnum;
-use pareido_analysis::cohort::{Choice, Cohort, Loss, Method, Settings, some_of};
-use pareido_core::table::SESSION_STATUS;
+use pareido_analysis::alike::LeftOut;
+use pareido_analysis::cohort::{Choice, Cohort, Loss, Method, Settings};
 use pareido_workflow::data::Data;
 
 #[derive(clap::Args)]
 pub struct CohortArguments {
     #[command(flatten)]
-    data: DataArguments,
+    pub data: DataArguments,
     /// The group to tell from all the others
     #[arg(long, value_name = "GROUP")]
     positive: String,
@@ -78,14 +78,13 @@ impl CohortArguments {
 
     /// Says who was left out.
     pub fn load(&self, terminal: &Terminal) -> Result<(Data, Cohort)> {
-        let data = self.data.load(&["truth", "item", "group"], &[SESSION_STATUS], terminal)?;
+        let data = self.data.load(&["truth", "item", "group"], &[], terminal)?;
         let cohort = Cohort::new(&data.table, &Choice { positive: &self.positive, form: self.form.as_deref() })?;
         if let (Some(form), None, 2..) = (&cohort.form, &self.form, data.table.form.levels().len()) {
             terminal.note(&format!("note: using form {form}, which the most people took; choose another with --form"));
         }
-        if !cohort.left_out.is_empty() {
-            let (count, names) = (cohort.left_out.len(), some_of(cohort.left_out.iter().map(String::as_str)));
-            terminal.note(&format!("note: left out {count} with no group or no complete session on the form: {names}"));
+        for sentence in LeftOut::sentences(&cohort.left_out, "note: left out") {
+            terminal.note(&sentence);
         }
         Ok((data, cohort))
     }

@@ -2,9 +2,11 @@
 
 use crate::terminal::Terminal;
 use anyhow::Result;
+use pareido_files::Existing;
+use pareido_study::dates::DateOrder;
 use pareido_study::tables::{ColumnName, Reading, RowFilter, ValueName};
 use pareido_workflow::data::{self, Data};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct DataArguments {
@@ -25,6 +27,12 @@ impl DataArguments {
         Ok(data)
     }
 
+    /// Refuses an output that may not be written, before any work.
+    pub fn check_output(&self, path: &Path, existing: Existing) -> Result<()> {
+        data::check_is_no_input(path, &self.paths)?;
+        Ok(existing.check(path)?)
+    }
+
     /// What to call the data in a report or a message. It holds no folder's path.
     pub fn name(&self) -> String {
         let first = std::path::absolute(&self.paths[0]).unwrap_or_default();
@@ -35,7 +43,8 @@ impl DataArguments {
 
 #[derive(clap::Args)]
 pub struct TableOptions {
-    /// Read another tool's column as ours, such as participant=subject; @file stands for the file's name
+    /// Read another tool's column as ours, such as participant=subject. @file and @folder stand for the names of the
+    /// file and its folder, and site+subject joins two
     #[arg(long = "column", value_name = "NAME=THEIRS", display_order = 700)]
     columns: Vec<ColumnName>,
     /// Read another tool's value as ours, such as response:f=yes
@@ -47,6 +56,20 @@ pub struct TableOptions {
     /// The worksheet to read, where a workbook has several with trials
     #[arg(long, value_name = "NAME", display_order = 703)]
     sheet: Option<String>,
+    /// Take ids that only look alike, such as p1 and P1, as different people
+    #[arg(long, display_order = 704)]
+    pub distinct_ids: bool,
+    /// How to read a date such as 05/01/2027, where the others do not show it
+    #[arg(long, value_name = "ORDER", display_order = 705)]
+    date_order: Option<DateOrderName>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum DateOrderName {
+    /// The day first
+    Dmy,
+    /// The month first
+    Mdy,
 }
 
 impl TableOptions {
@@ -57,7 +80,12 @@ impl TableOptions {
             filters: self.filters.clone(),
             sheet: self.sheet.clone(),
             needs: needs.to_vec(),
-            conditions: None,
+            distinct_ids: self.distinct_ids,
+            date_order: self.date_order.map(|order| match order {
+                DateOrderName::Dmy => DateOrder::DayFirst,
+                DateOrderName::Mdy => DateOrder::MonthFirst,
+            }),
+            ..Reading::default()
         }
     }
 }

@@ -46,7 +46,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
-        let staged = Staged::folder(&self.dir, self.force.existing(), MARKER)?;
+        let staged = Staged::folder(&self.dir, self.force.existing(), MARKER)?.private();
         let (emulation, report) = self.fill(staged.path(), self.seed.seed(), terminal)?;
         staged.commit()?;
 
@@ -85,7 +85,7 @@ impl Args {
             seed,
         };
         let job = Job { form: DEFAULT_FORM, items: TEST_ITEMS, only: &[] };
-        let (_, _, emulation) = job.run(&study, &answers, &emulator, terminal)?;
+        let emulation = job.run(&study, study.moment()?, &answers, &emulator, terminal)?.emulation;
         pareido_study::tables::write_csv(&emulation.table, &folder.join(EMULATED), Existing::Refuse)?;
 
         let choice = Choice { positive: POSITIVE, form: None };

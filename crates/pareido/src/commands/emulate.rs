@@ -1,6 +1,7 @@
 use super::options::{FacesOption, ForceOption, SeedOption};
 use crate::terminal::Terminal;
 use anyhow::{Result, ensure};
+use pareido_analysis::cohort::some_of;
 use pareido_core::table::TrialTable;
 use pareido_neural::compute::Compute;
 use pareido_neural::detector::Detector;
@@ -9,16 +10,17 @@ use pareido_neural::schedule::Schedule;
 use pareido_stimuli::form::Form;
 use pareido_stimuli::pattern::{self, Augmentation, Maker, Marker, TEST_ITEMS};
 use pareido_workflow::Study;
+use pareido_workflow::locks::Moment;
 use serde_json::json;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// The name in a study of the form that emulations are tested on.
 pub const DEFAULT_FORM: &str = "emulation";
 
 /// Make detectors that answer as each participant did, and test them on a form
 ///
-/// Each piece of noise that someone marked as a face becomes a pattern for their detectors to find. Someone who marked
-/// nothing is the healthy detector. The result is a trial table for `evaluate`, `fit` and `identify`.
+/// Each piece of noise that someone marked as a face becomes a pattern for their detectors to find. Someone who saw no
+/// false face is the healthy detector, and someone who saw some but marked none is left out. The result is a trial table for `evaluate`, `fit` and `identify`.
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  pareido emulate my-study -o emulated.csv\n  pareido evaluate emulated.csv --positive DLB"
@@ -97,8 +99,11 @@ impl Args {
             seed: self.seed.seed(),
         };
         let job = Job { form: &self.form, items: self.items, only: &self.participant };
-        let (people, form, emulation) = job.run(&study, &study.trial_table()?, &emulator, terminal)?;
-        pareido_study::tables::write_csv(&emulation.table, &self.output, self.force.existing())?;
+        let read_at = study.moment()?;
+        let Done { people, left_out, form, emulation } =
+            job.run(&study, read_at, &study.trial_table()?, &emulator, terminal)?;
+        let write = || Ok(pareido_study::tables::write_csv(&emulation.table, &self.output, self.force.existing())?);
+        study.write_as_of(read_at, write)?;
 
         let participants: Vec<_> = (people.iter().zip(&emulation.fidelity_by_person))
             .map(|(person, fidelity)| {
@@ -110,6 +115,7 @@ impl Args {
             "table": self.output.to_string_lossy(), "form": self.form, "items": items, "method": self.method,
             "replicates": self.replicates, "models": models, "simulated": emulation.table.simulated,
             "augmentation": augmentation, "fidelity": emulation.fidelity, "participants": participants,
+            "left_out": left_out,
         });
         terminal.finish(&result, || {
             let kind = if emulation.table.simulated { "simulated people" } else { "people" };
@@ -131,41 +137,55 @@ pub struct Job<'a> {
     pub only: &'a [String],
 }
 
+pub struct Done {
+    people: Vec<Marker>,
+    /// The ids of those who saw false faces and marked none in noise.
+    left_out: Vec<String>,
+    form: Form,
+    pub emulation: Emulation,
+}
+
 impl Job<'_> {
+    /// `answers` are the study's as they were at `read_at`.
     pub fn run(
         &self,
         study: &Study,
+        read_at: Moment,
         answers: &TrialTable,
         emulator: &Emulator,
         terminal: &Terminal,
-    ) -> Result<(Vec<Marker>, Form, Emulation)> {
+    ) -> Result<Done> {
         ensure!(
             !answers.is_empty(),
             "the study has no answers yet; test someone, or add people with `pareido simulate`"
         );
-        let names = study.form_names()?;
-        let marked = names.iter().filter(|name| answers.form.levels().any(|taken| taken == *name));
-        let everyone = pattern::extract(answers, &marked.map(|name| study.form(name)).collect::<Result<Vec<_>, _>>()?)?;
+        let everyone = pattern::extract(answers, &study.readable_forms()?)?;
         for id in self.only {
             ensure!(everyone.iter().any(|person| person.participant == *id), "the study has no answers from {id:?}");
         }
-        let mut people = everyone.clone();
-        people.retain(|person| self.only.is_empty() || self.only.contains(&person.participant));
+        let asked_for =
+            everyone.iter().filter(|person| self.only.is_empty() || self.only.contains(&person.participant));
+        let (people, unmarked): (Vec<_>, Vec<_>) = asked_for.cloned().partition(Marker::can_be_emulated);
+        let left_out: Vec<String> = unmarked.into_iter().map(|person| person.participant).collect();
+        if !left_out.is_empty() {
+            let why = format!(
+                "{} saw false faces but marked none in noise, so there is nothing to emulate them from; if the marks are \
+                 in a table, import it again with its _marks.csv beside it",
+                some_of(left_out.iter().map(String::as_str))
+            );
+            ensure!(self.only.is_empty() && !people.is_empty(), "{why}");
+            terminal.note(&format!("note: left out {}: {why}", left_out.len()));
+        }
         emulator.check(people.len(), self.items)?;
-        if !names.iter().any(|name| name == self.form) {
-            let (folder, seed) = (study.new_form_folder(self.form)?, emulator.seed.named("test form").named(self.form));
-            emulator.maker.test_form(
-                &folder,
-                &everyone,
-                self.items,
-                seed,
-                &terminal.progress("Making the test form"),
-            )?;
+        if !study.form_names()?.iter().any(|name| name == self.form) {
+            let seed = emulator.seed.named("test form").named(self.form);
+            let progress = terminal.progress("Making the test form");
+            let write = |folder: &Path| emulator.maker.test_form(folder, &everyone, self.items, seed, &progress);
+            study.add_pattern_form(self.form, read_at, write)?;
         }
         let form = study.form(self.form)?;
-        let mut emulation = emulator.emulate(&people, &everyone, &form, &terminal.progress("Emulating"))?;
-        emulation.table.simulated = answers.simulated;
-        Ok((people, form, emulation))
+        let emulation = emulator.emulate(&people, &everyone, &form, &terminal.progress("Emulating"))?;
+        Ok(Done { people, left_out, form, emulation })
     }
 }
 

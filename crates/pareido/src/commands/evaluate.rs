@@ -2,6 +2,7 @@ use super::cohort::{CohortArguments, caveat};
 use super::options::ForceOption;
 use crate::terminal::{Terminal, columns};
 use anyhow::Result;
+use pareido_analysis::alike::LeftOut;
 use pareido_analysis::cohort::{self, Cohort, Evaluation, Method, PaperEvaluation, Plan};
 use pareido_report::method::{auc_with_interval, headcount, length};
 use pareido_report::page::{decimal, percent};
@@ -49,7 +50,8 @@ struct Output<'a, T> {
     simulated: bool,
     emulated: bool,
     form: Option<&'a str>,
-    left_out: &'a [String],
+    left_out: Vec<&'a str>,
+    visits_left_out: &'a [LeftOut],
     #[serde(flatten)]
     evaluation: &'a T,
 }
@@ -60,7 +62,7 @@ impl Args {
         if self.adaptive && settings.method != Method::Shrunk {
             return Err(cohort::Error::NotAdaptive.into());
         }
-        self.report.iter().try_for_each(|path| self.force.existing().check(path))?;
+        self.report.iter().try_for_each(|path| self.cohort.data.check_output(path, self.force.existing()))?;
         let (data, cohort) = self.cohort.load(terminal)?;
         let plan = Plan { repeats: self.repeats.map(|repeats| repeats as usize), quick: self.quick };
         let progress = terminal.progress("Evaluating");
@@ -70,7 +72,7 @@ impl Args {
             let illustrations = Illustrations { samples: samples.unwrap_or_default(), fidelity: None };
             let mut report =
                 Request { settings, plan, seed }.report(std::slice::from_ref(&cohort), &illustrations, &progress)?;
-            pareido_files::write(path, self.force.existing(), report.html.as_bytes())?;
+            data.write(|| Ok(pareido_files::write_private(path, self.force.existing(), report.html.as_bytes())?))?;
             (held_out, paper) =
                 (report.findings.pop().map(|found| found.evaluation), Some(report.replication.evaluation));
         }
@@ -88,8 +90,16 @@ impl Args {
 
     fn finish(&self, terminal: &Terminal, cohort: &Cohort, evaluation: &impl Serialize, summary: String) -> Result<()> {
         let Cohort { simulated, emulated, .. } = *cohort;
-        let (form, left_out) = (cohort.form.as_deref(), &cohort.left_out[..]);
-        terminal.finish(&Output { protocol: self.protocol, simulated, emulated, form, left_out, evaluation }, || {
+        let output = Output {
+            protocol: self.protocol,
+            simulated,
+            emulated,
+            form: cohort.form.as_deref(),
+            left_out: cohort.left_out_ids(),
+            visits_left_out: &cohort.left_out,
+            evaluation,
+        };
+        terminal.finish(&output, || {
             let wrote = self.report.as_ref().map_or(String::new(), |path| format!("\nWrote {}", path.display()));
             format!(
                 "{}Group {} among {}.\n{summary}{wrote}",

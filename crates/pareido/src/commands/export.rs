@@ -1,6 +1,7 @@
 use super::options::ForceOption;
 use crate::terminal::Terminal;
 use anyhow::{Result, ensure};
+use pareido_analysis::alike::LeftOut;
 use pareido_workflow::Study;
 use pareido_workflow::export::{Format, Include, Redcap};
 use std::path::PathBuf;
@@ -24,6 +25,12 @@ pub struct Args {
     /// Include the date of each visit
     #[arg(long)]
     dates: bool,
+    /// Include these imported columns, which are otherwise held back; `session` gives imported sessions' own names
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
+    include: Vec<String>,
+    /// Include voided visits
+    #[arg(long)]
+    voided: bool,
     /// The name of the project's first field [default: record_id]
     #[arg(long, value_name = "NAME", help_heading = "REDCap")]
     record_id: Option<String>,
@@ -65,14 +72,18 @@ impl Args {
                 Format::Redcap(Redcap { record_id, events: self.event, nacc: self.nacc })
             }
         };
-        let include = Include { notes: self.notes, dates: self.dates };
-        let done = Study::open(&self.dir)?.export(&format, include, &self.output, self.force.existing())?;
+        let include = Include { notes: self.notes, dates: self.dates, voided: self.voided, columns: self.include };
+        let done = Study::open(&self.dir)?.export(&format, &include, &self.output, self.force.existing())?;
         terminal.finish(&done, || {
             let whose = if done.simulated { "Simulated participants" } else { "Participants" };
             let mut text =
                 format!("{whose}: {}. Sessions: {}. Trials: {}.\n", done.participants, done.sessions, done.trials);
             if !done.left_out.is_empty() {
-                text += &format!("Left out without --notes or --dates: {}.\n", done.left_out.join(", "));
+                let columns = done.left_out.join(", ");
+                text += &format!("Held back, since they may identify someone: {columns}. --include lets them out.\n");
+            }
+            for LeftOut { participant, session, reason, .. } in &done.visits_left_out {
+                text += &format!("Left out a visit of {participant} ({reason}, {session}).\n");
             }
             done.files.iter().for_each(|file| text += &format!("Wrote {}\n", file.display()));
             text

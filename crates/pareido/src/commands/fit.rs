@@ -18,6 +18,9 @@ pub struct Args {
     /// Where to write the model; the examiner pages offer those in a study's models/
     #[arg(short, long, value_name = "MODEL.json")]
     output: PathBuf,
+    /// Leave the participants' ids out of the model, so that it can be shared
+    #[arg(long)]
+    anonymous: bool,
     #[command(flatten)]
     force: ForceOption,
 }
@@ -25,13 +28,19 @@ pub struct Args {
 impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
         let settings = self.cohort.settings()?;
-        self.force.existing().check(&self.output)?;
-        let (_, cohort) = self.cohort.load(terminal)?;
-        let model = cohort::fit(&cohort, &settings, self.cohort.seed.seed())?;
-        models::write(&self.output, self.force.existing(), &model)?;
+        self.cohort.data.check_output(&self.output, self.force.existing())?;
+        let (data, cohort) = self.cohort.load(terminal)?;
+        let fitted = cohort::fit(&cohort, &settings, self.cohort.seed.seed())?;
+        let model = match &data.study {
+            _ if self.anonymous => fitted.without_people(),
+            Some(study) => study.as_its_own(fitted)?,
+            None => fitted,
+        };
+        data.write(|| models::write(&self.output, self.force.existing(), &model))?;
         let result = json!({
             "items": model.items, "all_items": cohort.items(), "model": self.output.to_string_lossy(), "form": model.form,
-            "positive": model.positive, "prior": model.prior, "people": model.people, "left_out": cohort.left_out,
+            "positive": model.positive, "prior": model.prior, "people": model.people,
+            "left_out": cohort.left_out_ids(), "visits_left_out": cohort.left_out,
             "accuracy": model.accuracy, "uses_ratings": model.uses_ratings(),
             "simulated": model.simulated, "emulated": model.emulated,
         });

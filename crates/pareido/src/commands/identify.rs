@@ -3,7 +3,6 @@ use super::data::DataArguments;
 use crate::terminal::{Terminal, columns};
 use anyhow::Result;
 use pareido_analysis::cohort::{Identification, Model, Resembles, some_of};
-use pareido_core::table::SESSION_STATUS;
 use pareido_report::method::{auc_with_interval, headcount};
 use pareido_report::page::{decimal, percent};
 use pareido_workflow::models;
@@ -34,7 +33,11 @@ impl Args {
         if let Some(prior) = self.prior {
             model = model.with_prior(prior)?;
         }
-        let table = self.data.load(&["item"], &[SESSION_STATUS], terminal)?.table;
+        let data = self.data.load(&["item"], &[], terminal)?;
+        if let Some(study) = &data.study {
+            model = study.as_seen_here(model)?;
+        }
+        let table = data.table;
         let people = model.identify(&table, self.adaptive)?;
         let placed: HashSet<&str> = people.iter().map(|person| person.participant.as_str()).collect();
         let left_out: Vec<&str> = table.participant.levels().filter(|id| !placed.contains(id)).collect();
@@ -59,7 +62,10 @@ fn summary(model: &Model, people: &[Identification]) -> String {
             Resembles::Nobody => "no reference (unusual answers)".to_owned(),
             Resembles::NoAnswers => "nothing (no answers)".to_owned(),
         };
-        let nearest = person.nearest.iter().take(3).map(|other| format!("{} ({})", other.participant, other.group));
+        let nearest = person.nearest.iter().take(3).map(|other| match other.participant.as_str() {
+            "" => other.group.clone(),
+            id => format!("{id} ({})", other.group),
+        });
         vec![
             format!("{}{}", person.participant, if person.is_reference { "*" } else { "" }),
             resembles,

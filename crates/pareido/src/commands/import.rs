@@ -1,6 +1,7 @@
 use super::data::TableOptions;
 use crate::terminal::Terminal;
 use anyhow::{Context, Result};
+use pareido_study::tables::Reading;
 use pareido_workflow::{Study, data};
 use std::path::PathBuf;
 
@@ -12,7 +13,7 @@ use std::path::PathBuf;
 pub struct Args {
     /// The study's folder
     dir: PathBuf,
-    /// CSV, TSV or xlsx files, or a folder of them
+    /// CSV, TSV or xlsx files, or a folder of them. Marks are taken from TABLE_marks.csv, or a sheet called marks
     #[arg(value_name = "TABLE", required = true)]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -22,13 +23,17 @@ pub struct Args {
 impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
         let study = Study::open(&self.dir)?;
-        let loaded = data::load_tables(&self.paths, &self.tables.reading(&[]))?;
+        let mut loaded = data::load_tables(&self.paths, &Reading { marks: true, ..self.tables.reading(&[]) })?;
         loaded.notes.iter().for_each(|note| terminal.note(note));
-        let added = study.import(&loaded.table).context("nothing was imported")?;
+        let added = study.import(&mut loaded.table, self.tables.distinct_ids).context("nothing was imported")?;
+        if added.sessions_of_known_people > 0 {
+            let count = added.sessions_of_known_people;
+            terminal.note(&format!("Sessions added to people who were already in the study: {count}."));
+        }
         terminal.finish(&added, || {
             format!(
-                "Added participants: {}, sessions: {}, trials: {}. Sessions that the study already held: {}.",
-                added.participants, added.sessions, added.trials, added.sessions_known
+                "Added participants: {}, sessions: {}, trials: {}, marks: {}. Sessions that the study already held: {}.",
+                added.participants, added.sessions, added.trials, added.marks, added.sessions_known
             )
         })
     }

@@ -7,14 +7,14 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct ForceOption {
-    /// Replace the output if it is already there
+    /// Replace the output if it is already there. Real answers and their pictures are never replaced
     #[arg(long, display_order = 800)]
     force: bool,
 }
 
 impl ForceOption {
     pub fn existing(&self) -> Existing {
-        if self.force { Existing::Replace } else { Existing::Refuse }
+        pareido_workflow::guard::sparing_answers(self.force)
     }
 }
 

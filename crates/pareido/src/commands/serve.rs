@@ -4,7 +4,7 @@ use pareido_core::language::Language;
 use pareido_core::seed::Seed;
 use pareido_files::Existing;
 use pareido_server::Server;
-use pareido_workflow::Study;
+use pareido_workflow::{Study, opening};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 
@@ -16,7 +16,7 @@ const DEFAULT_DIR: &str = "pareido-study";
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  pareido serve memory-clinic\n  pareido serve memory-clinic --lan")]
 pub struct Args {
-    /// The study, which is made if it is not there [default: this folder if it is a study or empty, else pareido-study]
+    /// The study, which is made if it is not there and its name is no likely slip [default: this folder if it is a study or empty, else pareido-study]
     dir: Option<PathBuf>,
     /// 0 takes any free port
     #[arg(long, value_name = "N", default_value_t = 8340)]
@@ -33,14 +33,17 @@ impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
         let here = Path::new(".");
         let is_here = Study::is_at(here) || Existing::Refuse.check(here).is_ok();
+        let is_named = self.dir.is_some();
         let dir = self.dir.unwrap_or_else(|| if is_here { here.into() } else { DEFAULT_DIR.into() });
         let study = if Study::is_at(&dir) {
             Study::open(&dir)?
         } else {
+            if is_named { opening::check_is_meant_to_be_new(&dir) } else { opening::check_holds_no_study(here) }?;
             let study = Study::init(&dir, self.lang, Seed(1), Existing::Refuse, &terminal.progress("Making pictures"))?;
             terminal.note(&format!("There was no study in {}, so a new one was made.", dir.display()));
             study
         };
+        let _serving = study.begin_serving()?;
         let (name, port) = (study.name(), self.port);
         let server = Server::bind(study, port, self.lan).with_context(|| {
             format!("cannot listen on port {port}; stop the other server, or choose another --port")
@@ -53,6 +56,6 @@ impl Args {
                  {reach}Leave this window open. Ctrl-C stops the server."
             )
         })?;
-        Ok(server.run()?)
+        Ok(server.run(|problem| terminal.note(&format!("error: {problem}")))?)
     }
 }

@@ -13,6 +13,8 @@ visit-short = short test
 visit-adaptive = adaptive test
 
 visit-flag-incomplete = Incomplete: the test ended after { $shown } of { $planned } pictures. Nothing has been scaled up.
+visit-flag-too-few = Incomplete: too few pictures were answered. Nothing has been scaled up.
+visit-flag-voided = This visit is voided, and enters no analysis. Reason: { $void }
 visit-flag-under-way = Incomplete: the test is still under way, after { $shown } of { $planned } pictures. Nothing has been scaled up.
 visit-flag-reason = Reason: { $reason }
 visit-flag-practice = Practice was not passed ({ $right } of { $of } right), so the task may not have been understood.
@@ -28,7 +30,7 @@ visit-of-signal = of { $count } pictures with a face
 visit-mislocated = { $count } marked in the wrong place
 visit-skipped = and { $count } skipped; left out of the other counts
 visit-d-prime = Discrimination d′
-visit-d-prime-means = 0 is guessing; higher is better
+visit-d-prime-means = 0 is guessing; any yes counts, wherever it pointed
 visit-criterion = Criterion c
 visit-criterion-means = below 0 is a readiness to say yes
 visit-interval = { $value } (95% interval { $low } to { $high })
@@ -47,6 +49,7 @@ visit-caption-false-alarm = { $trial }. Illusion
 visit-caption-mislocated = { $trial }. Wrong place
 visit-caption-miss = { $trial }. Missed
 visit-caption-hit = { $trial }. Found
+visit-caption-hit-and-illusion = { $trial }. Found + illusion
 
 visit-resemblance = Whom the answers resemble
 visit-resembles-positive = The answers resemble those of group { $group } more than those of the other reference people.
@@ -64,6 +67,7 @@ visit-model-gone = Model { $model } has been removed or replaced, so the answers
 visit-earlier = Earlier visits
 visit-earlier-more = Earlier visits (the latest { $shown } of { $of })
 visit-incomplete = incomplete
+visit-shortened = short test
 visit-said = Said
 visit-notes = Notes
 
@@ -76,7 +80,8 @@ visit-letter-unanswered = { $count ->
     [one] One picture was
    *[other] { $count } pictures were
     } not answered.
-visit-letter-incomplete = The test was not completed ({ $planned } pictures were planned).
+visit-letter-incomplete = The test was not completed.
+visit-letter-voided = This visit is voided.
 visit-letter-practice = Practice was not passed.
 visit-letter-simulated = The participant is simulated.
 visit-letter-caveat = This research test has no validated cut-off and is not diagnostic.

@@ -13,6 +13,8 @@ visit-short = 短縮版
 visit-adaptive = 適応型
 
 visit-flag-incomplete = 未完了：{ $planned }枚中{ $shown }枚で終了しました。全枚数への換算は行っていません。
+visit-flag-too-few = 未完了：回答した画像が少なすぎます。全枚数への換算は行っていません。
+visit-flag-voided = この検査は無効で、集計されません。理由：{ $void }
 visit-flag-under-way = 未完了：検査の途中です（{ $planned }枚中{ $shown }枚）。全枚数への換算は行っていません。
 visit-flag-reason = 理由：{ $reason }
 visit-flag-practice = 練習を通過していません（{ $of }枚中{ $right }枚正答）。課題を理解していなかった可能性があります。
@@ -28,7 +30,7 @@ visit-of-signal = 回答した顔あり画像{ $count }枚中
 visit-mislocated = うち位置の誤り{ $count }枚
 visit-skipped = ほかにスキップ{ $count }枚。誤答には数えません
 visit-d-prime = 弁別力 d′
-visit-d-prime-means = 0は当て推量、大きいほど良好
+visit-d-prime-means = 0 は当て推量。指した位置によらず「はい」を数えます
 visit-criterion = 判断基準 c
 visit-criterion-means = 負の値は「はい」と答えやすい傾向
 visit-interval = { $value }（95%信頼区間 { $low }〜{ $high }）
@@ -47,6 +49,7 @@ visit-caption-false-alarm = { $trial }. 錯視
 visit-caption-mislocated = { $trial }. 位置の誤り
 visit-caption-miss = { $trial }. 見落とし
 visit-caption-hit = { $trial }. 正答
+visit-caption-hit-and-illusion = { $trial }. 正答＋錯視
 
 visit-resemblance = 回答の類似性
 visit-resembles-positive = 回答は、ほかの参照者よりも { $group } 群の回答に似ています。
@@ -64,6 +67,7 @@ visit-model-gone = モデル { $model } が削除または置換されたため�
 visit-earlier = 過去の検査
 visit-earlier-more = 過去の検査（{ $of }回のうち直近{ $shown }回）
 visit-incomplete = 未完了
+visit-shortened = 短縮版
 visit-said = 発言
 visit-notes = メモ
 
@@ -73,7 +77,8 @@ visit-letter-result = { $date ->
    *[other] { $date } に実施した
     }パレイドリアテスト（{ $shown }枚）では、顔のない画像{ $noises }枚中{ $illusions }枚で顔の錯視を認め、顔のある画像{ $signals }枚中{ $hits }枚で顔を正しく指摘しました。
 visit-letter-unanswered = { $count }枚は無回答でした。
-visit-letter-incomplete = 検査は完了していません（予定は{ $planned }枚）。
+visit-letter-incomplete = 検査は完了していません。
+visit-letter-voided = この検査は無効です。
 visit-letter-practice = 練習は通過していません。
 visit-letter-simulated = この参加者は架空の人物です。
 visit-letter-caveat = 本検査は研究用で、妥当性が確認されたカットオフ値はなく、診断に用いるものではありません。

@@ -106,7 +106,7 @@ fn level_figure(summary: &Summary, trend: &Trend) -> Figure {
 
 /// Each person's ROC curve, as in Figure 6.7, and sensitivity against bias.
 pub fn people(summary: &Summary) -> Vec<Figure> {
-    let people: Vec<&Participant> = summary.participants.iter().filter(|person| !person.roc.is_empty()).collect();
+    let people: Vec<&Participant> = summary.compared.iter().filter(|person| !person.roc.is_empty()).collect();
     if people.is_empty() {
         return Vec::new();
     }

@@ -1,8 +1,29 @@
 //! The methods paragraph: what was done, with every parameter, in words fit for a paper.
 
 use pareido_analysis::detection::Scoring;
-use pareido_analysis::summary::{Measure, Summary};
+use pareido_analysis::summary::{Basis, Measure, Summary};
 use pareido_analysis::{rank_tests, trend_tests};
+
+/// Which visits were analysed, and how many were not.
+fn visits(summary: &Summary) -> Vec<String> {
+    let Some(Basis { status, given }) = summary.basis else {
+        return vec!["Visits were pooled whatever their status, protocol and length.".into()];
+    };
+    let mut text = Vec::new();
+    if !summary.left_out.is_empty() {
+        let protocol = if given == Default::default() { String::new() } else { format!(" under the protocol {given}") };
+        let (status, others) = (status.name(), summary.left_out.len());
+        text.push(format!("Only {status} visits{protocol} were analysed, which left out {others} of the visits."));
+    }
+    if !summary.left_out.is_empty() || !summary.left_out_of_groups.is_empty() {
+        text.push(format!(
+            "Comparisons between people used the {} who had visits of the usual length, and as many of each one's first \
+             visits as all of them had.",
+            summary.compared.len()
+        ));
+    }
+    text
+}
 
 /// `materials` are sentences on how the forms were made and given.
 pub fn methods(summary: &Summary, materials: &[String]) -> String {
@@ -14,7 +35,7 @@ pub fn methods(summary: &Summary, materials: &[String]) -> String {
         (true, true) => "detector-emulated, simulated ",
     };
     let mislocated = match summary.scoring {
-        Scoring::Standard => "a miss",
+        Scoring::Standard => "a face missed, but as a yes in d′, the criterion and the ROC curve",
         Scoring::Thesis => "a false alarm (Endo's rule)",
         Scoring::YesNo => "a hit",
     };
@@ -22,10 +43,12 @@ pub fn methods(summary: &Summary, materials: &[String]) -> String {
     let mut text =
         vec![format!("We analysed {trials} trials of {people} {whose}participant{plural} with Pareido {version}.")];
     text.extend_from_slice(materials);
+    text.extend(visits(summary));
     text.push(format!(
-        "The unit of analysis was the person: sessions were pooled, replicates were averaged, and time-outs and skips \
-         were left out. A yes marked away from the planted face counted as {mislocated}. With hit and false-alarm rates \
-         corrected as (x + 0.5) / (n + 1), d′ was z(H) − z(F) and the criterion −(z(H) + z(F)) / 2; their 95% intervals \
+        "The unit of analysis was the person: their visits were pooled, replicates were averaged, and time-outs and \
+         skips were left out. A yes marked away from the planted face counted as {mislocated}. With s signal and n \
+         noise trials and p = s / (s + n), the rates of yes were corrected as H = (x + p) / (s + 2p) and \
+         F = (x + 1 − p) / (n + 2(1 − p)); d′ was z(H) − z(F) and the criterion −(z(H) + z(F)) / 2; their 95% intervals \
          were Gourevitch and Galanter's. ROC curves ran from a firm yes to a firm no, with unrated answers last among \
          the yeses or the noes, and ties counted half in the area under them."
     ));

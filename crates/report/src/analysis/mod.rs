@@ -86,13 +86,15 @@ pub fn render(summary: &Summary, source: &str, materials: &Materials) -> Report 
 
 fn headline(summary: &Summary) -> Markup {
     let median = |measure: Measure, label: &str| {
-        let mut values: Vec<f64> = summary.participants.iter().filter_map(|one| one.scores.get(measure).ok()).collect();
+        let mut values: Vec<f64> = summary.compared.iter().filter_map(|one| one.scores.get(measure).ok()).collect();
         let [low, middle, high] =
             [0.25, 0.5, 0.75].map(|share| pareido_analysis::estimate::quantile(&mut values, share));
         [label.into(), decimal(middle, 2), format!("median; quartiles {} and {}", decimal(low, 2), decimal(high, 2))]
     };
+    let is_everyone = summary.compared.len() == summary.participants.len();
+    let compared = if is_everyone { String::new() } else { format!("; {} people compared", summary.compared.len()) };
     tiles([
-        ["People".into(), summary.participants.len().to_string(), format!("{} trials", summary.trials)],
+        ["People".into(), summary.participants.len().to_string(), format!("{} trials{compared}", summary.trials)],
         median(Measure::HitRate, "Hit rate"),
         median(Measure::FalseAlarmRate, "False-alarm rate"),
         median(Measure::DPrime, "d′"),

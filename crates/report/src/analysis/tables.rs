@@ -3,6 +3,7 @@
 use crate::page::{decimal, percent};
 use pareido_analysis::estimate::{Defined, Estimate};
 use pareido_analysis::summary::{Measure, PERCENTILES, Scores, Summary};
+use pareido_core::visit::Status;
 
 /// A cell, or the reason why it is undefined. A column whose cells are all empty is left out.
 type Cell = Defined<String>;
@@ -93,14 +94,16 @@ fn tested(value: Option<f64>, undefined: Option<&'static str>, show: fn(f64) -> 
     value.map(show).ok_or(undefined.unwrap_or_default())
 }
 
-const SCORES: [&str; 11] =
-    ["Hits", "Misses", "Mislocated", "FA", "CR", "Missing", "d′", "Criterion", "AUC", "Intensity", "ms"];
-const SCORES_KEY: &str = "FA: false alarms. CR: correct rejections. A mislocated yes is also counted where the scoring \
+const SCORES: [&str; 12] =
+    ["Hits", "Misses", "Mislocated", "FA", "CR", "False faces", "Missing", "d′", "Criterion", "AUC", "Intensity", "ms"];
+const SCORES_KEY: &str = "FA: false alarms, the pictures with no face that got a yes. CR: correct rejections. False faces \
+    counts every face that was not there, also beside a real one. A mislocated yes is also counted where the scoring \
     rule puts it. Brackets hold 95% intervals, and ms is the median response time.";
 
 fn scores(summary: &Summary) -> impl Fn(Vec<Cell>, &Scores) -> Vec<Cell> + use<> {
     let any = |has: fn(&Scores) -> bool| summary.participants.iter().any(|person| has(&person.scores));
     let mislocated = any(|scores| scores.counts.mislocated > 0.0);
+    let more_faces = any(|scores| scores.false_faces != scores.counts.false_alarms);
     let missing = any(|scores| scores.timeouts + scores.skipped > 0.0);
     let rated = any(|scores| scores.get(Measure::Rating).is_ok());
     move |mut cells, scores| {
@@ -112,6 +115,7 @@ fn scores(summary: &Summary) -> impl Fn(Vec<Cell>, &Scores) -> Vec<Cell> + use<>
             optional(mislocated.then_some(counts.mislocated), count),
             text(count(counts.false_alarms)),
             text(count(counts.correct_rejections)),
+            optional(more_faces.then_some(scores.false_faces), count),
             optional(missing.then_some(scores.timeouts + scores.skipped), count),
             interval(counts.d_prime()),
             interval(counts.criterion()),
@@ -124,9 +128,11 @@ fn scores(summary: &Summary) -> impl Fn(Vec<Cell>, &Scores) -> Vec<Cell> + use<>
 }
 
 pub fn participants<'a>(summary: &'a Summary) -> Table<'a> {
-    let (head, scores) = ([&["Participant", "Group"][..], &SCORES].concat(), scores(summary));
+    let (head, scores) = ([&["Participant", "Group", "Not compared"][..], &SCORES].concat(), scores(summary));
     Table::new("Each person", &head, &summary.participants, move |one| {
-        scores(vec![text(one.participant), text(one.group)], &one.scores)
+        let reason = if one.status == Status::Complete { "another test" } else { one.status.name() };
+        let not_compared = optional((!one.compared).then_some(reason), String::from);
+        scores(vec![text(one.participant), text(one.group), not_compared], &one.scores)
     })
     .key(SCORES_KEY)
 }

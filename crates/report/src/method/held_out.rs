@@ -47,7 +47,7 @@ pub fn section(Findings { evaluation, model, left_out }: &Findings) -> Markup {
             "Each person was judged by a model built without them"
             @if model.emulated { ", and without the pictures that hold their own patterns" } ". "
             @if let Some(form) = &model.form { "The answers are to form “" (form) "”. " }
-            @if *left_out > 0 { "People left out for having no group or no complete session: " (left_out) "." }
+            @if *left_out > 0 { "People left out for having no group, or no complete visit on the form under the usual protocol: " (left_out) "." }
         }
         (tiles([
             ["AUC".into(), decimal(accuracy.auc.auc, 2), format!("{low} to {high}; chance is 0.50")],

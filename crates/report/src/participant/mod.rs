@@ -12,6 +12,7 @@ use crate::picture::{Overlay, Picture, key};
 use maud::{Markup, html};
 use pareido_analysis::estimate::Estimate;
 use pareido_core::scoring::Outcome;
+use pareido_core::visit::Status;
 
 const THUMBNAILS_ACROSS: usize = 6;
 const MAX_EARLIER_VISITS: usize = 4;
@@ -20,6 +21,7 @@ const MAX_DETAILS: usize = 8;
 pub struct Thumbnail {
     pub trial: usize,
     pub outcome: Outcome,
+    pub has_false_face: bool,
     pub rating: Option<f64>,
     pub picture: Picture,
 }
@@ -36,6 +38,7 @@ pub struct ParticipantReport {
     pub on_paper: bool,
     pub under_way: bool,
     pub stop_reason: String,
+    pub void_reason: String,
     /// How many practice pictures were answered rightly, and how many were shown.
     pub practice: (usize, usize),
     pub shown_twice: usize,
@@ -78,7 +81,7 @@ impl ParticipantReport {
             (self.heading(words))
             (self.flags(words))
             (self.scores(words))
-            @if let (Some(shortened), None) = (&self.shortened, self.visit.short_of) { (resemblance::section(shortened, words)) }
+            @if let (Some(shortened), Status::Shortened) = (&self.shortened, self.visit.status) { (resemblance::section(shortened, words)) }
             (self.pictures(words))
             (self.comments(words))
             (self.earlier_visits(words))
@@ -123,17 +126,24 @@ impl ParticipantReport {
     fn flags(&self, words: Words) -> Markup {
         let values = [
             ("shown", self.visit.shown.into()),
-            ("planned", self.visit.short_of.unwrap_or_default().into()),
+            ("planned", self.visit.planned.unwrap_or_default().into()),
             ("reason", clipped(&self.stop_reason, 100).into()),
+            ("void", clipped(&self.void_reason, 100).into()),
             ("right", self.practice.0.into()),
             ("of", self.practice.1.into()),
         ];
-        let incomplete = self.visit.short_of.is_some();
+        let incomplete = self.visit.status == Status::Incomplete;
+        let how_incomplete = match self.visit.planned {
+            Some(_) if self.under_way => "visit-flag-under-way",
+            Some(planned) if planned > self.visit.shown => "visit-flag-incomplete",
+            _ => "visit-flag-too-few",
+        };
         let flags = [
+            (self.visit.status == Status::Voided, "visit-flag-voided"),
             (self.participant.is_none(), "visit-flag-rehearsal"),
             (self.emulated, "visit-flag-emulated"),
             (self.failed_practice(), "visit-flag-practice"),
-            (incomplete, if self.under_way { "visit-flag-under-way" } else { "visit-flag-incomplete" }),
+            (incomplete, how_incomplete),
             (incomplete && !self.stop_reason.is_empty(), "visit-flag-reason"),
         ];
         let raised: Vec<String> =
@@ -186,6 +196,7 @@ impl ParticipantReport {
                 Outcome::FalseAlarm => "visit-caption-false-alarm",
                 Outcome::Mislocated => "visit-caption-mislocated",
                 Outcome::Miss => "visit-caption-miss",
+                Outcome::Hit if thumbnail.has_false_face => "visit-caption-hit-and-illusion",
                 Outcome::Hit | Outcome::CorrectRejection => "visit-caption-hit",
             };
             let rating = thumbnail.rating.map_or(String::new(), |rating| format!(" ({rating})"));
@@ -227,7 +238,10 @@ impl ParticipantReport {
             .map(|name| words.get(&format!("visit-{name}")));
         let row = |visit: &VisitResult| {
             let named = || format!("{} {}", words.get("visit-visit"), clipped(&visit.label, 16));
-            let flag = visit.short_of.map_or(String::new(), |_| format!(" ({})", words.get("visit-incomplete")));
+            let flag = match visit.status {
+                Status::Complete => String::new(),
+                status => format!(" ({})", words.get(&format!("visit-{}", status.name()))),
+            };
             vec![
                 visit.date.clone().unwrap_or_else(named) + &flag,
                 clipped(&visit.form, 20),
@@ -247,11 +261,11 @@ impl ParticipantReport {
 
     /// It is copied out of the page, so it carries its own warnings.
     fn letter(&self, words: Words) -> String {
-        let VisitResult { counts, shown, short_of, timeouts, skips, date, .. } = &self.visit;
+        let VisitResult { counts, shown, status, planned, timeouts, skips, date, .. } = &self.visit;
         let values: [(&str, Value); 8] = [
             ("date", date.as_deref().unwrap_or("none").into()),
             ("shown", (*shown).into()),
-            ("planned", short_of.unwrap_or_default().into()),
+            ("planned", planned.unwrap_or_default().into()),
             ("illusions", counts.false_alarms.into()),
             ("noises", counts.noises().into()),
             ("hits", counts.hits.into()),
@@ -263,7 +277,8 @@ impl ParticipantReport {
             (self.emulated, "visit-flag-emulated"),
             (true, "visit-letter-result"),
             (timeouts + skips > 0, "visit-letter-unanswered"),
-            (short_of.is_some(), "visit-letter-incomplete"),
+            (*status == Status::Incomplete, "visit-letter-incomplete"),
+            (*status == Status::Voided, "visit-letter-voided"),
             (self.failed_practice(), "visit-letter-practice"),
             (true, "visit-letter-caveat"),
         ];

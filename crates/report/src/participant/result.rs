@@ -2,8 +2,9 @@
 
 use pareido_analysis::detection::{Counts, Scoring};
 use pareido_analysis::estimate::{mean, quantile};
-use pareido_core::scoring::{Outcome, Response};
+use pareido_core::scoring::Response;
 use pareido_core::table::TrialTable;
+use pareido_core::visit::Status;
 
 #[derive(Clone, Debug, Default)]
 pub struct VisitResult {
@@ -12,10 +13,11 @@ pub struct VisitResult {
     pub form: String,
     /// Scored pictures that have an answer, a time-out or a skip.
     pub shown: usize,
-    /// For a test that was not completed, how many it would have had.
-    pub short_of: Option<usize>,
+    pub status: Status,
+    /// For an incomplete test, how many it would have had, if that is known.
+    pub planned: Option<usize>,
     pub counts: Counts,
-    /// In all the pictures without one.
+    /// In all the pictures, also those that hold a real one.
     pub illusory_faces: usize,
     pub timeouts: usize,
     pub skips: usize,
@@ -28,16 +30,15 @@ impl VisitResult {
     pub fn of(table: &TrialTable) -> VisitResult {
         let rows = || 0..table.len();
         let responses = |response| table.response.iter().filter(|&&given| given == response).count();
-        let illusions = rows().filter(|&row| table.outcome(row) == Some(Outcome::FalseAlarm));
-        let answered = table.iter().filter(|trial| trial.response.is_answered());
+        let answered = rows().filter(|&row| table.response[row].is_answered());
         let yeses = table.iter().filter(|trial| trial.response == Response::Yes);
         VisitResult {
             shown: table.len(),
             counts: Counts::of(rows().filter_map(|row| table.outcome(row)), Scoring::Standard),
-            illusory_faces: illusions.filter_map(|row| table.faces_reported(row)).map(usize::from).sum(),
+            illusory_faces: rows().map(|row| usize::from(table.false_faces_in(row))).sum(),
             timeouts: responses(Response::Timeout),
             skips: responses(Response::Skipped),
-            median_rt_ms: quantile(&mut answered.filter_map(|trial| trial.rt_ms).collect::<Vec<_>>(), 0.5),
+            median_rt_ms: quantile(&mut answered.filter_map(|row| table.time_ms(row)).collect::<Vec<_>>(), 0.5),
             mean_rating: mean(&yeses.filter_map(|trial| trial.rating).collect::<Vec<_>>()),
             ..VisitResult::default()
         }

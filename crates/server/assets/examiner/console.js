@@ -7,7 +7,7 @@ import { request } from "./requests.js";
 
 /**
  * @typedef {object} Live
- * @property {string} state
+ * @property {string} state One of the session's, or `voided`.
  * @property {string} state_name
  * @property {string} summary
  * @property {number} share Of the test that is done.
@@ -49,7 +49,7 @@ function warn(text) {
 /** @param {Live} live */
 function show(live) {
   const pill = find("#state", HTMLElement);
-  const isOver = ["finished", "stopped"].includes(live.state);
+  const isOver = ["finished", "stopped", "voided"].includes(live.state);
   // Once a test is over, its answers are not to be changed by a stray click.
   if (pill.dataset.state !== live.state) root.querySelector("#entering")?.toggleAttribute("open", !isOver);
   pill.dataset.state = live.state;

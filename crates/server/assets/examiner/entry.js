@@ -2,7 +2,8 @@
 
 import { find, randomId } from "../shared/dom.js";
 import { Marker, drawOutlines } from "../shared/marks.js";
-import { attempt, request, tell } from "./requests.js";
+import { attempt } from "./forms.js";
+import { request, tell } from "./requests.js";
 
 /**
  * @param {HTMLFormElement} form

@@ -1,6 +1,7 @@
 // Notes what the participant said. The box shows a picture's earlier remark, so that it is never replaced unseen.
 
 import { find } from "../shared/dom.js";
+import { setLoadedValues } from "./forms.js";
 
 /**
  * @param {HTMLFormElement} form
@@ -20,11 +21,15 @@ export function remarkEntry(form) {
   function load(typed) {
     loaded = remarks[positions.value] ?? "";
     box.value = `${loaded} ${typed}`.trim();
+    setLoadedValues(form, { text: loaded });
   }
 
   form.addEventListener("input", () => (held = true));
   positions.addEventListener("change", () => load(box.value.replace(loaded, "").trim()));
-  form.addEventListener("saved", () => (held = false));
+  form.addEventListener("saved", () => {
+    held = false;
+    loaded = box.value;
+  });
   return (position, latest) => {
     remarks = latest;
     if (held || document.activeElement === box || document.activeElement === positions) return;

@@ -3,7 +3,6 @@
 import { find } from "../shared/dom.js";
 
 const sheet = find("#sheet form", HTMLFormElement);
-let isUnsaved = false;
 
 sheet.addEventListener("keydown", (event) => {
   const line = event.target instanceof HTMLInputElement && event.target.type === "radio" && event.target.closest("tr");
@@ -14,10 +13,7 @@ sheet.addEventListener("keydown", (event) => {
   const [chosen] = [key, key === "e" && "y"].flatMap((wanted) => choices.filter((choice) => choice.value === wanted));
   if (!chosen && event.key !== "Delete") return;
   for (const choice of choices) choice.checked = choice === chosen;
-  isUnsaved = true;
   line.nextElementSibling?.querySelector("input")?.focus();
 });
 
 if (!sheet.querySelector(":checked")) find("[type=radio]", HTMLElement, sheet).focus({ preventScroll: true });
-sheet.addEventListener("input", () => (isUnsaved = true));
-addEventListener("beforeunload", (event) => isUnsaved && sheet.ariaBusy !== "true" && event.preventDefault());

@@ -7,7 +7,7 @@ import { keep, recall } from "./storage.js";
 
 /** @typedef {import("../shared/marks.js").Ellipse} Ellipse */
 /** @typedef {{position: number, truth: "signal" | "noise", correct: boolean, regions: Ellipse[]}} Feedback */
-/** @typedef {{position: number, circumstances: {id: string}}} Answer The server's `Submission`. */
+/** @typedef {{position: number, circumstances: {id: string}, givenAt?: number}} Answer The server's `Submission`. */
 
 /**
  * @typedef {object} View
@@ -32,6 +32,11 @@ export class Link extends EventTarget {
   screen = "connecting";
   /** Not yet known to be saved, in order. @type {Answer[]} */
   queue = recall(`${address}/answer/`).sort((a, b) => a.position - b.position);
+  /**
+   * Those of the queue that were given after the test was stopped. They wait, and count if the examiner resumes it.
+   * @type {Set<Answer>}
+   */
+  #late = new Set();
   /** @type {number[]} */
   #shown = recall(`${address}/shown`)[0] ?? [];
   /** @type {number | null} */
@@ -42,6 +47,11 @@ export class Link extends EventTarget {
   /** @returns {number | undefined} The position to show next, if that is known. */
   get next() {
     return this.view?.due.find((position) => !this.holds(position));
+  }
+
+  /** @returns {Answer[]} What is to be sent now. */
+  get unsent() {
+    return this.queue.filter((answer) => !this.#late.has(answer));
   }
 
   /**
@@ -67,6 +77,7 @@ export class Link extends EventTarget {
 
   /** @param {Answer} answer */
   send(answer) {
+    answer.givenAt = Date.now();
     this.queue.push(answer);
     keep(keyOf(answer), answer);
     this.#wake();
@@ -77,13 +88,14 @@ export class Link extends EventTarget {
     do {
       await this.#exchange();
       this.dispatchEvent(new Event("change"));
-      if (this.connection === "up" && this.queue.length > 0) continue;
+      if (this.connection === "up" && this.unsent.length > 0) continue;
       await Promise.race([sleep(POLL_MS), new Promise((resolve) => (this.#wake = () => resolve(null)))]);
-    } while (!this.view?.elsewhere || this.queue.length > 0);
+    } while (!this.view?.elsewhere || this.unsent.length > 0);
   }
 
   async #exchange() {
-    const answers = this.queue.slice(0, MAX_BATCH);
+    const sent = this.unsent.slice(0, MAX_BATCH);
+    const answers = sent.map((answer) => ({ ...answer, age_ms: ageOf(answer) }));
     const request = { page: this.#page, claim: !this.view, screen: this.screen, last_shown: this.#lastShown, answers };
     const late = new AbortController();
     const timer = setTimeout(() => late.abort(), TIMEOUT_MS);
@@ -99,8 +111,7 @@ export class Link extends EventTarget {
       this.connection = reply.ok ? "up" : reply.status === 404 ? "gone" : "down";
       if (!reply.ok) return;
       this.view = await reply.json();
-      this.queue.splice(0, answers.length);
-      for (const answer of answers) keep(keyOf(answer), undefined);
+      this.#settle(sent);
       if (this.view?.state === "finished") keep(`${address}/shown`, undefined);
     } catch {
       this.connection = "down";
@@ -108,6 +119,29 @@ export class Link extends EventTarget {
       clearTimeout(timer);
     }
   }
+
+  /** @param {Answer[]} sent Those that the server has just answered for. */
+  #settle(sent) {
+    const isStopped = this.view?.state === "stopped";
+    if (!isStopped) this.#late.clear();
+    for (const answer of sent) {
+      if (isStopped && this.view?.due.includes(answer.position)) {
+        this.#late.add(answer);
+      } else {
+        this.queue.splice(this.queue.indexOf(answer), 1);
+        keep(keyOf(answer), undefined);
+      }
+    }
+  }
+}
+
+/**
+ * The server goes by this and not by a time of day, since a tablet's clock may be set wrongly.
+ * @param {Answer} answer
+ * @returns {number} In whole milliseconds, within what the server can hold.
+ */
+function ageOf({ givenAt = 0 }) {
+  return Math.min(Math.max(Date.now() - givenAt, 0), 2 ** 32 - 1);
 }
 
 /**

@@ -38,7 +38,7 @@ function notice(name) {
 /** @returns {Screen} */
 function screenNow() {
   const { view, next, connection } = link;
-  const isSaved = link.queue.length === 0;
+  const isSaved = link.unsent.length === 0;
   if (connection === "gone") return notice("gone");
   if (!view) return notice("connecting");
   if (view.elsewhere) {
@@ -133,6 +133,6 @@ document.addEventListener("keydown", ({ key }) => key === "Escape" && rest());
 document.addEventListener("visibilitychange", () => document.hidden && rest());
 // A long press is a slow tap here.
 document.addEventListener("contextmenu", (event) => event.preventDefault());
-addEventListener("beforeunload", (event) => link.queue.length > 0 && event.preventDefault());
+addEventListener("beforeunload", (event) => link.unsent.length > 0 && event.preventDefault());
 update();
 link.run();

@@ -2,17 +2,14 @@
 //!
 //! `assets/examiner/console.js` keeps it up to date from [`super::live`].
 
-use super::layout::{card, form, heading};
-use super::{Desk, Done, Fields, live, paper};
+use super::layout::{EditedForm, card, form, heading};
+use super::{Desk, Values, live, paper, record};
 use crate::failure::Result;
 use axum::extract::Path;
 use axum::response::Html;
-use axum::{Form, Json};
 use maud::{Markup, PreEscaped, html};
 use pareido_core::protocol::Marking;
 use pareido_study::store::{Session, Source};
-use pareido_workflow::people::as_typed;
-use pareido_workflow::sessions::VisitNotes;
 use qrcode::QrCode;
 use qrcode::render::svg;
 use std::net::IpAddr;
@@ -27,11 +24,12 @@ pub async fn page(desk: Desk, Path(key): Path<i64>) -> Result<Markup> {
         (format!("people/{}", person.key), person.id.clone())
     });
     let title = html! {
-        (who) " " span.subtitle { (desk.test_name(session)) @if let Some(date) = session.date() { " · " (date) } }
+        (who) " " span.subtitle { (desk.test_name(session)) @if let Some(date) = session.date { " · " (date) } }
     };
     let report = html! { a.button #report href={ (here) "/report" } { (desk.say("record-report")) } };
     let content = html! {
         (heading(Some((&back, &desk.say("page-back"))), title, report))
+        @if session.is_voided() { (record::voided(&desk, session)) }
         div #console data-address=(here) data-live=(live::describe(&desk, &standing)?) {
             (progress(&desk, session))
             div.columns {
@@ -43,7 +41,12 @@ pub async fn page(desk: Desk, Path(key): Path<i64>) -> Result<Markup> {
                 div {
                     @if let Some(token) = &session.token { (links(&desk, token)) }
                     @if session.source != Source::Table { (remark(&desk, session)) }
-                    (visit_notes(&desk, session))
+                    @if let Some(person) = &person {
+                        (record::notes(&desk, session))
+                        (record::corrections(&desk, session, person.key))
+                    } @else {
+                        p.flag { (desk.say("start-rehearsal-note")) }
+                    }
                 }
             }
         }
@@ -63,7 +66,9 @@ fn progress(desk: &Desk, session: &Session) -> Markup {
                 button name="command" value="pause" data-when="open" { (desk.say("live-pause")) }
                 button #undo name="command" value="undo" { (desk.say("live-undo")) }
             }
-            button.primary name="command" value="resume" data-when="paused stopped" { (desk.say("live-resume")) }
+            @if session.source != Source::Table {
+                button.primary name="command" value="resume" data-when="paused stopped" { (desk.say("live-resume")) }
+            }
             button #stop type="button" data-when="open paused" { (desk.say("live-stop")) }
         }
     };
@@ -178,35 +183,13 @@ fn network_addresses() -> Vec<IpAddr> {
 fn remark(desk: &Desk, session: &Session) -> Markup {
     let fields = html! {
         textarea name="text" rows="2" maxlength="500" aria-label=(desk.say("remark-title")) {}
-        div.spread { (position_list(desk, session)) button name="command" value="remark" { (desk.say("remark-save")) } }
+        input type="hidden" name="command" value="remark";
+        div.spread { (position_list(desk, session)) button { (desk.say("remark-save")) } }
     };
-    html! {
-        div #remark { (card(&desk.say("remark-title"), form(&format!("sessions/{}/command", session.key), fields))) }
-    }
-}
-
-fn visit_notes(desk: &Desk, session: &Session) -> Markup {
-    if session.participant.is_none() {
-        return html! { p.flag { (desk.say("start-rehearsal-note")) } };
-    }
-    let fields = html! {
-        (desk.detail_fields(&session.details))
-        (desk.field("person-notes", html! { textarea name="notes" rows="2" { (session.notes) } }))
-        details {
-            summary { (desk.say("record-wrong-person")) }
-            (desk.field("record-move-to", html! { input name="participant"; }))
-        }
-        button { (desk.say("page-save")) }
-    };
-    card(&desk.say("start-details"), form(&format!("sessions/{}", session.key), fields))
-}
-
-pub async fn update(desk: Desk, Path(key): Path<i64>, Form(fields): Form<Fields>) -> Result<Json<Done>> {
-    let participant = Some(as_typed(fields.get("participant"))).filter(|id| !id.is_empty());
-    let done = if participant.is_some() { Done::go(format!("sessions/{key}")) } else { Done::stay() };
-    desk.study()
-        .update_visit(key, VisitNotes { details: fields.details(), notes: fields.get("notes").into(), participant })?;
-    Ok(done)
+    // Its script says what the box held, since that follows the picture.
+    let action = format!("sessions/{}/command", session.key);
+    let edited = EditedForm { action: &action, was: Values::new(), saves_on_leaving: true };
+    html! { div #remark { (card(&desk.say("remark-title"), edited.around(fields))) } }
 }
 
 pub async fn report(desk: Desk, Path(key): Path<i64>) -> Result<Html<String>> {

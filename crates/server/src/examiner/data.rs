@@ -1,21 +1,25 @@
 //! Getting the data out: exports, the analysis of the whole study, and backups.
 
 use super::layout::{card, form, heading};
-use super::{Desk, Done, Fields, download};
+use super::{Desk, Done, Fields, download, link};
 use crate::failure::Result;
 use axum::extract::Query;
 use axum::response::{Html, Response};
 use axum::{Form, Json};
 use maud::{Markup, html};
 use pareido_analysis::summary::{Settings, Summary};
+use pareido_core::visit::column;
 use pareido_files::Existing;
+use pareido_study::tables::RowFilter;
 use pareido_workflow::export::{Format, Include, Redcap};
-use pareido_workflow::{Error, analysis, data};
+use pareido_workflow::{Error, analysis};
 use std::path::Path;
 
 const MAX_DOWNLOAD_MB: u64 = 2048;
 
-pub async fn page(desk: Desk) -> Markup {
+pub async fn page(desk: Desk) -> Result<Markup> {
+    let private_columns = desk.study().private_columns()?;
+    let protocols = desk.study().store.read(|db| db.protocols_used())?;
     let exports = html! {
         form action="data/export" data-download {
             div.fields {
@@ -30,11 +34,27 @@ pub async fn page(desk: Desk) -> Markup {
             }
             label.check { input type="checkbox" name="notes"; (desk.say("data-notes")) }
             label.check { input type="checkbox" name="dates"; (desk.say("data-dates")) }
+            label.check { input type="checkbox" name="voided"; (desk.say("data-voided")) }
+            @if !private_columns.is_empty() {
+                fieldset {
+                    legend.note { (desk.say("data-columns")) }
+                    @for name in &private_columns { label.check { input type="checkbox" name={ "column." (name) }; (name) } }
+                }
+            }
             div.actions { (desk.submit("data-download")) }
         }
     };
-    let analysis =
-        html! { p { (desk.say("data-analysis-text")) } a.button href="data/analysis" { (desk.say("data-analyse")) } };
+    let analysis = html! {
+        p { (desk.say("data-analysis-text")) }
+        div.actions {
+            a.button href="data/analysis" { (desk.say("data-analyse")) }
+            @for name in protocols.iter().filter(|_| protocols.len() > 1) {
+                a.button href=(link("data/analysis", &[(column::PROTOCOL, name)])) {
+                    (desk.say_with("data-analyse-protocol", [("name", name.into())]))
+                }
+            }
+        }
+    };
     let backup = html! {
         p { (desk.say("data-backup-text")) }
         div.fields {
@@ -48,7 +68,7 @@ pub async fn page(desk: Desk) -> Markup {
         (card(&desk.say("data-analysis"), analysis))
         (card(&desk.say("data-backup"), form("data", backup)))
     };
-    desk.page(&desk.say("data-title"), "data", content)
+    Ok(desk.page(&desk.say("data-title"), "data", content))
 }
 
 pub async fn export(desk: Desk, Query(query): Query<Fields>) -> Result<Response> {
@@ -60,21 +80,27 @@ pub async fn export(desk: Desk, Query(query): Query<Fields>) -> Result<Response>
         "dictionary" => (redcap(), "redcap-dictionary.csv", 1),
         _ => (Format::Csv, "trials.csv", 0),
     };
-    let include = Include { notes: !query.get("notes").is_empty(), dates: !query.get("dates").is_empty() };
+    let columns = query.0.keys().filter_map(|field| field.strip_prefix("column.")).map(String::from).collect();
+    let include =
+        Include { notes: query.has("notes"), dates: query.has("dates"), voided: query.has("voided"), columns };
     let scratch = desk.study().scratch()?;
-    let exported = desk.study().export(&format, include, &scratch.path().join(name), Existing::Refuse);
-    let files = exported.map_err(|error| if matches!(error, Error::Missing(_)) { no_answers() } else { error })?.files;
-    Ok(download(name, "application/octet-stream", pareido_files::read(&files[which], MAX_DOWNLOAD_MB)?))
+    let exported = desk.study().export(&format, &include, &scratch.path().join(name), Existing::Refuse);
+    let exported = exported.map_err(|error| if matches!(error, Error::Missing(_)) { no_answers() } else { error })?;
+    if matches!(format, Format::Csv) && exported.marks > 0 {
+        return Ok(download("trials.zip", "application/zip", exported.zipped()?));
+    }
+    Ok(download(name, "application/octet-stream", pareido_files::read(&exported.files[which], MAX_DOWNLOAD_MB)?))
 }
 
-pub async fn analysis(desk: Desk) -> Result<Html<String>> {
-    let data = data::load(std::slice::from_ref(&desk.study().folder), &Default::default());
-    let data = data.map_err(|error| if matches!(error, Error::Refused(_)) { no_answers() } else { error })?;
-    let summary = Summary::of(&data.table, &Settings::default()).map_err(|error| Error::Refused(error.to_string()))?;
-    let scratch = desk.study().scratch()?;
-    let path = scratch.path().join("analysis.html");
-    analysis::write_report(&data, &summary, &desk.study().name(), &path, Existing::Refuse)?;
-    Ok(desk.with_toolbar(&String::from_utf8_lossy(&pareido_files::read(&path, MAX_DOWNLOAD_MB)?), "data"))
+/// Of the `protocol` in the query, or else of the usual one.
+pub async fn analysis(desk: Desk, Query(query): Query<Fields>) -> Result<Html<String>> {
+    let study = desk.study();
+    let filter =
+        query.0.get(column::PROTOCOL).map(|name| RowFilter { column: column::PROTOCOL.into(), value: name.clone() });
+    let table = study.filtered_table(filter.as_slice());
+    let table = table.map_err(|error| if matches!(error, Error::Refused(_)) { no_answers() } else { error })?;
+    let summary = Summary::of(&table, &Settings::default()).map_err(|error| Error::Refused(error.to_string()))?;
+    Ok(desk.with_toolbar(&analysis::report(&table, &summary, &study.name(), Some(study), &[])?.html, "data"))
 }
 
 fn no_answers() -> Error {

@@ -1,7 +1,7 @@
 //! The study's forms: the list, each one's pictures with their regions, and booklets.
 
 use super::layout::{card, form, heading};
-use super::{Desk, Done, Fields, download, link};
+use super::{Desk, Done, Fields, download, link, shelf};
 use crate::assets;
 use crate::failure::Result;
 use axum::extract::Query;
@@ -44,9 +44,12 @@ fn row(desk: &Desk, name: &str) -> Markup {
                     td { (desk.words.find(&format!("kind-{}", manifest.kind), &[]).unwrap_or(manifest.kind.clone())) }
                     td { (manifest.scored_items().count()) }
                     td { (manifest.scored_items().filter(|item| item.truth == Truth::Signal).count()) }
-                    td.end { (ways_to_give(desk, "form", name)) }
+                    td.end { (ways_to_give(desk, "form", name)) " " (shelf::button(desk, "form", name)) }
                 }
-                Err(_) => td.error colspan="4" { (desk.say("forms-unreadable")) },
+                Err(_) => {
+                    td.error colspan="3" { (desk.say("forms-unreadable")) }
+                    td.end { (shelf::button(desk, "form", name)) }
+                }
             }
         }
     }
@@ -91,10 +94,8 @@ pub async fn page(desk: Desk, Query(query): Query<Fields>) -> Result<Markup> {
             div.gallery {
                 @for (index, item, number) in numbered.skip(first).take(PAGE_SIZE) {
                     @let source = link("form/picture", &[("name", name), ("index", &index.to_string())]);
-                    // A control keeps the region of the face that it was made to match.
-                    @let faces = if item.truth == Truth::Signal { &item.regions[..] } else { &[] };
                     figure {
-                        a.frame href=(source) data-regions=(json!(faces)) {
+                        a.frame href=(source) data-regions=(json!(item.faces())) {
                             img src=(source) alt=(number) loading="lazy"; svg aria-hidden="true" {}
                         }
                         figcaption {

@@ -8,6 +8,7 @@ use axum::Json;
 use axum::body::Bytes;
 use axum::extract::Query;
 use axum::response::Response;
+use indexmap::IndexMap;
 use maud::{Markup, html};
 use pareido_stimuli::picture::MAX_FILE_MB;
 use pareido_workflow::Error;
@@ -18,18 +19,28 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub const MAX_BYTES: usize = (MAX_FILE_MB as usize) << 20;
 
-/// The one upload under way, with the `batch` id that its page drew. A new one takes its place.
+/// Past this many, the oldest upload goes. Its page can send the files again, and keeps what was drawn.
+const MAX_UPLOADS: usize = 16;
+
+/// The uploads under way, by the `batch` id that each one's page drew.
 #[derive(Default)]
-pub struct Uploads(Mutex<Option<(String, Arc<Upload>)>>);
+pub struct Uploads(Mutex<IndexMap<String, Arc<Upload>>>);
 
 impl Uploads {
-    fn slot(&self) -> MutexGuard<'_, Option<(String, Arc<Upload>)>> {
+    fn all(&self) -> MutexGuard<'_, IndexMap<String, Arc<Upload>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn get(&self, query: &Fields) -> Result<Arc<Upload>> {
-        let known = self.slot().clone().filter(|(batch, _)| batch == query.get("batch"));
-        Ok(known.ok_or_else(|| Error::Missing("such upload".into()))?.1)
+        Ok(self.all().get(query.get("batch")).cloned().ok_or_else(|| Error::declined("upload-gone", ""))?)
+    }
+
+    fn add(&self, batch: &str, upload: Upload) {
+        let mut all = self.all();
+        all.insert(batch.into(), Arc::new(upload));
+        if all.len() > MAX_UPLOADS {
+            all.shift_remove_index(0);
+        }
     }
 }
 
@@ -69,19 +80,20 @@ pub async fn page(desk: Desk) -> Markup {
 pub async fn upload(desk: Desk, Query(query): Query<Fields>, bytes: Bytes) -> Result<Json<Done>> {
     let uploads = &desk.app.uploads;
     if uploads.get(&query).is_err() {
-        *uploads.slot() = Some((query.get("batch").into(), Arc::new(Upload::new(desk.study())?)));
+        uploads.add(query.get("batch"), Upload::new(desk.study())?);
     }
     uploads.get(&query)?.add(query.get("name"), query.get("kind") == "regions", &bytes)?;
     Ok(Done::stay())
 }
 
-/// The pictures as they will be in the form, to be drawn on.
+/// The pictures as they will be in the form, to be drawn on. The upload that this one `replaces` goes.
 pub async fn draft(desk: Desk, Query(query): Query<Fields>) -> Result<Markup> {
     let draft = desk.app.uploads.get(&query)?.make_draft()?;
+    desk.app.uploads.all().shift_remove(query.get("replaces"));
     Ok(html! {
         @for (index, item) in draft.manifest.items.iter().enumerate() {
             @let name = item.conditions.get("source").unwrap_or(&item.id);
-            figure data-regions=(json!(item.regions)) {
+            figure data-item=(item.id) data-regions=(json!(item.regions)) {
                 div.frame {
                     img src=(link("import/file", &[("batch", query.get("batch")), ("index", &index.to_string())]))
                         alt=(name);
@@ -90,7 +102,8 @@ pub async fn draft(desk: Desk, Query(query): Query<Fields>) -> Result<Markup> {
                 figcaption.spread {
                     strong { (name) }
                     span.actions {
-                        label.check { input type="checkbox"; (desk.say("import-practice")) }
+                        label.check { input type="checkbox" data-practice; (desk.say("import-practice")) }
+                        label.check { input type="checkbox" data-left-out; (desk.say("import-leave-out")) }
                         button.quiet type="button" { (desk.say("entry-clear")) }
                     }
                 }
@@ -111,6 +124,6 @@ pub struct Decided {
 
 pub async fn finish(desk: Desk, Query(query): Query<Fields>, Json(decided): Json<Decided>) -> Result<Json<Done>> {
     let form = desk.app.uploads.get(&query)?.finish(desk.study(), &decided.name, &decided.pictures)?;
-    desk.app.uploads.slot().take();
+    desk.app.uploads.all().shift_remove(query.get("batch"));
     Ok(Done::go(link("form", &[("name", &form.name())])))
 }

@@ -1,13 +1,14 @@
 //! The frame around every examiner's page, and the parts that several share.
 
-use super::Desk;
+use super::{Desk, Values};
 use crate::assets;
 use axum::response::Html;
 use indexmap::IndexMap;
 use maud::{Markup, Render, html};
 use pareido_core::language::Language;
+use pareido_core::visit::Status;
 use pareido_report::i18n::Words;
-use pareido_study::store::{Session, State};
+use pareido_study::store::{Session, Source, State, VisitRecord};
 
 /// Each section's link and message.
 const SECTIONS: [(&str, &str); 4] =
@@ -89,8 +90,29 @@ impl Desk {
         html! { datalist #groups { @for (group, _) in groups { @if !group.is_empty() { option value=(group) {} } } } }
     }
 
-    pub(super) fn state_pill(&self, state: State) -> Markup {
-        html! { span.pill data-state=(state.name()) { (self.say(&format!("state-{}", state.name()))) } }
+    /// A visit's status in a word or two, and the state that gives it its colour and its buttons.
+    pub(super) fn standing_of(&self, visit: &VisitRecord) -> (&'static str, String) {
+        let session = &visit.session;
+        let state = if session.source == Source::Table { State::Stopped } else { session.state };
+        match visit.status {
+            Status::Voided => ("voided", self.say("status-voided")),
+            Status::Complete => ("finished", self.say("status-complete")),
+            Status::Shortened => ("finished", self.say("status-shortened")),
+            Status::Incomplete if session.is_under_way() => {
+                (state.name(), self.say(&format!("state-{}", state.name())))
+            }
+            Status::Incomplete => (state.name(), self.say("status-incomplete")),
+        }
+    }
+
+    pub(super) fn status_pill(&self, visit: &VisitRecord) -> Markup {
+        let (state, name) = self.standing_of(visit);
+        html! { span.pill data-state=(state) { (name) } }
+    }
+
+    /// Shown once the server has queried an id that looks like another.
+    pub(super) fn distinct_box(&self) -> Markup {
+        html! { label.check.confirm hidden { input type="checkbox" name="distinct"; (self.say("people-distinct")) } }
     }
 
     /// Which test a session gave, in a few words.
@@ -156,6 +178,26 @@ pub fn card(title: &str, content: Markup) -> Markup {
 /// A form that changes something. The browser keeps nothing that is typed into it.
 pub fn form(action: &str, content: Markup) -> Markup {
     html! { form method="post" action=(action) autocomplete="off" { (content) p.outcome role="status" {} } }
+}
+
+/// A form that edits a stored record. It sends what its fields held at first too, so that only changes are stored.
+pub struct EditedForm<'a> {
+    pub action: &'a str,
+    pub was: Values,
+    /// What is typed is saved when the examiner leaves the page. Otherwise she is asked.
+    pub saves_on_leaving: bool,
+}
+
+impl EditedForm<'_> {
+    pub fn around(&self, content: Markup) -> Markup {
+        html! {
+            form method="post" action=(self.action) autocomplete="off" data-saves-on-leaving[self.saves_on_leaving] {
+                input type="hidden" name="was" value=(serde_json::json!(self.was));
+                (content)
+                p.outcome role="status" {}
+            }
+        }
+    }
 }
 
 fn labelled(label: &str, control: Markup) -> Markup {

@@ -10,7 +10,7 @@ use axum::{Form, Json};
 use maud::{Markup, html};
 use pareido_core::scoring::{Outcome, Response as Answered};
 use pareido_report::page::decimal;
-use pareido_study::store::{Answer, Session, State, Stimulus};
+use pareido_study::store::{Answer, Session, Source, State, Stimulus};
 use pareido_workflow::Error;
 use pareido_workflow::sessions::{Command, Standing, Submission};
 use serde_json::{Value, json};
@@ -30,9 +30,10 @@ pub fn describe(desk: &Desk, standing: &Standing) -> Result<Value> {
     let total = if session.state == State::Finished { done } else { planned };
     let counts = [("done", done.into()), ("total", total.into())];
     let is_bound = session.plan.is_adaptive() && session.state != State::Finished;
+    let (state, state_name) = desk.standing_of(&desk.study().store.read(|db| db.visit(session.clone()))?);
     Ok(json!({
-        "state": session.state,
-        "state_name": desk.say(&format!("state-{}", session.state.name())),
+        "state": state,
+        "state_name": state_name,
         "summary": desk.say_with(if is_bound { "live-progress-adaptive" } else { "live-progress" }, counts),
         "share": done as f64 / total.max(1) as f64,
         "presence": whereabouts(desk, session, presence.as_ref()),
@@ -46,6 +47,7 @@ pub fn describe(desk: &Desk, standing: &Standing) -> Result<Value> {
 
 fn whereabouts(desk: &Desk, session: &Session, presence: Option<&Presence>) -> String {
     match presence {
+        _ if session.is_voided() || session.source == Source::Table => String::new(),
         _ if session.state == State::Stopped => {
             desk.say_with("live-stopped", [("reason", (&session.stop_reason).into())])
         }
@@ -105,12 +107,19 @@ fn cells(desk: &Desk, answer: &Answer, shown: &Stimulus) -> Markup {
     html! {
         td {
             (desk.say(&format!("common-{}", answer.response.name())))
-            @if let Some(count) = answer.count.filter(|&count| count > 1 && answer.response == Answered::Yes) {
+            @if let Some(count) = answer.score.count.filter(|&count| count > 1 && answer.response == Answered::Yes) {
                 " ×" (count)
             }
             @if let Some(rating) = answer.rating { " " span.note { (desk.say("log-rating")) " " (rating) } }
         }
-        td.error[outcome.is_some_and(Outcome::is_error)] { (name.unwrap_or("–".into())) }
+        @let has_false_face = answer.score.false_faces.is_some_and(|faces| faces > 0);
+        td.error[has_false_face || outcome.is_some_and(Outcome::is_error)] {
+            @if outcome == Some(Outcome::Hit) && has_false_face {
+                (desk.say("outcome-hit-and-illusion"))
+            } @else {
+                (name.unwrap_or("–".into()))
+            }
+        }
         td { (decimal(answer.rt_ms.map(|ms| ms / 1000.0), 1)) }
     }
 }
@@ -126,7 +135,7 @@ pub async fn command(desk: Desk, Path(key): Path<i64>, Form(fields): Form<Fields
         "resume" => Command::Resume,
         "stop" => Command::Stop { reason: fields.get("reason").into() },
         "undo" => Command::Undo { position: number("position")?, attempt: number("attempt")? },
-        "remark" => Command::Remark { position: number("position")?, text: fields.get("text").into() },
+        "remark" => Command::Remark { position: number("position")?, text: fields.edit("text", &fields.was()) },
         _ => return Err(Error::Missing("such command".into()).into()),
     };
     desk.study().command(key, command)?;

@@ -1,6 +1,6 @@
 //! The examiner's pages. Their links are relative to `/e/SECRET/`.
 //!
-//! A page is HTML made here. Its forms are sent by `assets/examiner/main.js`, which follows a [`Done`] or shows the
+//! A page is HTML made here. Its forms are sent by `assets/examiner/forms.js`, which follows a [`Done`] or shows the
 //! error beside the form, so nothing that was typed is lost.
 
 mod console;
@@ -13,6 +13,8 @@ mod models;
 mod paper;
 mod people;
 mod person;
+mod record;
+mod shelf;
 mod start;
 
 pub use import::Uploads;
@@ -31,6 +33,7 @@ use maud::html;
 use pareido_core::language::Language;
 use pareido_report::i18n::{Value, Words};
 use pareido_workflow::Study;
+use pareido_workflow::edit::Edit;
 use serde::{Deserialize, Serialize};
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -42,7 +45,10 @@ pub fn routes(app: Arc<App>) -> Router<Arc<App>> {
         .route("/people/{key}", get(person::page).post(person::update))
         .route("/people/{key}/erase", get(person::erasure).post(person::erase))
         .route("/start", get(start::page).post(start::begin))
-        .route("/sessions/{key}", get(console::page).post(console::update))
+        .route("/sessions/{key}", get(console::page).post(record::update))
+        .route("/sessions/{key}/void", post(record::void))
+        .route("/sessions/{key}/restore", post(record::restore))
+        .route("/sessions/{key}/move", post(record::move_visit))
         .route("/sessions/{key}/report", get(console::report))
         .route("/sessions/{key}/live", get(live::state))
         .route("/sessions/{key}/picture/{position}", get(live::picture))
@@ -61,6 +67,10 @@ pub fn routes(app: Arc<App>) -> Router<Arc<App>> {
         .route("/import/draft", post(import::draft))
         .route("/models", get(models::list).post(models::fit))
         .route("/models/lengths", get(models::lengths))
+        .route("/shelf", get(shelf::page))
+        .route("/shelf/rename", post(shelf::rename))
+        .route("/shelf/delete", post(shelf::delete))
+        .route("/shelf/share", get(shelf::share))
         .route("/data", get(data::page).post(data::back_up))
         .route("/data/export", get(data::export))
         .route("/data/analysis", get(data::analysis))
@@ -73,11 +83,11 @@ async fn attend(desk: Desk, request: Request, next: Next) -> Response {
     let wants_page = request.method() == Method::GET && !request.headers().contains_key("x-script");
     let reply = tokio::task::spawn_blocking(move || {
         let reply = runtime.block_on(next.run(request));
-        let Some(message) = reply.extensions().get::<Failure>().map(|failure| failure.message(desk.words)) else {
-            return reply;
-        };
+        let Some(failure) = reply.extensions().get::<Failure>() else { return reply };
+        let message = failure.message(desk.words);
         if !wants_page {
-            return (reply.status(), message).into_response();
+            let remedy = failure.can_be_confirmed().then_some([("x-remedy", "confirm")]);
+            return (reply.status(), remedy, message).into_response();
         }
         let title = desk.say("page-problem");
         (reply.status(), desk.page(&title, "", html! { h1 { (title) } p.alert { (message) } })).into_response()
@@ -120,15 +130,31 @@ impl Desk {
     }
 }
 
+/// What each field of a form holds, by its name.
+type Values = IndexMap<String, String>;
+
 /// What a form sent.
 #[derive(Deserialize)]
 #[serde(transparent)]
-pub struct Fields(IndexMap<String, String>);
+pub struct Fields(Values);
 
 impl Fields {
     /// Empty if it was not sent.
     fn get(&self, name: &str) -> &str {
         self.0.get(name).map_or("", String::as_str)
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
+    /// What the fields of a [`layout::EditedForm`] held when its page was loaded.
+    fn was(&self) -> Values {
+        serde_json::from_str(self.get("was")).unwrap_or_default()
+    }
+
+    fn edit(&self, name: &str, was: &Values) -> Edit<String> {
+        Edit { was: was.get(name).cloned(), now: self.get(name).into() }
     }
 
     /// The fields that [`Desk::detail_fields`] made.
@@ -149,11 +175,17 @@ pub struct Done {
     open: Option<String>,
     /// What to say instead of "Saved".
     say: Option<String>,
+    /// What the form's fields are to hold now, which includes what was changed elsewhere.
+    values: Option<Values>,
 }
 
 impl Done {
     fn stay() -> Json<Done> {
         Json(Done::default())
+    }
+
+    fn showing(values: Values) -> Json<Done> {
+        Json(Done { values: Some(values), ..Done::default() })
     }
 
     fn go(to: String) -> Json<Done> {

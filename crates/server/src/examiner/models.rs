@@ -2,7 +2,7 @@
 
 use super::forms::ways_to_give;
 use super::layout::{card, form, heading};
-use super::{Desk, Done, Fields};
+use super::{Desk, Done, Fields, shelf};
 use crate::failure::Result;
 use axum::extract::Query;
 use axum::{Form, Json};
@@ -32,7 +32,7 @@ pub async fn list(desk: Desk) -> Result<Markup> {
                 td { (model.items.len()) }
                 td { (model.people.total) }
                 td { (with_interval(auc.auc, auc.auc_interval)) }
-                td.end { (ways_to_give(&desk, "short", &test.name)) }
+                td.end { (ways_to_give(&desk, "short", &test.name)) " " (shelf::button(&desk, "short", &test.name)) }
             }
         }
     };

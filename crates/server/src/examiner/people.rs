@@ -6,20 +6,22 @@ use crate::failure::Result;
 use axum::extract::Query;
 use axum::{Form, Json};
 use maud::{Markup, html};
-use pareido_study::store::{Db, Participant, Population};
-use pareido_workflow::people::as_typed;
+use pareido_core::names;
+use pareido_core::visit::Status;
+use pareido_study::store::{Db, FormLengths, Participant, Population, VisitRecord};
 
 const PAGE_SIZE: u32 = 50;
 const MAX_UNDER_WAY: u32 = 12;
 
 pub async fn page(desk: Desk, Query(query): Query<Fields>) -> Result<Markup> {
-    let (search, page) = (as_typed(query.get("search")), u32::from(query.get("page").parse::<u16>().unwrap_or(0)));
+    let (search, page) = (names::tidy(query.get("search")), u32::from(query.get("page").parse::<u16>().unwrap_or(0)));
     let content = desk.study().store.read(|db| -> Result<Markup> {
         let found = db.search_participants(&search, page * PAGE_SIZE, PAGE_SIZE + 1)?;
         let (groups, is_real) = (db.groups()?, db.admit(Population::default()).is_ok());
         let count: u32 = groups.iter().map(|(_, people)| people).sum();
+        let lengths = &mut FormLengths::default();
         let rows = html! {
-            @for person in found.iter().take(PAGE_SIZE as usize) { (row(&desk, db, person, is_real)?) }
+            @for person in found.iter().take(PAGE_SIZE as usize) { (row(&desk, person, db.visits_of(person.key, lengths)?, is_real)) }
         };
         Ok(html! {
             (heading(None, desk.say("people-title"), html! { a.button href="start" { (desk.say("people-rehearse")) } }))
@@ -57,6 +59,7 @@ fn new_participant(desk: &Desk, groups: &[(String, u32)]) -> Markup {
                 button { (desk.say("people-add")) }
             }
         }
+        (desk.distinct_box())
         p.note #no-names { (desk.say("people-no-names")) }
         (desk.group_list(groups))
     };
@@ -64,41 +67,47 @@ fn new_participant(desk: &Desk, groups: &[(String, u32)]) -> Markup {
 }
 
 fn under_way(desk: &Desk, db: &Db) -> Result<Markup> {
-    let sessions = db.sessions_under_way(MAX_UNDER_WAY)?;
+    let mut visits = Vec::new();
+    for session in db.sessions_unfinished(MAX_UNDER_WAY)? {
+        visits.push(db.visit(session)?);
+    }
+    visits.retain(|visit| visit.status == Status::Incomplete);
     let rows = html! {
-        @for session in &sessions {
+        @for visit in &visits {
+            @let session = &visit.session;
             @let person = db.participant(session.participant.unwrap_or_default())?.unwrap_or_default();
             tr {
                 th scope="row" { a href={ "people/" (person.key) } { (person.id) } }
                 td { (desk.test_name(session)) }
-                td { (session.date().unwrap_or_default()) }
-                td { (desk.state_pill(session.state)) }
+                td { @if let Some(date) = session.date { (date) } }
+                td { (desk.status_pill(visit)) }
                 td.end { a.button href={ "sessions/" (session.key) } { (desk.say("record-open")) } }
             }
         }
     };
     let table = desk.table(&["people-id", "record-test", "record-date", "record-state", ""], rows);
-    Ok(html! { @if !sessions.is_empty() { (card(&desk.say("people-under-way"), table)) } })
+    Ok(html! { @if !visits.is_empty() { (card(&desk.say("people-under-way"), table)) } })
 }
 
-fn row(desk: &Desk, db: &Db, person: &Participant, is_real: bool) -> Result<Markup> {
-    let visits = db.sessions_of(person.key)?;
-    Ok(html! {
+fn row(desk: &Desk, person: &Participant, mut visits: Vec<VisitRecord>, is_real: bool) -> Markup {
+    visits.retain(VisitRecord::counts);
+    html! {
         tr {
             th scope="row" { a href={ "people/" (person.key) } { (person.id) } }
             td { (person.group) }
             td { (visits.len()) }
             td {
                 @if let Some(last) = visits.last() {
-                    (last.date().unwrap_or_default()) " " span.note { (desk.test_name(last)) }
+                    @if let Some(date) = last.session.date { (date) " " }
+                    span.note { (desk.test_name(&last.session)) }
                 }
             }
             td.end { @if is_real { a.button href={ "start?participant=" (person.key) } { (desk.say("people-test")) } } }
         }
-    })
+    }
 }
 
 pub async fn add(desk: Desk, Form(fields): Form<Fields>) -> Result<Json<Done>> {
-    let key = desk.study().add_participant(fields.get("id"), fields.get("group"))?.key;
+    let key = desk.study().add_participant(fields.get("id"), fields.get("group"), fields.has("distinct"))?.key;
     Ok(Done::go(if fields.get("then") == "start" { format!("start?participant={key}") } else { "./".into() }))
 }

@@ -7,8 +7,9 @@ use axum::extract::Query;
 use axum::{Form, Json};
 use maud::{Markup, html};
 use pareido_core::language::Language;
+use pareido_core::visit::Status;
 use pareido_report::i18n::Words;
-use pareido_study::store::{Session, Shortening, Source};
+use pareido_study::store::{Shortening, Source, VisitRecord};
 use pareido_workflow::Error;
 use pareido_workflow::sessions::NewSession;
 
@@ -25,12 +26,14 @@ struct Test {
 pub async fn page(desk: Desk, Query(query): Query<Fields>) -> Result<Markup> {
     let (study, settings) = (desk.study(), &desk.study().settings);
     let person = participant_key(&query)?.map(|key| study.participant(key)).transpose()?;
-    let earlier =
-        person.as_ref().map(|person| study.store.read(|db| db.answered_sessions_of(person.key))).transpose()?;
+    let earlier = person.as_ref().map(|person| study.visits_of(person.key)).transpose()?;
     let (tests, suggested) = tests(&desk, earlier.as_deref())?;
     let wanted = |value: &str| tests.iter().find(|test| test.value == value);
     let chosen = wanted(query.get("test")).or(wanted(&suggested)).ok_or_else(|| Error::declined("no-form", ""))?;
-    let last = earlier.iter().flatten().last();
+    let last_visit = earlier.iter().flatten().rfind(|visit| visit.counts());
+    let unfinished =
+        last_visit.filter(|visit| visit.status == Status::Incomplete && visit.session.source != Source::Table);
+    let last = last_visit.map(|visit| &visit.session);
     let language = last.filter(|last| last.source == Source::Screen).map_or(desk.language(), |last| last.plan.language);
 
     let test_list = html! {
@@ -63,10 +66,18 @@ pub async fn page(desk: Desk, Query(query): Query<Fields>) -> Result<Markup> {
             (desk.field("start-protocol", protocol_list))
             (desk.field("start-language", language_list))
         }
-        @if let Some(last) = last { p.note { (desk.say_with("start-last", [("test", desk.test_name(last).into())])) } }
+        @if let (Some(last), None) = (last, unfinished) {
+            p.note { (desk.say_with("start-last", [("test", desk.test_name(last).into())])) }
+        }
         label.check { input type="checkbox" name="assisted"; (desk.say("start-assisted")) }
     };
     let fields = html! {
+        @if let Some(VisitRecord { session, .. }) = unfinished {
+            div.flag {
+                p { (desk.say_with("start-unfinished", [("test", desk.test_name(session).into())])) }
+                p { a.button href={ "sessions/" (session.key) } { (desk.say("start-open-unfinished")) } }
+            }
+        }
         (card(&desk.say("start-which"), choices))
         @if let Some(person) = &person {
             input type="hidden" name="participant" value=(person.key);
@@ -91,7 +102,7 @@ pub async fn page(desk: Desk, Query(query): Query<Fields>) -> Result<Markup> {
 }
 
 /// Every test that may be given, and the value of the one to suggest. A rehearsal has no `earlier` visits at all.
-fn tests(desk: &Desk, earlier: Option<&[Session]>) -> Result<(Vec<Test>, String)> {
+fn tests(desk: &Desk, earlier: Option<&[VisitRecord]>) -> Result<(Vec<Test>, String)> {
     let (study, forms) = (desk.study(), desk.study().readable_forms()?);
     let test = |kind: &str, name: &str, form, pictures: String| Test {
         value: format!("{kind}:{name}"),
@@ -114,7 +125,8 @@ fn tests(desk: &Desk, earlier: Option<&[Session]>) -> Result<(Vec<Test>, String)
             ));
         }
     }
-    let suggested = NewSession::suggested_form(&forms, earlier.unwrap_or_default());
+    let uses = study.store.read(|db| db.uses_of_forms())?;
+    let suggested = NewSession::suggested_form(&forms, earlier.unwrap_or_default(), &uses);
     Ok((tests, suggested.map(|form| format!("form:{}", form.name())).unwrap_or_default()))
 }
 
@@ -140,6 +152,6 @@ pub async fn begin(desk: Desk, Form(fields): Form<Fields>) -> Result<Json<Done>>
     Ok(Json(Done {
         go: Some(format!("sessions/{}", session.key)),
         open: session.token.map(|token| format!("/t/{token}")),
-        say: None,
+        ..Done::default()
     }))
 }

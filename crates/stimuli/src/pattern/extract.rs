@@ -7,7 +7,7 @@ use crate::picture;
 use indexmap::IndexMap;
 use pareido_core::geometry::Mark;
 use pareido_core::manifest::Item;
-use pareido_core::scoring::Response;
+use pareido_core::scoring::{Response, is_false_face};
 use pareido_core::table::TrialTable;
 use rayon::prelude::*;
 use std::collections::HashMap;
@@ -17,20 +17,40 @@ use std::collections::HashMap;
 pub struct Marker {
     pub participant: String,
     pub group: String,
+    pub simulated: bool,
+    /// How many faces they reported where there was none.
+    pub false_faces: usize,
     pub patterns: Vec<Pattern>,
+}
+
+impl Marker {
+    /// Someone who saw false faces but marked none in noise has nothing to be emulated from. To give them the healthy
+    /// detector would be to say that they saw none.
+    pub fn can_be_emulated(&self) -> bool {
+        self.false_faces == 0 || !self.patterns.is_empty()
+    }
 }
 
 /// Everyone in the table, in order, with the patterns of all their sessions.
 ///
 /// A mark on a planted face is no pattern, and nor is one on a photograph or a generated scene.
 pub fn extract(table: &TrialTable, forms: &[Form]) -> Result<Vec<Marker>, Error> {
-    let mut people: Vec<Marker> = table
-        .participant
-        .levels()
-        .map(|id| Marker { participant: id.into(), group: String::new(), patterns: Vec::new() })
-        .collect();
+    let new_person = |id: &str| Marker {
+        participant: id.into(),
+        group: String::new(),
+        simulated: table.simulated,
+        false_faces: 0,
+        patterns: Vec::new(),
+    };
+    let mut people: Vec<Marker> = table.participant.levels().map(new_person).collect();
     let person = |row: usize| table.participant.codes()[row] as usize;
-    (0..table.len()).for_each(|row| table.group.get(row).clone_into(&mut people[person(row)].group));
+    for row in 0..table.len() {
+        let marker = &mut people[person(row)];
+        if marker.group.is_empty() {
+            marker.group = table.group.get(row).into();
+        }
+        marker.false_faces += usize::from(table.false_faces_in(row));
+    }
 
     let items: HashMap<&str, (&Form, &Item)> =
         forms.iter().flat_map(|form| form.manifest.items.iter().map(move |item| (&*item.id, (form, item)))).collect();
@@ -44,7 +64,7 @@ pub fn extract(table: &TrialTable, forms: &[Form]) -> Result<Vec<Marker>, Error>
                 table.form.get(*row)
             )));
         };
-        if !item.regions.iter().any(|face| face.contains(mark.centre())) {
+        if is_false_face(mark, item.faces()) {
             by_item.entry(id).or_default().push((*row, mark));
         }
     }

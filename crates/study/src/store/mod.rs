@@ -6,12 +6,17 @@
 mod answers;
 mod connection;
 mod import;
+mod open;
 mod participants;
 mod sessions;
 mod stimuli;
 #[cfg(test)]
 mod tests;
 mod trials;
+mod upgrade;
+mod upkeep;
+mod visits;
+mod watch;
 
 pub use answers::{Answer, Circumstances, Display};
 pub use connection::{Db, Store};
@@ -19,6 +24,9 @@ pub use import::Imported;
 pub use participants::{Participant, Population};
 pub use sessions::{Plan, Session, Shortening, Source, State};
 pub use stimuli::Stimulus;
+pub use trials::{Contents, Extras};
+pub use upkeep::Chore;
+pub use visits::{FormLengths, VisitRecord};
 
 use std::path::PathBuf;
 
@@ -36,13 +44,33 @@ pub enum Error {
     NotSaved(String),
     #[error("this study holds {holds} people, and {offered} people are never mixed with them; use another study")]
     Mixed { holds: &'static str, offered: &'static str },
-    #[error("participant {id} is in both group {first} and group {second}; give each person one group")]
-    TwoGroups { id: String, first: String, second: String },
+    #[error("{0} cannot be written, so the study can only be read; to change it, make a copy with `pareido backup`")]
+    ReadOnly(PathBuf),
     #[error(
-        "the study already holds other answers for session {label:?} of participant {id}; \
-         give the new answers a session of their own, or erase the participant first"
+        "{0} was moved, deleted or replaced while it was served, so nothing more is saved; \
+         stop Pareido, and start it again on the study that you mean to keep"
+    )]
+    Swapped(PathBuf),
+    #[error("participant {id} is in both group {} and group {}; give each person one group", groups[0], groups[1])]
+    TwoGroups { id: String, groups: [String; 2] },
+    #[error(
+        "the study already holds other answers for session {label:?} of participant {id}. If this is another person, \
+         give --column participant=@file+participant; if it is another visit, give it a session of its own, as with \
+         --column session=@file; and if it corrects the earlier one, void that visit first"
     )]
     OtherAnswers { id: String, label: String },
+    #[error(
+        "`{id}` could be the study's participant `{stored}` or someone else; if they are one, give \
+         --value 'participant:{id}={stored}', and if they are two, give --distinct-ids"
+    )]
+    LookAlike { id: String, stored: String },
+    #[error("the study has two participants whose ids both read as `{0}`; correct one of them under Record first")]
+    StoredTwins(String),
+    #[error(
+        "the study has `{id}` at {column} `{}`, and the table at {column} `{}`; if each site has its own ids, give \
+         --column participant={column}+participant, and if it is one person, give --column {column}=", sites[0], sites[1]
+    )]
+    TwoSites { id: String, column: &'static str, sites: [String; 2] },
 }
 
 impl From<rusqlite::Error> for Error {

@@ -1,7 +1,10 @@
 //! The people of a study.
 
 use super::{Db, Error, Result};
+use indexmap::IndexMap;
+use pareido_core::names;
 use rusqlite::{Row, params};
+use std::collections::HashMap;
 
 const SELECT: &str = r#"SELECT key, id, "group", notes FROM participants"#;
 
@@ -56,6 +59,7 @@ impl Db<'_> {
         self.admit(population)?;
         let sql = r#"INSERT INTO participants (id, "group", notes, simulated, emulated) VALUES (?, ?, '', ?, ?)"#;
         let key = self.insert(sql, params![id, group, population.simulated, population.emulated])?;
+        self.note_edit()?;
         Ok(Participant { key, id: id.into(), group: group.into(), notes: String::new() })
     }
 
@@ -68,11 +72,15 @@ impl Db<'_> {
             self.execute(sql, params![key, id])?;
         }
         let sql = r#"UPDATE participants SET id = ?2, "group" = ?3, notes = ?4 WHERE key = ?1"#;
-        self.execute(sql, params![key, id, group, notes]).map(drop)
+        self.execute(sql, params![key, id, group, notes])?;
+        self.note_edit()
     }
 
-    /// Deletes every row about a participant. Follow it with [`super::Store::scrub`].
+    /// Deletes every row about a participant. Traces stay in the file until it is rebuilt and its log emptied.
     pub fn delete_participant(&self, participant: &Participant) -> Result<()> {
+        let remember = "INSERT OR IGNORE INTO erased_visits SELECT id FROM sessions WHERE participant = ?";
+        self.execute(remember, [participant.key])?;
+        self.note_people_changed()?;
         self.execute("DELETE FROM participants WHERE key = ?", [participant.key])?;
         // An imported row's conditions may describe the person.
         let unused = "DELETE FROM stimuli WHERE key NOT IN (SELECT stimulus FROM answers
@@ -110,7 +118,24 @@ impl Db<'_> {
 
     /// Each group with its number of people, the largest first. Those with no group are under the empty name.
     pub fn groups(&self) -> Result<Vec<(String, u32)>> {
-        let sql = r#"SELECT "group", count(*) FROM participants GROUP BY 1 ORDER BY 2 DESC, 1"#;
-        self.all(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))
+        let sql = r#"SELECT "group", count(*) FROM participants GROUP BY 1 ORDER BY min(key)"#;
+        let mut groups = IndexMap::<String, (String, u32)>::new();
+        for (spelling, people) in self.all(sql, [], |row| Ok((row.get::<_, String>(0)?, row.get::<_, u32>(1)?)))? {
+            groups.entry(names::folded(&spelling)).or_insert((names::tidy(&spelling), 0)).1 += people;
+        }
+        let mut groups: Vec<_> = groups.into_values().collect();
+        groups.sort_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
+        Ok(groups)
+    }
+
+    /// The id of the participant whose pattern each item holds.
+    pub fn pattern_owners(&self) -> Result<HashMap<String, String>> {
+        let sql = "SELECT item, id FROM pattern_owners JOIN participants ON participant = key";
+        Ok(self.all(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))?.into_iter().collect())
+    }
+
+    pub fn set_pattern_owner(&self, item: &str, id: &str) -> Result<()> {
+        let sql = "REPLACE INTO pattern_owners SELECT ?, key FROM participants WHERE id = ?";
+        self.execute(sql, [item, id]).map(drop)
     }
 }

@@ -7,6 +7,8 @@ use pareido_core::manifest::{Item, Truth};
 use pareido_core::scoring::Outcome;
 use rusqlite::Row;
 use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 /// An item of a form, or the little that an imported row says of one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -41,7 +43,7 @@ impl From<&Item> for Stimulus {
 impl Stimulus {
     /// `None` for a missing answer or an unknown truth.
     pub fn outcome(&self, answer: &Answer) -> Option<Outcome> {
-        Outcome::of(self.truth?, answer.response, answer.located)
+        Outcome::of(self.truth?, answer.response, answer.score.located)
     }
 }
 
@@ -56,6 +58,14 @@ impl Db<'_> {
         let known =
             self.one("SELECT key FROM stimuli WHERE item = ? AND pattern_of = ?", values, |row| Ok(row.get(0)?))?;
         known.map_or_else(|| self.insert("INSERT INTO stimuli (item, pattern_of) VALUES (?, ?)", values), Ok)
+    }
+
+    /// As [`Db::stimulus`], reading each only once.
+    pub(super) fn stimulus_among<'a>(&self, read: &'a mut HashMap<i64, Stimulus>, key: i64) -> Result<&'a Stimulus> {
+        Ok(match read.entry(key) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => place.insert(self.stimulus(key)?),
+        })
     }
 
     pub fn stimulus(&self, key: i64) -> Result<Stimulus> {

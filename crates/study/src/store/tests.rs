@@ -3,6 +3,7 @@ use pareido_core::geometry::{Mark, Point};
 use pareido_core::manifest::Truth;
 use pareido_core::scoring::Response;
 use pareido_core::table::{Trial, TrialTable};
+use pareido_core::visit::column;
 use std::fs;
 use tempfile::TempDir;
 
@@ -28,6 +29,7 @@ fn table_of(people: &[&str], session: &str, response: Response) -> TrialTable {
             response,
             count: Some(2),
             located: Some(false),
+            false_faces: Some(2),
             rating: Some(0.1),
             rt_ms: Some(812.25),
         };
@@ -39,20 +41,22 @@ fn table_of(people: &[&str], session: &str, response: Response) -> TrialTable {
 }
 
 fn import(store: &Store, table: &TrialTable) -> Result<Imported> {
-    store.write(|db| db.import(table))
+    store.write(|db| db.import(table, false))
 }
 
 fn held(store: &Store) -> TrialTable {
-    store.read(|db| db.trial_table()).unwrap()
+    let mut table = store.read(|db| db.trial_table()).unwrap();
+    table.conditions.retain(|name, _| !column::ALL.contains(&name.as_str()));
+    table
 }
 
 #[test]
 fn every_column_survives_and_importing_twice_adds_nothing() {
     let (_dir, store) = new_store();
-    let table = TrialTable { simulated: true, emulated: true, ..table_of(&["007", "7"], "", Response::Yes) };
+    let table = TrialTable { simulated: true, emulated: true, ..table_of(&["007", "7"], "1", Response::Yes) };
     assert_eq!(
         import(&store, &table).unwrap(),
-        Imported { participants: 2, sessions: 2, trials: 4, sessions_known: 0 }
+        Imported { participants: 2, sessions: 2, trials: 4, marks: 2, ..Imported::default() }
     );
     assert_eq!(import(&store, &table).unwrap(), Imported { sessions_known: 2, ..Imported::default() });
     assert_eq!(held(&store), table);
@@ -99,7 +103,8 @@ fn erasing_leaves_no_byte_of_the_participant_in_any_file() {
     };
     assert!(found());
     store.write(|db| db.delete_participant(&db.participants()?[0])).unwrap();
-    store.scrub().unwrap();
+    store.rebuild().unwrap();
+    assert!(store.empty_log().unwrap());
     assert!(!found());
     assert_eq!(held(&store).participant.levels().collect::<Vec<_>>(), ["stays"]);
 }
@@ -131,7 +136,7 @@ fn a_full_store_refuses_the_write_and_recovers_when_there_is_room() {
     let limit =
         |pages: u32| store.write(|db| db.all(&format!("PRAGMA max_page_count = {pages}"), [], |_| Ok(()))).unwrap();
     let ids: Vec<_> = (0..300).map(|id| id.to_string()).collect();
-    let table = table_of(&ids.iter().map(String::as_str).collect::<Vec<_>>(), "", Response::Yes);
+    let table = table_of(&ids.iter().map(String::as_str).collect::<Vec<_>>(), "1", Response::Yes);
     limit(1);
     assert!(matches!(import(&store, &table), Err(Error::NotSaved(_))));
     assert!(held(&store).is_empty());

@@ -5,12 +5,15 @@ use std::path::PathBuf;
 
 #[derive(Debug)]
 pub struct Error {
-    pub files: Vec<PathBuf>,
+    pub files: Box<[PathBuf]>,
     pub problem: Problem,
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if matches!(self.problem, Problem::Copy { .. } | Problem::TwoFiles { .. }) {
+            return write!(out, "{}", self.problem);
+        }
         let files = listed(self.files.iter().map(|file| file.display().to_string()));
         write!(out, "{files}: {}", self.problem)
     }
@@ -47,8 +50,45 @@ pub enum Problem {
     OpenQuote(u64),
     #[error("row {row}, column `{column}`: `{value}` {complaint}")]
     Cell { row: u64, column: String, value: String, complaint: String },
-    #[error("`{participant}` is in group `{first}` and in group `{second}`; give each person one group and one id")]
-    TwoGroups { participant: String, first: String, second: String },
+    #[error("mark {number} ({trial}) {complaint}")]
+    Mark { number: usize, trial: String, complaint: &'static str },
+    #[error("`{participant}` is in group `{}` and in group `{}`; give each person one group and one id", groups[0], groups[1])]
+    TwoGroups { participant: String, groups: [String; 2] },
+    #[error("a participant's id has no visible character; every answer needs its participant's id")]
+    InvisibleId,
+    #[error(
+        "`{a}` and `{b}` could be one person or two; if one, give --value 'participant:{b}={a}', \
+         and if two, give --distinct-ids", a = .0[0], b = .0[1]
+    )]
+    Twins([String; 2]),
+    #[error(
+        "`{participant}` is at {column} `{}` and at {column} `{}`; if each site has its own ids, give \
+         --column participant={column}+participant, and if it is one person, give --column {column}=", sites[0], sites[1]
+    )]
+    TwoSites { participant: String, column: &'static str, sites: [String; 2] },
+    #[error(
+        "{} and {} hold the same answers of `{participant}`; if one is a copy, remove it, and if they are two people, \
+         give --column participant=@file+participant", files[0], files[1]
+    )]
+    Copy { participant: String, files: [String; 2] },
+    #[error(
+        "`{participant}` has answers for the same session in {} and in {}; if these are two people, give \
+         --column participant=@file+participant, and if they are two visits, give --column session=@file. \
+         Where the folders tell them apart, write @folder for @file", files[0], files[1]
+    )]
+    TwoFiles { participant: String, files: [String; 2] },
+    #[error(
+        "`{0}` comes from two studies, and so may be two people; to keep them apart, give \
+         --column participant=@file+participant, or @folder+participant"
+    )]
+    TwoStudies(String),
+    #[error("a visit of `{0}` is there twice under different names; use only the latest export of each study")]
+    VisitTwice(String),
+    #[error(
+        "the order of the visits of `{participant}` depends on whether the day or the month comes first in dates such \
+         as `{date}`; give --date-order dmy or mdy"
+    )]
+    DateOrder { participant: String, date: String },
 }
 
 /// Users' text, made short and printable.

@@ -1,6 +1,9 @@
 //! How to read another tool's table.
 
+use crate::dates::DateOrder;
+use pareido_core::names;
 use pareido_core::table::column_key;
+use std::path::Path;
 use std::str::FromStr;
 
 #[derive(Clone, Debug, Default)]
@@ -15,9 +18,31 @@ pub struct Reading {
     pub needs: Vec<&'static str>,
     /// The only conditions to keep; `None` keeps all. A column of time stamps costs more than all the rest of a table.
     pub conditions: Option<Vec<String>>,
+    /// Whether to read the marks that lie beside each file, or in a workbook's sheet `marks`.
+    pub marks: bool,
+    /// Ids that look alike are different people.
+    pub distinct_ids: bool,
+    /// For dates that do not show it themselves.
+    pub date_order: Option<DateOrder>,
 }
 
-/// `NAME=THEIRS`. An empty `THEIRS` passes over the column, and `@file` stands for the file's name.
+/// One file to read.
+pub(super) struct Request<'a> {
+    pub path: &'a Path,
+    pub reading: &'a Reading,
+    pub content: Content<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Content<'a> {
+    /// `as_written` are the keys of columns to keep unchanged as well, by which marks find their trials.
+    Trials { as_written: &'a [String] },
+    /// Every column is kept as it was written.
+    Marks,
+}
+
+/// `NAME=THEIRS`. An empty `THEIRS` passes over the column, `@file` and `@folder` stand for the names of
+/// the file and its folder, and `A+B` joins two with a hyphen.
 #[derive(Clone, Debug)]
 pub struct ColumnName {
     pub ours: String,
@@ -70,7 +95,11 @@ impl FromStr for RowFilter {
 
 impl RowFilter {
     pub fn accepts(&self, cell: &str) -> bool {
-        same_value(&self.value, cell)
+        match self.column.as_str() {
+            "participant" => self.value == cell || names::tidy(&self.value) == names::tidy(cell),
+            "group" => names::same_group(&self.value, cell),
+            _ => same_value(&self.value, cell),
+        }
     }
 }
 

@@ -2,11 +2,14 @@
 
 use super::Loaded;
 use super::cells::{FLAGS, Keywords, Numbers, RESPONSES, TRUTHS, is_missing};
+use super::column::Column;
 use super::error::{Problem, shown};
-use super::header::{Column, Header, STANDARD};
+use super::header::{AS_WRITTEN, Header, STANDARD};
+use super::ids::SITE_COLUMNS;
 use super::reading::Reading;
 use csv::StringRecord;
 use pareido_core::table::{Labels, TrialTable, column_key};
+use pareido_core::visit;
 use std::mem::take;
 
 const MAX_TRIALS: usize = 50_000_000;
@@ -29,11 +32,16 @@ pub struct Rows<'a> {
     emulated: Option<&'a Column>,
     trial: NumberColumn<'a>,
     count: NumberColumn<'a>,
+    false_faces: NumberColumn<'a>,
     rating: NumberColumn<'a>,
     time: NumberColumn<'a>,
     times_are_seconds: bool,
     /// jsPsych gives a row to every screen, with the instructions as its stimulus and a key as its response.
     is_jspsych: bool,
+    /// jsPsych's name for the kind of screen.
+    trial_type: Option<&'a Column>,
+    /// The file is an export of ours, in which a time of 0 was really stored.
+    is_export: bool,
     first_row: usize,
     passed_over: usize,
 }
@@ -53,8 +61,7 @@ impl<'a> Rows<'a> {
         let mut texts: Vec<_> =
             standard.filter_map(|(name, labels)| Some((header.column(name)?, take(labels)))).collect();
         for column in header.columns.iter().filter(|column| !STANDARD.contains(&column.ours.as_str())) {
-            if reading.conditions.as_ref().is_none_or(|names| names.iter().any(|name| column_key(name) == column.ours))
-            {
+            if is_wanted(&column.ours, reading) {
                 let labels = loaded.table.conditions.entry(column.ours.clone()).or_default();
                 labels.pad_to(first_row);
                 texts.push((column, take(labels)));
@@ -67,7 +74,7 @@ impl<'a> Rows<'a> {
         Rows {
             participant: header.column("participant"),
             item: header.column("item"),
-            repeated: header.columns.iter().filter(is_standard).filter(|column| column.is_repeated()).collect(),
+            repeated: header.columns.iter().filter(is_standard).filter(|column| column.places.len() > 1).collect(),
             truth: header.column("truth"),
             response: header.column("response"),
             located: header.column("located"),
@@ -76,10 +83,13 @@ impl<'a> Rows<'a> {
             emulated: header.column("emulated"),
             trial: numbers(header.column("trial")),
             count: numbers(header.column("count")),
+            false_faces: numbers(header.column("false_faces")),
             rating: numbers(header.column("rating")),
             time: numbers(header.column("rt_ms").or(header.column("rt_s"))),
             times_are_seconds: header.column("rt_ms").is_none(),
             is_jspsych: header.column("trial_type").is_some() && header.column("time_elapsed").is_some(),
+            trial_type: header.column("trial_type"),
+            is_export: header.column(visit::column::INSTANCE).is_some(),
             passed_over: 0,
             header,
             loaded,
@@ -102,6 +112,8 @@ impl<'a> Rows<'a> {
         for (row, record) in batch {
             if self.admits(record, *row)? {
                 trials.push((*row, record));
+            } else {
+                self.loaded.dropped_rows += 1;
             }
         }
         let rows = self.loaded.table.len() + trials.len();
@@ -132,13 +144,10 @@ impl<'a> Rows<'a> {
     }
 
     fn push_values(&mut self, record: &StringRecord, row: u64) -> Result<(), Problem> {
-        if let Some((column, cell)) = self.repeated.iter().find_map(|c| Some((c, c.contradiction(record)?))) {
-            return Err(column.complain(
-                row,
-                cell,
-                "differs from an earlier column of that name; remove or rename one",
-            ));
+        for column in &self.repeated {
+            column.check_agreement(record, row)?;
         }
+        self.check_button(record, row)?;
         if let Some(participant) = self.participant.filter(|column| column.cell(record).is_empty()) {
             return Err(participant.complain(row, "", "is empty; every answer needs its participant's id"));
         }
@@ -151,11 +160,27 @@ impl<'a> Rows<'a> {
         table.located.push(keyword(self.located, &FLAGS, record, row)?);
         table.trial.push(self.trial.read(record, row, "a whole number from 0 up", whole)?);
         table.count.push(self.count.read(record, row, "a number of faces", whole)?);
+        table.false_faces.push(self.false_faces.read(record, row, "a number of faces", whole)?);
         table.rating.push(self.rating.read(record, row, "a number", Some)?);
         let time = self.time.read(record, row, "a time of 0 or more", |time| (time >= 0.0).then_some(time))?;
+        // E-Prime writes 0 where no key was pressed.
+        let time = time.filter(|&time| time > 0.0 || self.is_export);
         // Rounded to nanoseconds, so that 1.001 s is 1001 ms and not 1000.9999999999999.
         table.rt_ms.push(time.map(|time| if self.times_are_seconds { (time * 1e9).round() / 1e6 } else { time }));
 
+        Ok(())
+    }
+
+    /// On jsPsych's screens with buttons the response is the button's place, so 0 is the first and need not be a no.
+    fn check_button(&self, record: &StringRecord, row: u64) -> Result<(), Problem> {
+        let Some((trial_type, response)) = self.trial_type.zip(self.response) else { return Ok(()) };
+        let written = response.written(record);
+        let has_buttons = trial_type.cell(record).ends_with("button-response");
+        if has_buttons && written.parse::<f64>().is_ok_and(f64::is_finite) && response.renamed_cell(record).is_none() {
+            let complaint = "is a button's place, counted from 0; say what each button meant, \
+                as in --value response:0=yes --value response:1=no";
+            return Err(response.complain(row, written, complaint));
+        }
         Ok(())
     }
 
@@ -222,6 +247,14 @@ impl<'a> Rows<'a> {
         }
         Ok(())
     }
+}
+
+/// The conditions that tell people and visits apart are always read.
+fn is_wanted(condition: &str, reading: &Reading) -> bool {
+    visit::column::ALL.contains(&condition)
+        || SITE_COLUMNS.contains(&condition)
+        || condition.starts_with(AS_WRITTEN)
+        || reading.conditions.as_ref().is_none_or(|names| names.iter().any(|name| column_key(name) == condition))
 }
 
 fn keyword<T: Copy>(

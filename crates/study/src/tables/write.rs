@@ -1,11 +1,13 @@
-//! Writes tables as tidy CSV, TSV or xlsx. A trial table reads back the same.
+//! Writes tables as tidy CSV, TSV or xlsx, which only their owner can read. A trial table reads back the same.
 
 use super::header::STANDARD;
+use super::marks::{GEOMETRY, KEYS, SHOWING};
 use pareido_core::geometry::{Ellipse, Mark, Point};
 use pareido_core::table::{Labels, TrialTable, column_key};
-use pareido_files::Existing;
+use pareido_files::{Existing, Staged};
 use rust_xlsxwriter::{Format, Workbook, XlsxError};
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
@@ -66,6 +68,7 @@ impl<'a> Sheet<'a> {
             Field::new("response", |row| Value::Text(table.response[row].name())),
             Field::new("count", |row| Value::number(table.count[row])),
             Field::new("located", |row| Value::number(table.located[row])),
+            Field::new("false_faces", |row| Value::number(table.false_faces[row])),
             Field::new("rating", |row| Value::number(table.rating[row])),
             Field::new("rt_ms", |row| Value::number(table.rt_ms[row])),
         ];
@@ -81,21 +84,24 @@ impl<'a> Sheet<'a> {
 
     /// One row per mark, with the columns that name its trial. A point has no radii.
     pub fn marks(table: &'a TrialTable) -> Sheet<'a> {
-        let keys = ["participant", "form", "session", "replicate", "trial", "item", "simulated", "emulated"];
-        let of_trial = Sheet::trials(table).fields.into_iter().filter(|field| keys.contains(&&*field.name));
+        let is_key = |name: &str| KEYS.contains(&name) || ["simulated", "emulated"].contains(&name);
+        let of_trial = Sheet::trials(table).fields.into_iter().filter(|field| is_key(&field.name));
         let mut fields: Vec<_> =
             of_trial.map(|Field { name, cell }| Field::new(&name, move |index| cell(table.marks[index].0))).collect();
-        for (place, name) in ["x_px", "y_px", "rx_px", "ry_px", "theta_rad"].into_iter().enumerate() {
+        for (place, name) in GEOMETRY.into_iter().enumerate() {
             fields.push(Field::new(name, move |index| match table.marks[index].1 {
                 Mark::Point(Point { x, y }) => Value::number([x, y].get(place).copied()),
                 Mark::Ellipse(Ellipse { cx, cy, rx, ry, theta }) => Value::Number([cx, cy, rx, ry, theta][place]),
             }));
         }
+        if let Some(showings) = showings(table) {
+            fields.push(Field::new(SHOWING, move |index| Value::number(Some(showings[table.marks[index].0]))));
+        }
         Sheet { fields, rows: table.marks.len() }
     }
 
     pub fn write_csv(&self, path: &Path, existing: Existing) -> Result<(), pareido_files::Error> {
-        pareido_files::write_with(path, existing, |file| self.write_text(file, 0..self.rows, b',', "", guarded))
+        Staged::new(path, existing)?.private().write(|file| self.write_text(file, 0..self.rows, b',', "", guarded))
     }
 
     /// Some rows as BIDS wants them: with `n/a` for a missing value, and no tab or line break inside a cell.
@@ -127,6 +133,19 @@ impl<'a> Sheet<'a> {
     }
 }
 
+/// For each row, how many rows up to it have the same [`KEYS`]. It is `None` if no two rows do.
+fn showings(table: &TrialTable) -> Option<Vec<u32>> {
+    let labels = [&table.participant, &table.form, &table.session, &table.replicate, &table.item];
+    let mut counts = HashMap::new();
+    let mut showings = Vec::new();
+    for row in 0..table.len() {
+        let count = counts.entry((labels.map(|labels| labels.codes()[row]), table.trial[row])).or_insert(0);
+        *count += 1;
+        showings.push(*count);
+    }
+    (counts.len() < table.len()).then_some(showings)
+}
+
 /// Writes a table, whole or not at all. Its `simulated` and `emulated` flags become columns.
 pub fn write_csv(table: &TrialTable, path: &Path, existing: Existing) -> Result<(), pareido_files::Error> {
     Sheet::trials(table).write_csv(path, existing)
@@ -153,7 +172,7 @@ pub fn write_xlsx(sheets: &[(&str, &Sheet)], path: &Path, existing: Existing) ->
         workbook.save_to_writer(file)
     };
     let remedy = |error| io::Error::other(format!("{error} Export CSV if the table is too large for Excel."));
-    pareido_files::write_with(path, existing, |file| fill(file).map_err(remedy))
+    Staged::new(path, existing)?.private().write(|file| fill(file).map_err(remedy))
 }
 
 /// Whether a spreadsheet would run the text, or it looks like such text that has been guarded.

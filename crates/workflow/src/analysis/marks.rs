@@ -1,7 +1,8 @@
 //! Maps of where people saw faces, and crops of the faces that nobody planted.
 
 use pareido_core::geometry::{Mark, Point};
-use pareido_core::manifest::Item;
+use pareido_core::manifest::{Item, Truth};
+use pareido_core::scoring::is_false_face;
 use pareido_core::table::TrialTable;
 use pareido_report::analysis::Materials;
 use pareido_report::picture::Picture;
@@ -69,12 +70,9 @@ fn people<'a>(sightings: impl Iterator<Item = &'a Sighting>) -> usize {
 
 /// The marks that are on no planted face. A face whose region is unknown could be anywhere.
 fn strays<'a>(marked: &'a Marked) -> impl Iterator<Item = &'a Sighting> {
-    let Item { regions, truth, .. } = marked.item;
-    let is_known = *truth == pareido_core::manifest::Truth::Noise || !regions.is_empty();
-    marked
-        .sightings
-        .iter()
-        .filter(move |(mark, _)| is_known && !regions.iter().any(|face| face.contains(mark.centre())))
+    let faces = marked.item.faces();
+    let is_known = marked.item.truth == Truth::Noise || !faces.is_empty();
+    marked.sightings.iter().filter(move |(mark, _)| is_known && is_false_face(mark, faces))
 }
 
 fn caption(item: &Item, people: usize) -> String {
@@ -87,7 +85,7 @@ fn draw(marked: &Marked, whole: picture::Picture, side: u32) -> ((Picture, Strin
         width: whole.width(),
         height: whole.height(),
         png: picture::png(&picture::at_most(whole, side)),
-        regions: item.regions.clone(),
+        regions: item.faces().into(),
         marks: sightings.iter().step_by(sightings.len().div_ceil(MAX_MARKS_DRAWN)).map(|(mark, _)| *mark).collect(),
         ..Picture::default()
     };

@@ -2,17 +2,18 @@
 
 mod marks;
 
-use crate::data::Data;
 use crate::{Error, Result, Study};
 use pareido_analysis::calibration::{Calibration, FORMAT};
 use pareido_analysis::summary::{Measure, Scores, Summary};
+use pareido_core::table::TrialTable;
+use pareido_core::visit::column;
 use pareido_files::{Existing, Staged};
-use pareido_report::analysis::{Materials, render};
+use pareido_report::analysis::{Materials, Report, render};
 use pareido_stimuli::form::Form;
 use pareido_study::store::Source;
 use pareido_study::tables::{Field, Sheet, Value};
 use serde_json::Value as Json;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 const METHODS_FILE: &str = "methods.txt";
@@ -29,25 +30,36 @@ pub(crate) fn beside(path: &Path, ending: &str) -> PathBuf {
     path.with_file_name(name)
 }
 
-/// `source` names the data under the report's title.
-pub fn write_report(data: &Data, summary: &Summary, source: &str, path: &Path, existing: Existing) -> Result<()> {
-    existing.check(path)?;
-    let folder = Staged::folder(&figures_folder(path), existing, METHODS_FILE)?;
-    let mut materials = Materials { notes: data.notes.clone(), ..Materials::default() };
-    if let Some(study) = &data.study {
-        let names = data.table.form.levels();
+/// The report of a summary of `table`. `source` names the data under its title, and a `study` adds its pictures.
+pub fn report(
+    table: &TrialTable,
+    summary: &Summary,
+    source: &str,
+    study: Option<&Study>,
+    notes: &[String],
+) -> Result<Report> {
+    let mut materials = Materials { notes: notes.into(), ..Materials::default() };
+    if let Some(study) = study {
+        let analysed = table.select(summary.rows.iter().map(|&row| row as usize));
+        let names = analysed.form.levels();
         let forms: BTreeMap<&str, Form> = names.filter_map(|name| Some((name, study.form(name).ok()?))).collect();
         materials.methods = forms.iter().map(|(name, form)| describe_form(name, form)).collect();
-        materials.methods.extend(describe_protocols(study)?);
-        marks::add_pictures(&data.table, &forms, &mut materials);
+        materials.methods.extend(describe_protocols(study, &analysed)?);
+        marks::add_pictures(&analysed, &forms, &mut materials);
     }
-    let report = render(summary, source, &materials);
+    Ok(render(summary, source, &materials))
+}
+
+/// Writes a report and its figures, for their owner alone.
+pub fn write_report(report: Report, path: &Path, existing: Existing) -> Result<()> {
+    existing.check(path)?;
+    let folder = Staged::folder(&figures_folder(path), existing, METHODS_FILE)?.private();
     for (number, figure) in (1..).zip(&report.figures) {
         let file = folder.path().join(format!("{number:02}_{}.svg", figure.name));
         pareido_files::write(&file, existing, figure.svg.0.as_bytes())?;
     }
     pareido_files::write(&folder.path().join(METHODS_FILE), existing, (report.methods + "\n").as_bytes())?;
-    pareido_files::write(path, existing, report.html.as_bytes())?;
+    pareido_files::write_private(path, existing, report.html.as_bytes())?;
     Ok(folder.commit()?)
 }
 
@@ -64,11 +76,12 @@ fn describe_form(name: &str, form: &Form) -> String {
     )
 }
 
-/// One sentence for each way in which sessions on a screen were given.
-fn describe_protocols(study: &Study) -> Result<Vec<String>> {
+/// One sentence for each way in which the table's visits were given on a screen.
+fn describe_protocols(study: &Study, table: &TrialTable) -> Result<Vec<String>> {
+    let analysed: HashSet<&str> = table.labels(column::ID).into_iter().flat_map(|ids| ids.levels()).collect();
     let mut counts = BTreeMap::<String, usize>::new();
     for session in study.store.read(|db| db.sessions())? {
-        if session.source == Source::Screen && session.participant.is_some() {
+        if session.source == Source::Screen && analysed.contains(session.id.as_str()) {
             let protocol = serde_json::to_value(&session.plan.protocol).unwrap_or_default();
             *counts.entry(format!("{} ({})", session.plan.protocol_name, listed(&protocol))).or_default() += 1;
         }
@@ -97,10 +110,11 @@ fn listed(settings: &Json) -> String {
 /// One row per person, and with `--compare` also one per person and level.
 pub fn write_scores(summary: &Summary, path: &Path, existing: Existing) -> Result<()> {
     let people = summary.participants.iter().map(|one| ([one.participant, one.group, "", ""], &one.scores));
-    let groups: BTreeMap<_, _> = summary.participants.iter().map(|one| (one.participant, one.group)).collect();
+    let people_by_id: &BTreeMap<_, _> = &summary.participants.iter().map(|one| (one.participant, one)).collect();
     let levels = summary.conditions.iter();
-    let levels = levels
-        .map(|one| ([one.participant, groups[one.participant], one.within.unwrap_or(""), one.level], &one.scores));
+    let levels = levels.map(|one| {
+        ([one.participant, people_by_id[one.participant].group, one.within.unwrap_or(""), one.level], &one.scores)
+    });
     let rows: &Vec<([&str; 4], &Scores)> = &people.chain(levels).collect();
     let names = ["participant", "group", "within", "level"].into_iter().enumerate();
     let mut fields: Vec<_> =
@@ -111,6 +125,9 @@ pub fn write_scores(summary: &Summary, path: &Path, existing: Existing) -> Resul
     for measure in Measure::derived() {
         fields.push(Field::new(measure.name(), move |row| Value::number(rows[row].1.get(measure).ok())));
     }
+    let person = |row: usize| people_by_id[rows[row].0[0]];
+    fields.push(Field::new("visit_status", move |row| Value::Text(person(row).status.name())));
+    fields.push(Field::new("compared", move |row| Value::number(Some(person(row).compared))));
     fields.push(Field::new("simulated", |_| Value::number(Some(summary.simulated))));
     fields.push(Field::new("emulated", |_| Value::number(Some(summary.emulated))));
     Ok(Sheet { fields, rows: rows.len() }.write_csv(path, existing)?)

@@ -1,14 +1,15 @@
 //! A behavioural dataset in the Brain Imaging Data Structure.
 
-use super::Visit;
 use crate::Result;
 use pareido_core::table::{Labels, TrialTable};
 use pareido_files::{Existing, Staged};
+use pareido_study::store::VisitRecord;
 use pareido_study::tables::{Field, Sheet, Value};
 use serde_json::json;
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 /// Marks a dataset as our export, so that `--force` never replaces anyone else's.
@@ -17,7 +18,7 @@ const MAX_LABEL_LETTERS: usize = 40;
 /// BIDS gives these columns meanings of its own.
 const RESERVED: [&str; 7] = ["onset", "duration", "response_time", "stim_file", "trial_type", "hed", "channel"];
 
-const COLUMNS: [(&str, &str); 14] = [
+const COLUMNS: [(&str, &str); 21] = [
     ("form", "The set of pictures."),
     ("session", "The visit, as the study names it."),
     ("replicate", "Which of the detectors that emulate the participant answered."),
@@ -28,21 +29,33 @@ const COLUMNS: [(&str, &str); 14] = [
     ("response", "yes, no, timeout or skipped. The last two are missing answers."),
     ("count", "Faces reported."),
     ("located", "1 if a mark found the planted face, and 0 if none did."),
+    ("false_faces", "Faces reported where none was planted."),
+    ("visit_id", "The visit's identity, which never changes."),
+    ("visit_instance", "The visit's number in REDCap."),
+    ("visit_status", "complete, shortened, incomplete or voided."),
+    ("session_status", "How a visit that is not complete was left."),
+    ("protocol", "The name of the protocol."),
+    ("viewing", "How long and how large the pictures were shown."),
     ("rating", "The strength of the response given."),
     ("response_time", "From the picture's onset to the yes or no."),
     ("simulated", "1 if the participant is simulated."),
     ("emulated", "1 if the answers are those of a detector that emulates the participant."),
 ];
 
-pub fn write(table: &TrialTable, visits: &[Visit], path: &Path, existing: Existing) -> Result<Vec<PathBuf>> {
-    let staged = Staged::folder(path, existing, MARKER)?;
+pub fn write(
+    table: &TrialTable,
+    visits: &[(VisitRecord, Range<usize>)],
+    path: &Path,
+    existing: Existing,
+) -> Result<Vec<PathBuf>> {
+    let staged = Staged::folder(path, existing, MARKER)?.private();
     // The files are many and the folder is staged as a whole, so they are written plainly.
     fill(table, visits, staged.path()).map_err(|cause| pareido_files::Error::Write { path: path.into(), cause })?;
     staged.commit()?;
     Ok(vec![path.into()])
 }
 
-fn fill(table: &TrialTable, visits: &[Visit], root: &Path) -> io::Result<()> {
+fn fill(table: &TrialTable, visits: &[(VisitRecord, Range<usize>)], root: &Path) -> io::Result<()> {
     let create = |name: &str| {
         let path = root.join(name);
         fs::create_dir_all(path.parent().unwrap_or(root))?;
@@ -61,26 +74,26 @@ fn fill(table: &TrialTable, visits: &[Visit], root: &Path) -> io::Result<()> {
     if let Some(time) = sidecar.get_mut("response_time") {
         time["Units"] = "s".into();
     }
-    let mut runs = HashMap::<String, Vec<&Visit>>::new();
-    for visit in visits {
-        let code = |column: &Labels| column.codes()[visit.rows.start] as usize;
+    let mut runs = HashMap::<String, Vec<&Range<usize>>>::new();
+    for (_, rows) in visits {
+        let code = |column: &Labels| column.codes()[rows.start] as usize;
         let (subject, session, task) =
             (&subjects[code(&table.participant)], &sessions[code(&table.session)], &tasks[code(&table.form)]);
-        runs.entry(format!("{subject}/ses-{session}/beh/{subject}_ses-{session}_task-{task}")).or_default().push(visit);
+        runs.entry(format!("{subject}/ses-{session}/beh/{subject}_ses-{session}_task-{task}")).or_default().push(rows);
     }
     for (stem, visits) in &runs {
-        for (number, visit) in (1..).zip(visits) {
+        for (number, &rows) in (1..).zip(visits) {
             let run = if visits.len() > 1 { format!("_run-{number}") } else { String::new() };
-            trials.write_tsv(create(&format!("{stem}{run}_beh.tsv"))?, visit.rows.clone())?;
-            sidecar["TaskName"] = tasks[table.form.codes()[visit.rows.start] as usize].clone().into();
+            trials.write_tsv(create(&format!("{stem}{run}_beh.tsv"))?, rows.clone())?;
+            sidecar["TaskName"] = tasks[table.form.codes()[rows.start] as usize].clone().into();
             write_json(&format!("{stem}{run}_beh.json"), &sidecar)?;
         }
     }
 
     let mut groups = vec![""; subjects.len()];
-    visits
-        .iter()
-        .for_each(|one| groups[table.participant.codes()[one.rows.start] as usize] = table.group.get(one.rows.start));
+    for (_, rows) in visits {
+        groups[table.participant.codes()[rows.start] as usize] = table.group.get(rows.start);
+    }
     let fields = vec![
         Field::new("participant_id", |code| Value::Text(&subjects[code])),
         Field::new("original_id", |code| Value::Text(table.participant.level(code as u32))),

@@ -1,27 +1,24 @@
 //! A study's answers for other tools: tidy CSV, xlsx, BIDS and REDCap.
 //!
-//! Simulated people stay flagged in every format. Notes and dates stay out unless asked for.
+//! Simulated people stay flagged in every format. Only what `allowed` lists leaves, unless the user asks for more.
 
+mod allowed;
 mod bids;
-mod private;
 mod redcap;
 
 pub use redcap::Redcap;
 
-use crate::analysis::beside;
-use crate::study::Contents;
 use crate::{Error, Result, Study};
-use pareido_core::table::{SESSION_STATUS, TrialTable};
+use allowed::Allowed;
+use pareido_analysis::alike::LeftOut;
+use pareido_core::table::TrialTable;
 use pareido_files::Existing;
-use pareido_study::store::Session;
-use pareido_study::tables::{Sheet, write_xlsx};
+use pareido_study::store::{Contents, Extras, VisitRecord};
+use pareido_study::tables::{Sheet, marks_file, write_xlsx};
 use serde::Serialize;
-use std::collections::HashMap;
-use std::ops::Range;
+use std::io::{self, Cursor};
 use std::path::{Path, PathBuf};
 
-/// Follows the stem of a CSV export in the name of its marks.
-pub(crate) const MARKS_SUFFIX: &str = "_marks.csv";
 const MAX_XLSX_ROWS: usize = 1_048_575;
 
 #[derive(Clone, Debug)]
@@ -32,11 +29,14 @@ pub enum Format {
     Redcap(Redcap),
 }
 
-/// What could identify a person, and so is exported only on request.
-#[derive(Clone, Copy, Debug, Default)]
+/// What is exported only on request.
+#[derive(Clone, Debug, Default)]
 pub struct Include {
     pub notes: bool,
     pub dates: bool,
+    pub voided: bool,
+    /// Imported columns, by name.
+    pub columns: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -48,64 +48,83 @@ pub struct Exported {
     pub marks: usize,
     pub simulated: bool,
     pub emulated: bool,
-    /// Imported columns that were kept back because their names suggest notes or dates.
+    /// The imported columns that were held back. `session` stands for sessions' names, which were replaced by numbers.
     pub left_out: Vec<String>,
-}
-
-/// One session, as rows of the table.
-struct Visit {
-    rows: Range<usize>,
-    is_finished: bool,
+    pub visits_left_out: Vec<LeftOut>,
 }
 
 impl Study {
-    pub fn export(&self, format: &Format, include: Include, path: &Path, existing: Existing) -> Result<Exported> {
-        let mut contents = self.contents()?;
+    pub fn export(&self, format: &Format, include: &Include, path: &Path, existing: Existing) -> Result<Exported> {
+        let read_at = self.moment()?;
+        let extras = Extras { voided_visits: include.voided, circumstances: true, notes: include.notes };
+        let mut contents = self.store.read(|db| db.contents(extras))?;
         if contents.table.is_empty() {
             return Err(Error::Missing("answers to export".into()));
         }
-        let status = contents.table.labels(SESSION_STATUS);
-        let is_finished = |row| status.is_none_or(|status| ["", "shortened"].contains(&status.get(row)));
-        let visits =
-            visits(&contents).into_iter().map(|(_, rows)| Visit { is_finished: is_finished(rows.start), rows });
-        let visits: Vec<_> = visits.collect();
-        let left_out = private::apply(self, &mut contents, include)?;
-        let table = &contents.table;
-        let files = match format {
-            Format::Csv => csv(table, &file_in(path, "trials.csv"), existing)?,
-            Format::Xlsx => xlsx(table, &file_in(path, "trials.xlsx"), existing)?,
-            Format::Bids => bids::write(table, &visits, path, existing)?,
-            Format::Redcap(redcap) => redcap.write(self, table, &visits, &file_in(path, "redcap.csv"), existing)?,
-        };
+        let left_out = Allowed::new(&self.readable_forms()?).apply(&mut contents, include)?;
+        let mut visits_left_out: Vec<_> = contents.voided.iter().map(|(id, visit)| left_out_visit(id, visit)).collect();
+        let mut sessions = contents.visits.len();
+        let Contents { table, visits, .. } = &contents;
+        let files = self.write_as_of(read_at, || match format {
+            Format::Csv => csv(table, &file_in(path, "trials.csv"), existing),
+            Format::Xlsx => xlsx(table, &file_in(path, "trials.xlsx"), existing),
+            Format::Bids => bids::write(table, visits, path, existing),
+            Format::Redcap(redcap) => {
+                let (taken, others): (Vec<_>, Vec<_>) = visits.iter().partition(|(visit, _)| redcap.takes(visit));
+                sessions = taken.len();
+                let left_out =
+                    others.iter().map(|(visit, rows)| left_out_visit(table.participant.get(rows.start), visit));
+                visits_left_out.extend(left_out);
+                redcap.write(self, table, &taken, &file_in(path, "redcap.csv"), existing)
+            }
+        })?;
         Ok(Exported {
             files,
             participants: table.participant.levels().len(),
-            sessions: visits.len(),
+            sessions,
             trials: table.len(),
             marks: table.marks.len(),
             simulated: table.simulated,
             emulated: table.emulated,
             left_out,
+            visits_left_out,
         })
+    }
+
+    /// The imported columns that an export holds back unless they are named.
+    pub fn private_columns(&self) -> Result<Vec<String>> {
+        let allowed = Allowed::new(&self.readable_forms()?);
+        let all_of_ours = Include { notes: true, dates: true, ..Include::default() };
+        let mut names = self.store.read(|db| db.condition_names())?;
+        names.retain(|name| !allowed.lets_out(name, &all_of_ours));
+        Ok(names)
     }
 }
 
-/// Each session that has answers, with its rows, which stand together in a study's table.
-fn visits(contents: &Contents) -> Vec<(&Session, Range<usize>)> {
-    let table = &contents.table;
-    let ids: HashMap<_, _> = contents.participants.iter().map(|person| (Some(person.key), &*person.id)).collect();
-    let (mut visits, mut start) = (Vec::new(), 0);
-    for session in &contents.sessions {
-        let Some(&id) = ids.get(&session.participant) else { continue };
-        let key = [id, &session.label, &session.form, &session.replicate];
-        let is_its = |&row: &usize| {
-            [&table.participant, &table.session, &table.form, &table.replicate].map(|column| column.get(row)) == key
-        };
-        let end = start + (start..table.len()).take_while(is_its).count();
-        visits.extend((end > start).then_some((session, start..end)));
-        start = end;
+/// It is named by its REDCap instance, since an earlier export may have put it there.
+fn left_out_visit(participant: &str, visit: &VisitRecord) -> LeftOut {
+    LeftOut {
+        participant: participant.into(),
+        session: format!("instance {}", visit.session.instance.unwrap_or_default()),
+        form: visit.session.form.clone(),
+        reason: visit.status.name().into(),
     }
-    visits
+}
+
+impl Exported {
+    /// The files as one ZIP archive, since a page can hand over only one.
+    pub fn zipped(&self) -> Result<Vec<u8>> {
+        let zip = || -> io::Result<Vec<u8>> {
+            let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+            for path in &self.files {
+                let options = zip::write::SimpleFileOptions::default().unix_permissions(0o600);
+                archive.start_file(path.file_name().unwrap_or_default().to_string_lossy(), options)?;
+                io::copy(&mut std::fs::File::open(path)?, &mut archive)?;
+            }
+            Ok(archive.finish()?.into_inner())
+        };
+        Ok(zip().map_err(|cause| pareido_files::Error::Read { path: self.files[0].clone(), cause })?)
+    }
 }
 
 /// The path itself, unless it names a folder.
@@ -115,7 +134,7 @@ fn file_in(path: &Path, name: &str) -> PathBuf {
 }
 
 fn csv(table: &TrialTable, path: &Path, existing: Existing) -> Result<Vec<PathBuf>> {
-    let marks = beside(path, MARKS_SUFFIX);
+    let marks = marks_file(path);
     existing.check(&marks)?;
     Sheet::trials(table).write_csv(path, existing)?;
     // An earlier export's marks must not be left beside these trials.

@@ -1,14 +1,16 @@
 //! One row of scores per session for REDCap's Data Import Tool, and the data dictionary of their instrument.
 
-use super::Visit;
 use crate::analysis::beside;
 use crate::{Error, Result, Study};
 use pareido_analysis::detection::{Counts, Scoring};
 use pareido_analysis::estimate::Estimate;
 use pareido_core::manifest::form_kind;
 use pareido_core::table::TrialTable;
+use pareido_core::visit::Status;
 use pareido_files::Existing;
+use pareido_study::store::VisitRecord;
 use pareido_study::tables::{Field, Sheet, Value};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 const INSTRUMENT: &str = "pareido";
@@ -40,20 +42,22 @@ const DICTIONARY: [&str; 18] = [
 pub struct Redcap {
     /// The name of the project's first field.
     pub record_id: String,
-    /// With none or one, sessions are repeats of the instrument. With several, a person's n-th is in the n-th event.
+    /// With none or one, visits are repeats of the instrument. With several, a person's n-th finished visit is in the
+    /// n-th event.
     pub events: Vec<String>,
     /// Adds the field names of the US Alzheimer's centres.
     pub nacc: bool,
 }
 
-/// A session's scores.
-struct Record {
+/// A visit's scores.
+struct Record<'a> {
+    visit: &'a VisitRecord,
     row: usize,
-    /// Among this person's sessions, from 1.
+    /// Among this person's visits in the export, by date and from 1.
     number: usize,
     counts: Counts,
+    false_faces: f64,
     missing: f64,
-    is_finished: bool,
     fits_nacc: bool,
 }
 
@@ -61,11 +65,16 @@ struct Record {
 type Variable<'a> = (Field<'a>, &'static str, &'static str);
 
 impl Redcap {
+    /// An event has room for one visit, which a false start must not take.
+    pub(super) fn takes(&self, visit: &VisitRecord) -> bool {
+        self.events.len() <= 1 || visit.status <= Status::Shortened
+    }
+
     pub(super) fn write(
         &self,
         study: &Study,
         table: &TrialTable,
-        visits: &[Visit],
+        visits: &[&(VisitRecord, Range<usize>)],
         path: &Path,
         existing: Existing,
     ) -> Result<Vec<PathBuf>> {
@@ -88,11 +97,15 @@ impl Redcap {
         }
         if self.events.len() <= 1 {
             fields.push(Field::new("redcap_repeat_instrument", |_| Value::Text(INSTRUMENT)));
-            fields.push(Field::new("redcap_repeat_instance", |at| Value::Number(records[at].number as f64)));
+            fields.push(Field::new("redcap_repeat_instance", |at| Value::number(records[at].visit.session.instance)));
         }
         fields.extend(variables.into_iter().skip(1).map(|(field, ..)| field));
-        // REDCap's codes for a complete and an incomplete form.
-        let state = |at: usize| Value::Number(if records[at].is_finished { 2.0 } else { 0.0 });
+        // REDCap's codes for a complete, an unverified and an incomplete form.
+        let state = |at: usize| match records[at].visit.status {
+            Status::Complete => Value::Number(2.0),
+            Status::Shortened => Value::Number(1.0),
+            Status::Incomplete | Status::Voided => Value::Number(0.0),
+        };
         fields.push(Field::new(&format!("{INSTRUMENT}_complete"), state));
         let dictionary_path = beside(path, "_dictionary.csv");
         existing.check(&dictionary_path)?;
@@ -124,22 +137,25 @@ impl Redcap {
     }
 }
 
-fn records(study: &Study, table: &TrialTable, visits: &[Visit]) -> Vec<Record> {
+fn records<'a>(study: &Study, table: &TrialTable, visits: &[&'a (VisitRecord, Range<usize>)]) -> Vec<Record<'a>> {
     // A form that the study lacks came in with another tool's table.
     let is_imported = |name| study.form(name).map_or(true, |form| form.manifest.kind == form_kind::IMPORT);
     let imported: Vec<bool> = table.form.levels().map(is_imported).collect();
     let mut numbers = vec![0; table.participant.levels().len()];
-    let record = |visit: &Visit| {
-        let (row, rows) = (visit.rows.start, || visit.rows.clone());
-        let counts = Counts::of(rows().filter_map(|row| table.outcome(row)), Scoring::Standard);
+    let mut records = Vec::new();
+    for (visit, rows) in visits.iter().copied() {
+        let row = rows.start;
+        let counts = Counts::of(rows.clone().filter_map(|row| table.outcome(row)), Scoring::Standard);
         let number = &mut numbers[table.participant.codes()[row] as usize];
         *number += 1;
-        let missing = rows().filter(|&row| !table.response[row].is_answered()).count() as f64;
+        let false_faces = rows.clone().map(|row| f64::from(table.false_faces_in(row))).sum();
+        let missing = rows.clone().filter(|&row| !table.response[row].is_answered()).count() as f64;
         let is_nacc_shaped = (counts.signals(), counts.noises(), missing) == (NACC_SIGNALS, NACC_NOISES, 0.0);
-        let fits_nacc = is_nacc_shaped && visit.is_finished && imported[table.form.codes()[row] as usize];
-        Record { row, number: *number, counts, missing, is_finished: visit.is_finished, fits_nacc }
-    };
-    visits.iter().map(record).collect()
+        let is_official = imported[table.form.codes()[row] as usize];
+        let fits_nacc = is_nacc_shaped && visit.status == Status::Complete && is_official;
+        records.push(Record { visit, row, number: *number, counts, false_faces, missing, fits_nacc });
+    }
+    records
 }
 
 fn scores<'a>(table: &'a TrialTable, records: &'a [Record]) -> Vec<Variable<'a>> {
@@ -154,14 +170,21 @@ fn scores<'a>(table: &'a TrialTable, records: &'a [Record]) -> Vec<Variable<'a>>
             Value::number(of(&records[at].counts).map(|one| (one.value * 1e3).round() / 1e3 + 0.0))
         })
     };
+    let short_test =
+        |at: usize| Value::text(records[at].visit.session.plan.shortening.as_ref().map_or("", |test| &test.model));
     let mut variables = vec![
         (text("session", &table.session), "Session", ""),
         (text("form", &table.form), "Form", ""),
+        (Field::new(&name("status"), |at| Value::Text(records[at].visit.status.name())), "Status of the visit", ""),
+        (Field::new(&name("short_test"), short_test), "Short or adaptive test", ""),
+        (count("pictures", |one| one.visit.session.extent.recorded as f64), "Pictures shown", "integer"),
+        (Field::new(&name("visit_id"), |at| Value::Text(&records[at].visit.session.id)), "Visit's identity", ""),
         (text("group", &table.group), "Group", ""),
         (count("hits", |one| one.counts.hits), "Faces found", "integer"),
         (count("misses", |one| one.counts.misses), "Faces missed, mislocated ones included", "integer"),
         (count("mislocated", |one| one.counts.mislocated), "Faces reported in the wrong place", "integer"),
         (count("false_alarms", |one| one.counts.false_alarms), "Illusions on pictures with no face", "integer"),
+        (count("false_faces", |one| one.false_faces), "Illusory faces in all, on any picture", "integer"),
         (count("correct_rejections", |one| one.counts.correct_rejections), "Correct noes", "integer"),
         (count("missing", |one| one.missing), "Time-outs and skips", "integer"),
         (estimate("d_prime", Counts::d_prime), "Sensitivity (d prime)", "number"),
@@ -177,7 +200,7 @@ fn scores<'a>(table: &'a TrialTable, records: &'a [Record]) -> Vec<Variable<'a>>
 }
 
 /// Empty for a session with a missing answer, which `lbnppard` would otherwise count as an illusion.
-fn nacc(records: &[Record]) -> [Variable<'_>; 4] {
+fn nacc<'a>(records: &'a [Record]) -> [Variable<'a>; 4] {
     let field = |name, of: fn(&Counts) -> f64| {
         Field::new(name, move |at| Value::number(records[at].fits_nacc.then(|| of(&records[at].counts))))
     };

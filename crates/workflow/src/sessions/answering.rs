@@ -3,17 +3,19 @@
 use super::{Standing, key_at, stimulus_at};
 use crate::visit::find_session;
 use crate::{Error, Result, Study};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use pareido_core::geometry::{Ellipse, Mark};
 use pareido_core::manifest::Truth;
 use pareido_core::protocol::Protocol;
-use pareido_core::scoring::{self, Response};
+use pareido_core::scoring::{Response, Score};
 use pareido_study::store::{Answer, Circumstances, Db, Session};
 use serde::{Deserialize, Serialize};
 
 const MAX_MARKS: usize = 100;
 const MAX_PIXELS: f64 = 100_000.0;
 const MAX_ID_BYTES: usize = 64;
+/// How long a page may take to hear that its session was stopped.
+const HEARING: SignedDuration = SignedDuration::from_millis(1500);
 
 /// An answer as a page sends it.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -24,10 +26,19 @@ pub struct Submission {
     pub marks: Vec<Mark>,
     pub rating: Option<u16>,
     pub rt_ms: Option<f64>,
+    /// How long ago it was given, by the page's own clock.
+    pub age_ms: Option<u32>,
     pub circumstances: Circumstances,
 }
 
 impl Submission {
+    /// Whether it was given before the page could hear that its session was stopped or voided.
+    fn is_in_time(&self, session: &Session) -> bool {
+        let Some(closed) = session.closed else { return true };
+        let age = self.age_ms.map(|age_ms| SignedDuration::from_millis(age_ms.into()));
+        age.is_some_and(|age| Timestamp::now().duration_since(closed) <= age + HEARING)
+    }
+
     fn suits(&self, protocol: &Protocol) -> bool {
         let within = |length: f64| length.abs() <= MAX_PIXELS;
         let is_sound = |mark: &Mark| match *mark {
@@ -58,13 +69,14 @@ impl Study {
     /// Stores a participant's answers durably, each at most once.
     ///
     /// One that is not due, or that the protocol does not allow, is left out, and the standing says what is still due.
-    /// A paused or stopped session takes them too: they were given before the page could hear of it.
+    /// So is one that was given after the session was stopped or voided.
     pub fn submit(&self, session: i64, submissions: Vec<Submission>) -> Result<Standing> {
         self.store.write(|db| {
             let mut standing = self.standing_in(db, find_session(db, session)?)?;
             for submission in submissions {
                 let plan = &standing.session.plan;
-                if standing.due.contains(&submission.position) && submission.suits(&plan.protocol) {
+                let is_due = standing.due.contains(&submission.position) && submission.is_in_time(&standing.session);
+                if is_due && submission.suits(&plan.protocol) {
                     let by_examiner = plan.assisted;
                     standing = self.record(db, standing, submission, by_examiner)?;
                 }
@@ -87,7 +99,7 @@ impl Study {
     }
 
     fn record(&self, db: &Db, standing: Standing, submission: Submission, by_examiner: bool) -> Result<Standing> {
-        let Submission { position, response, marks, rating, rt_ms, mut circumstances } = submission;
+        let Submission { position, response, marks, rating, rt_ms, mut circumstances, .. } = submission;
         let session = &standing.session;
         let earlier = db.attempts(session.key, position)?;
         // Its acknowledgement was lost. It stays as it is, even if it has been undone since.
@@ -104,23 +116,22 @@ impl Study {
             stimulus: key_at(session, position)?,
             trial: session.plan.trial_at(position),
             response,
-            count: response.is_answered().then(|| (marks.len() as u16).max(u16::from(response == Response::Yes))),
-            located: self.locate(db, session, position, &marks)?,
+            score: self.score(db, session, position, response, &marks)?,
             rating: rating.map(f64::from),
             // The examiner's time to press a button is not the participant's time to answer.
             rt_ms: rt_ms.filter(|_| response.is_answered() && !by_examiner),
             marks,
             circumstances: Some(Circumstances { received: Timestamp::now(), by_examiner, ..circumstances }),
         };
-        db.add_answer(session.key, &answer)?;
+        db.add_answers(session.key, &[answer])?;
         self.settle(db, standing.session)
     }
 
-    fn locate(&self, db: &Db, session: &Session, position: u32, marks: &[Mark]) -> Result<Option<bool>> {
+    fn score(&self, db: &Db, session: &Session, position: u32, response: Response, marks: &[Mark]) -> Result<Score> {
         let (form, item) = self.as_in_form(session, stimulus_at(db, session, position)?);
         let has_ellipse = marks.iter().any(|mark| matches!(mark, Mark::Ellipse(_)));
         let features = if has_ellipse { form.mask_points(&item)? } else { Vec::new() };
-        Ok(scoring::located(marks, &item.regions, &features).filter(|_| item.truth == Truth::Signal))
+        Ok(Score::of_marks(&item, &features, response, marks))
     }
 
     /// For the practice pictures that have been answered, and never for any other.

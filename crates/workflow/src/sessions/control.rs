@@ -1,11 +1,11 @@
 //! What the examiner does to a session other than answer.
 
 use super::key_at;
-use crate::people::find_participant;
+use crate::edit::Edit;
 use crate::visit::find_session;
 use crate::{Error, Result, Study};
-use indexmap::IndexMap;
-use pareido_study::store::{Session, State};
+use jiff::Timestamp;
+use pareido_study::store::{Source, State};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
@@ -23,17 +23,8 @@ pub enum Command {
     /// Notes what the participant said about a picture.
     Remark {
         position: u32,
-        text: String,
+        text: Edit<String>,
     },
-}
-
-/// What may be corrected about a visit at any time.
-#[derive(Clone, Debug, Default)]
-pub struct VisitNotes {
-    pub details: IndexMap<String, String>,
-    pub notes: String,
-    /// Whose visit it really was, if it was started for the wrong person.
-    pub participant: Option<String>,
 }
 
 impl Study {
@@ -42,15 +33,27 @@ impl Study {
         self.store.write(|db| {
             let mut session = find_session(db, session)?;
             match (command, session.state) {
+                _ if session.source == Source::Table => return Ok(()),
                 (Command::Pause, State::Open) => session.state = State::Paused,
                 (Command::Resume, State::Paused | State::Stopped) => {
-                    (session.state, session.stop_reason) = (State::Open, String::new());
+                    if session.is_voided() {
+                        return Ok(());
+                    }
+                    session.state = State::Open;
+                    session.stop_reason.clear();
+                    session.closed = None;
                 }
                 (Command::Stop { reason }, _) if reason.trim().is_empty() => {
                     return Err(Error::declined("no-reason", ""));
                 }
                 (Command::Stop { reason }, State::Open | State::Paused) => {
-                    (session.state, session.stop_reason) = (State::Stopped, reason.trim().into());
+                    session.state = State::Stopped;
+                    session.stop_reason = reason.trim().into();
+                    session.closed = session.closed.or(Some(Timestamp::now()));
+                }
+                // The reason that she typed would be lost.
+                (Command::Stop { reason }, State::Stopped) if reason.trim() != session.stop_reason => {
+                    return Err(Error::declined("changed-elsewhere", &session.stop_reason));
                 }
                 (Command::Undo { position, attempt }, _) => {
                     key_at(&session, position)?;
@@ -61,30 +64,16 @@ impl Study {
                 }
                 (Command::Remark { position, text }, _) => {
                     key_at(&session, position)?;
-                    return Ok(db.set_remark(session.key, position, text.trim())?);
+                    let stored = db.remarks(session.key)?.remove(&position).unwrap_or_default();
+                    if let Some(text) = text.over_text(&stored)? {
+                        db.set_remark(session.key, position, &text)?;
+                    }
+                    return Ok(());
                 }
                 _ => return Ok(()),
             }
             db.update_session(&session)?;
             self.settle(db, session).map(drop)
-        })
-    }
-
-    pub fn update_visit(&self, session: i64, visit: VisitNotes) -> Result<()> {
-        self.store.write(|db| {
-            let mut session = Session { notes: visit.notes, ..find_session(db, session)? };
-            // Details that study.toml no longer lists are kept.
-            session.details.extend(visit.details);
-            let owner = session.participant.map(|key| find_participant(db, key)).transpose()?;
-            if let Some((owner, id)) = owner.zip(visit.participant).filter(|(owner, id)| owner.id != *id) {
-                let other = db.participant_called(&id)?.ok_or_else(|| Error::declined("unknown-id", &id))?;
-                // They would go on naming the wrong person, and so outlive the right one's erasure.
-                if !self.derived_from(&owner.id)?.is_empty() {
-                    return Err(Error::declined("visit-in-use", &owner.id));
-                }
-                (session.participant, session.label) = (Some(other.key), db.next_label(other.key)?);
-            }
-            Ok(db.update_session(&session)?)
         })
     }
 }

@@ -4,13 +4,15 @@
 mod answering;
 mod control;
 mod paper;
+mod record;
 mod start;
 #[cfg(test)]
 mod tests;
 
 pub use answering::{Feedback, Submission};
-pub use control::{Command, VisitNotes};
+pub use control::Command;
 pub use paper::PaperAnswer;
+pub use record::VisitNotes;
 pub use start::{NewSession, new_secret};
 
 use crate::visit::find_session;
@@ -18,7 +20,7 @@ use crate::{Error, Result, Study};
 use pareido_analysis::cohort;
 use pareido_core::manifest::{Item, Manifest, Truth};
 use pareido_stimuli::form::Form;
-use pareido_study::store::{Answer, Db, Session, State, Stimulus};
+use pareido_study::store::{Answer, Db, Session, Source, State, Stimulus};
 
 /// Where a session stands.
 pub struct Standing {
@@ -38,7 +40,7 @@ impl Standing {
     pub fn scored(&self) -> (usize, usize) {
         let plan = &self.session.plan;
         let answered = self.answers.iter().filter(|answer| answer.position >= plan.practice).count();
-        (answered, answered.max(plan.stimuli.len() - plan.practice as usize))
+        (answered, answered.max(plan.scored()))
     }
 }
 
@@ -82,7 +84,7 @@ impl Study {
             if db.stimulus(answer.stimulus)?.id != *item {
                 return Ok(false);
             }
-            heard.push(cohort::Answer::new(answer.response, answer.count, answer.located, answer.rating));
+            heard.push(cohort::Answer::new(answer.response, answer.score.count, answer.score.located, answer.rating));
         }
         Ok(!heard.is_empty() && model.next_item(&heard).is_none())
     }
@@ -92,10 +94,14 @@ impl Study {
         let before = session.state;
         let state = if before == State::Finished { State::Open } else { before };
         let mut standing = self.standing_in(db, Session { state, ..session })?;
-        if standing.due.is_empty() && state.is_under_way() {
+        // On paper the practice need not be keyed in.
+        let session = &standing.session;
+        let is_needed = |&position: &u32| session.source != Source::Paper || position >= session.plan.practice;
+        if !standing.due.iter().any(is_needed) {
             standing.session.state = State::Finished;
         }
         if standing.session.state != before {
+            standing.session.closed = standing.session.closed.filter(|_| standing.session.is_voided());
             db.update_session(&standing.session)?;
         }
         Ok(standing)

@@ -1,13 +1,13 @@
 //! Keying in a score sheet.
 
+use super::record::set_date;
 use super::{Standing, key_at};
+use crate::edit::Edit;
 use crate::visit::find_session;
 use crate::{Error, Result, Study};
-use jiff::civil::Date;
-use jiff::tz::TimeZone;
-use jiff::{Timestamp, ZonedDateTime};
+use jiff::Timestamp;
 use pareido_core::manifest::Truth;
-use pareido_core::scoring::Response;
+use pareido_core::scoring::{Response, Score};
 use pareido_study::store::{Answer, Circumstances, Source};
 
 /// One line of a score sheet.
@@ -21,57 +21,60 @@ pub struct PaperAnswer {
 }
 
 impl Study {
-    /// Makes a paper session agree with its sheet, which has a line or a blank for each position. A line that has
-    /// changed supersedes the earlier one. `date` is the day of the test, as `2027-01-31`.
-    pub fn key_in(&self, session: i64, date: &str, sheet: &[Option<PaperAnswer>]) -> Result<Standing> {
+    /// Stores the lines of a paper session's sheet that were changed. It has a line or a blank for each position, and a
+    /// changed line supersedes the earlier one. `date` is the day of the test, as `2027-01-31`.
+    pub fn key_in(&self, session: i64, date: Edit<String>, sheet: &[Edit<Option<PaperAnswer>>]) -> Result<Standing> {
         self.store.write(|db| {
             let mut standing = self.standing_in(db, find_session(db, session)?)?;
             if standing.session.source != Source::Paper {
                 return Err(Error::declined("answer", ""));
             }
-            if standing.session.date().as_deref() != Some(date) {
-                standing.session.started = midday(date).ok_or_else(|| Error::declined("date", date))?;
-                db.update_session(&standing.session)?;
-            }
+            set_date(&mut standing.session, date)?;
+            db.update_session(&standing.session)?;
             let session = &standing.session;
             for (position, line) in (0..).zip(sheet) {
                 let stimulus = key_at(session, position)?;
-                let has_face = db.stimulus(stimulus)?.truth == Some(Truth::Signal);
-                let keyed = line.map(|PaperAnswer { response, count, located }| {
-                    let yes = response == Response::Yes;
-                    let count = response.is_answered().then_some(if yes { count.max(1) } else { 0 });
-                    (response, count, (yes && has_face).then_some(located))
-                });
+                let truth = db.stimulus(stimulus)?.truth.unwrap_or(Truth::Noise);
+                let scored = |line: Option<PaperAnswer>| line.map(|line| line.scored(truth));
                 let held = standing.answer_at(position);
-                if keyed == held.map(|held| (held.response, held.count, held.located)) {
-                    continue;
+                let stored = scored(held.map(PaperAnswer::of));
+                let edit = Edit { was: line.was.map(scored), now: scored(line.now) };
+                let changed =
+                    edit.over(&stored, |_| String::new()).map_err(|_| Error::declined("sheet-changed", ""))?;
+                let Some(keyed) = changed else { continue };
+                if let Some(held) = held {
+                    db.supersede(session.key, held)?;
                 }
-                held.map(|held| db.supersede(session.key, held)).transpose()?;
-                let Some((response, count, located)) = keyed else { continue };
-                let (attempt, trial) =
-                    (db.attempts(session.key, position)?.len() as u32, session.plan.trial_at(position));
-                let circumstances =
-                    Some(Circumstances { received: Timestamp::now(), by_examiner: true, ..Default::default() });
+                let Some((response, score)) = keyed else { continue };
                 let answer = Answer {
                     position,
-                    attempt,
+                    attempt: db.attempts(session.key, position)?.len() as u32,
                     stimulus,
-                    trial,
+                    trial: session.plan.trial_at(position),
                     response,
-                    count,
-                    located,
-                    circumstances,
-                    ..Default::default()
+                    score,
+                    circumstances: Some(Circumstances {
+                        received: Timestamp::now(),
+                        by_examiner: true,
+                        ..Circumstances::default()
+                    }),
+                    ..Answer::default()
                 };
-                db.add_answer(session.key, &answer)?;
+                db.add_answers(session.key, &[answer])?;
             }
             self.settle(db, standing.session)
         })
     }
 }
 
-/// `None` unless it is a date, and not in the future.
-fn midday(date: &str) -> Option<Timestamp> {
-    let date = date.parse::<Date>().ok().filter(|&date| date <= ZonedDateTime::now().date() && date.year() >= 1970)?;
-    Some(date.at(12, 0, 0, 0).to_zoned_datetime(TimeZone::system()).ok()?.timestamp())
+impl PaperAnswer {
+    /// The line that shows a stored answer.
+    pub fn of(answer: &Answer) -> PaperAnswer {
+        let count = answer.score.count.unwrap_or(1).max(1);
+        PaperAnswer { response: answer.response, count, located: answer.score.located != Some(false) }
+    }
+
+    fn scored(self, truth: Truth) -> (Response, Score) {
+        (self.response, Score::of_count(truth, self.response, self.count, Some(self.located)))
+    }
 }

@@ -1,15 +1,17 @@
 //! Choosing a form and starting a session.
 
 use crate::people::find_participant;
-use crate::{Error, Result, Study};
+use crate::{Error, Result, Study, details};
 use indexmap::IndexMap;
-use jiff::Timestamp;
+use jiff::ZonedDateTime;
 use pareido_core::language::Language;
 use pareido_core::manifest::form_kind;
 use pareido_core::protocol::{Order, Protocol};
 use pareido_core::seed::Seed;
+use pareido_core::visit::{self, Status};
 use pareido_stimuli::form::Form;
-use pareido_study::store::{Plan, Population, Session, Shortening, Source, Stimulus};
+use pareido_study::store::{Db, Plan, Population, Session, Shortening, Source, State, Stimulus, VisitRecord};
+use std::collections::BTreeMap;
 
 /// 128 bits from the generator that the operating system seeds, for a link that nobody can guess.
 pub fn new_secret() -> String {
@@ -32,7 +34,10 @@ pub struct NewSession {
 
 impl Study {
     pub fn start_session(&self, new: NewSession) -> Result<Session> {
-        let NewSession { participant, shortening, language, source, assisted, details, .. } = new;
+        let NewSession { participant, shortening, language, source, assisted, mut details, .. } = new;
+        for (name, typed) in &mut details {
+            *typed = details::checked(name, typed)?;
+        }
         let protocol = self.settings.protocols.get(&new.protocol);
         let mut protocol = protocol.ok_or_else(|| Error::Missing(format!("protocol {:?}", new.protocol)))?.clone();
         let form = match &shortening {
@@ -47,8 +52,7 @@ impl Study {
         };
         form.verify().map_err(|_| Error::declined("picture-changed", form.folder.display()))?;
         if source == Source::Paper {
-            // A booklet has one order, begins with the practice and takes no ratings.
-            protocol = Protocol { practice: true, ..Protocol::default() };
+            protocol = Protocol::on_paper();
         } else if shortening.is_some() {
             protocol.order = Order::Fixed;
         }
@@ -56,45 +60,81 @@ impl Study {
         let items = protocol.arrange(&form.manifest.items, seed);
         let practice = items.iter().filter(|item| item.practice).count() as u32;
         self.store.write(|db| {
-            let mut label = String::new();
             if let Some(key) = participant {
-                if db.admit(Population::default()).is_err() {
-                    return Err(Error::declined("not-real", ""));
-                }
-                label = db.next_label(find_participant(db, key)?.key)?;
+                db.admit(Population::default()).map_err(|_| Error::declined("not-real", ""))?;
+                find_participant(db, key)?;
             }
             let stimuli = items.iter().map(|&item| db.stimulus_key(&Stimulus::from(item))).collect::<Result<_, _>>()?;
+            let now = ZonedDateTime::now();
             let protocol_name = new.protocol;
-            let plan =
-                Plan { protocol_name, protocol, language, seed: seed.0, stimuli, practice, shortening, assisted };
-            let (token, started) = ((source == Source::Screen).then(new_secret), Timestamp::now());
             let session = Session {
+                id: visit::id_from(new_secret().as_bytes()),
                 participant,
-                label,
                 form: form.name(),
                 source,
-                token,
-                plan,
+                token: (source == Source::Screen).then(new_secret),
+                protocol: protocol_name.clone(),
+                viewing: protocol.viewing(),
+                plan: Plan { protocol_name, protocol, language, seed: seed.0, stimuli, practice, shortening, assisted },
                 details,
-                started,
+                date: Some(now.date()),
+                started: now.timestamp(),
                 ..Session::default()
             };
-            Ok(Session { key: db.add_session(&session)?, ..session })
+            match not_yet_begun(db, &session)? {
+                Some(earlier) => take_up(db, earlier, session),
+                None => Ok(Session { key: db.add_session(&session)?, ..session }),
+            }
         })
     }
 }
 
+/// The same test of the same person, started today and still without an answer, as after the browser's Back button.
+fn not_yet_begun(db: &Db, new: &Session) -> Result<Option<Session>> {
+    let Some(participant) = new.participant else { return Ok(None) };
+    let test = |session: &Session| {
+        let plan = Plan { seed: 0, stimuli: Vec::new(), ..session.plan.clone() };
+        (session.form.clone(), session.source, session.date, plan)
+    };
+    for earlier in db.sessions_of(participant)? {
+        let is_open = earlier.state == State::Open && !earlier.is_voided() && earlier.instance.is_none();
+        if is_open && test(&earlier) == test(new) && db.answers(earlier.key)?.is_empty() {
+            return Ok(Some(earlier));
+        }
+    }
+    Ok(None)
+}
+
+fn take_up(db: &Db, mut earlier: Session, new: Session) -> Result<Session> {
+    earlier.details.extend(new.details.into_iter().filter(|(_, value)| !value.is_empty()));
+    db.update_session(&earlier)?;
+    Ok(earlier)
+}
+
 impl NewSession {
-    /// The form to give after `earlier` visits: one made like the last, which the participant has not seen or saw
-    /// longest ago. At a first visit it is the first that is meant for people.
-    pub fn suggested_form<'a>(forms: &'a [Form], earlier: &[Session]) -> Option<&'a Form> {
-        let last = earlier.iter().rev().find_map(|visit| forms.iter().find(|form| form.name() == visit.form));
+    /// The form to give after `earlier` visits: one made like the last, which the participant has not finished or
+    /// finished longest ago. At a first visit it is the first of those that could be a test, preferring one that the
+    /// study has used; `uses` has each form's visits.
+    pub fn suggested_form<'a>(
+        forms: &'a [Form],
+        earlier: &[VisitRecord],
+        uses: &BTreeMap<String, u32>,
+    ) -> Option<&'a Form> {
+        let form_of = |visit: &VisitRecord| forms.iter().find(|form| form.name() == visit.session.form);
+        let last_visit = earlier.iter().rfind(|visit| visit.counts());
+        if let Some(unfinished) = last_visit.filter(|visit| visit.status == Status::Incomplete).and_then(form_of) {
+            return Some(unfinished);
+        }
+        let last = earlier.iter().rev().filter(|visit| visit.counts()).find_map(form_of);
         forms.iter().min_by_key(|form| {
-            let (made, name) = (&form.manifest, form.name());
-            let unlike = last.is_some_and(|Form { manifest: last, .. }| {
+            let made = &form.manifest;
+            let is_unlike = last.is_some_and(|Form { manifest: last, .. }| {
                 (&last.kind, &last.settings, last.items.len()) != (&made.kind, &made.settings, made.items.len())
             });
-            (unlike, earlier.iter().rposition(|visit| visit.form == name), made.kind == form_kind::EMULATION)
+            let finished = |visit: &VisitRecord| visit.status <= Status::Shortened && visit.session.form == form.name();
+            let has_both_truths = (1..made.scored_items().count()).contains(&made.signal_count());
+            let is_no_test = made.kind == form_kind::EMULATION || !has_both_truths;
+            (is_unlike, is_no_test, earlier.iter().rposition(finished), !uses.contains_key(&form.name()))
         })
     }
 }

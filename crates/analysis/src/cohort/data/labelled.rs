@@ -1,12 +1,14 @@
 //! People whose group is known, and how they are split into folds.
 
 use super::answers::Answers;
-use super::sessions::{self, Session, Visit};
+use crate::alike::{Given, LeftOut, most_taken};
 use crate::cohort::error::{Error, some_of};
 use crate::cohort::shrunk::Grading;
 use pareido_core::manifest::Truth;
+use pareido_core::names::{folded, same_group};
 use pareido_core::seed::Seed;
 use pareido_core::table::TrialTable;
+use pareido_core::visit::{Status, Visit};
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashSet};
@@ -31,15 +33,15 @@ pub struct People {
     pub groups: BTreeMap<String, usize>,
 }
 
-/// Each labelled person's first complete session on one form.
+/// Each labelled person's first complete visit on one form, under the protocol that most of them had.
 pub struct Cohort {
     pub positive: String,
     pub form: Option<String>,
     pub simulated: bool,
     pub emulated: bool,
     pub people: People,
-    /// Those who have no group, or no complete session on the form.
-    pub left_out: Vec<String>,
+    /// For each person who is not in it, their nearest visit and why that would not do.
+    pub left_out: Vec<LeftOut>,
     pub(in crate::cohort) answers: Answers,
     pub(in crate::cohort) truths: Vec<Truth>,
     pub(in crate::cohort) is_positive: Vec<bool>,
@@ -56,11 +58,21 @@ impl Cohort {
         if let Some((column, _)) = ["item", "group", "truth"].into_iter().zip(blank).find(|(_, blank)| *blank) {
             return Err(Error::NoColumn(column));
         }
-        let everyone = sessions::by_person(table, 0..table.len());
-        let form = choose_form(table, &everyone, choice.form)?;
-        let mut answers = Answers::of_sessions(table, first_complete(table, everyone, form))?;
+        let visits = Visit::all(table);
+        let complete: Vec<&Visit> = visits.iter().filter(|visit| visit.status == Status::Complete).collect();
+        let form = choose_form(table, &complete, choice.form)?;
+        let given = Given::usual(&complete.into_iter().filter(|visit| visit.form == form).collect::<Vec<_>>());
+        let mut chosen = Vec::new();
+        let mut left_out = Vec::new();
+        for own in visits.chunk_by(|a, b| a.person == b.person) {
+            match first_complete(table, own, form, given) {
+                Ok(visit) => chosen.push(visit),
+                Err(why) => left_out.push(why),
+            }
+        }
+        let mut answers = Answers::of_visits(table, chosen)?;
         let people = count(&mut answers, choice.positive)?;
-        let positive = people.groups.keys().find(|group| group.eq_ignore_ascii_case(choice.positive));
+        let positive = people.groups.keys().find(|group| same_group(group, choice.positive));
         let positive = positive.cloned().unwrap_or_default();
         if 2 * answers.items.iter().filter(|item| item.asked < 2).count() > answers.items.len() {
             return Err(Error::NoCommonItems(answers.items.len()));
@@ -71,12 +83,11 @@ impl Cohort {
             let profile = |person| answers.profile(person, |item, answer| grading.error(answer, truths[item]));
             (grading, answers.people.iter().map(profile).collect())
         };
-        let kept: HashSet<&str> = answers.people.iter().map(|person| person.id.as_str()).collect();
         Ok(Cohort {
             form: (!form.is_empty()).then(|| form.to_owned()),
             simulated: table.simulated,
             emulated: table.emulated,
-            left_out: table.participant.levels().filter(|id| !kept.contains(id)).map(str::to_owned).collect(),
+            left_out,
             is_positive: answers.people.iter().map(|person| person.group == positive).collect(),
             errors: [Some(Grading::Plain), Grading::of_ratings(&answers)].into_iter().flatten().map(graded).collect(),
             positive,
@@ -84,6 +95,10 @@ impl Cohort {
             truths,
             answers,
         })
+    }
+
+    pub fn left_out_ids(&self) -> Vec<&str> {
+        self.left_out.iter().map(|one| one.participant.as_str()).collect()
     }
 
     pub fn items(&self) -> usize {
@@ -100,46 +115,42 @@ impl Cohort {
     }
 }
 
-fn choose_form<'a>(table: &'a TrialTable, everyone: &[Vec<Session>], named: Option<&'a str>) -> Result<&'a str, Error> {
-    let mut takers: BTreeMap<&str, usize> = BTreeMap::new();
-    for sessions in everyone {
-        let finished = sessions.iter().filter(|session| !session.unfinished && !session.shortened);
-        let forms: HashSet<&str> = finished.map(|session| table.form.get(session.first_row())).collect();
-        forms.into_iter().for_each(|form| *takers.entry(form).or_default() += 1);
-    }
+fn choose_form<'a>(table: &'a TrialTable, complete: &[&Visit<'a>], named: Option<&'a str>) -> Result<&'a str, Error> {
     match named {
         Some(form) if table.form.levels().any(|known| known == form) => Ok(form),
         Some(form) => Err(Error::NoSuchForm { form: form.into(), known: some_of(table.form.levels()) }),
-        None => Ok(takers.into_iter().rev().max_by_key(|&(_, people)| people).map_or("", |(form, _)| form)),
+        None => Ok(most_taken(complete, |visit| Some(visit.form)).unwrap_or("")),
     }
 }
 
-/// Some tools write no row for a missed trial, so a person's only session may lack rows; but not half of them.
-fn first_complete(table: &TrialTable, everyone: Vec<Vec<Session>>, form: &str) -> Vec<Session> {
-    let usable = |session: &Session| {
-        let mut rows = session.rows.iter().map(|&row| row as usize);
-        table.form.get(session.first_row()) == form
-            && !session.unfinished
-            && !session.shortened
-            && rows.clone().any(|row| table.response[row].is_answered())
-            && rows.any(|row| !table.group.get(row).is_empty())
+/// Of one person's visits.
+fn first_complete<'v, 'a>(
+    table: &TrialTable,
+    own: &'v [Visit<'a>],
+    form: &str,
+    given: Given,
+) -> Result<&'v Visit<'a>, LeftOut> {
+    let on_form = || own.iter().filter(|visit| visit.form == form);
+    let mut complete = on_form().filter(|visit| visit.status == Status::Complete && given.admits(visit)).peekable();
+    let Some(&first) = complete.peek() else {
+        let nearest = on_form().min_by_key(|visit| visit.status);
+        let other_form = || LeftOut::new(&own[0], "another form");
+        return Err(nearest.map_or_else(other_form, |visit| LeftOut::unlike(visit, Status::Complete)));
     };
-    let choose = |sessions: Vec<_>| sessions::choose(sessions.into_iter().filter(usable).collect(), Visit::First);
-    let mut chosen: Vec<Session> = everyone.into_iter().filter_map(choose).collect();
-    chosen.sort_by_key(|session| session.items);
-    let usual = chosen.get(chosen.len() / 2).map_or(0, |session| session.items);
-    chosen.retain(|session| 2 * session.items >= usual);
-    chosen
+    let has_answer = |visit: &&Visit| visit.rows.iter().any(|&row| table.response[row as usize].is_answered());
+    let visit = complete.find(has_answer).ok_or_else(|| LeftOut::new(first, "no yes or no"))?;
+    let has_group = visit.rows.iter().any(|&row| !table.group.get(row as usize).is_empty());
+    if has_group { Ok(visit) } else { Err(LeftOut::new(visit, "no group")) }
 }
 
 /// Counts the groups, after giving each one spelling.
 fn count(answers: &mut Answers, group: &str) -> Result<People, Error> {
     let (mut spellings, mut groups) = (BTreeMap::new(), BTreeMap::new());
     for person in &mut answers.people {
-        person.group = spellings.entry(person.group.to_ascii_lowercase()).or_insert(person.group.clone()).clone();
+        person.group = spellings.entry(folded(&person.group)).or_insert(person.group.clone()).clone();
         *groups.entry(person.group.clone()).or_default() += 1;
     }
-    let Some(group) = spellings.remove(&group.to_ascii_lowercase()) else {
+    let Some(group) = spellings.remove(&folded(group)) else {
         return Err(Error::NoSuchGroup { group: group.into(), known: some_of(groups.keys().map(String::as_str)) });
     };
     let (total, positive) = (answers.people.len(), groups[&group]);

@@ -2,7 +2,6 @@
 
 mod answers;
 mod labelled;
-mod sessions;
 
 pub use answers::Answer;
 pub(super) use answers::{Answers, Person};

@@ -4,7 +4,8 @@ mod text;
 mod workbook;
 
 use super::header::Header;
-use super::{Loaded, Problem, Reading};
+use super::reading::Request;
+use super::{Loaded, Problem};
 use csv::StringRecord;
 use std::fs::File;
 use std::io::Read;
@@ -16,16 +17,23 @@ const HEAD_BYTES: u64 = 4 << 20;
 const BATCH_BYTES: usize = 128 << 10;
 const MAX_ROWS_ABOVE_HEADER: usize = 100;
 const MAX_COLUMNS: usize = 4096;
+const ZIP_START: &[u8; 4] = b"PK\x03\x04";
 
-pub fn read(path: &Path, reading: &Reading, loaded: &mut Loaded) -> Result<(), Problem> {
-    let file = File::open(path)?;
+pub fn read(request: &Request, loaded: &mut Loaded) -> Result<(), Problem> {
+    let file = File::open(request.path)?;
     let mut head = Vec::new();
     (&file).take(HEAD_BYTES).read_to_end(&mut head)?;
-    if head.starts_with(b"PK\x03\x04") {
-        workbook::read(file, path, reading, loaded)
+    if head.starts_with(ZIP_START) {
+        workbook::read(file, request, loaded)
     } else {
-        text::read(&head, file, path, reading, loaded)
+        text::read(&head, file, request, loaded)
     }
+}
+
+/// A pipe is none, since it could not be read a second time.
+pub fn is_workbook(path: &Path) -> bool {
+    let mut start = [0; ZIP_START.len()];
+    path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *ZIP_START
 }
 
 /// Rows that are read one at a time.
@@ -35,7 +43,7 @@ trait Source {
 
     /// Reads past any title, up to the first row that names the columns needed. If none does, the error is about the
     /// row that looks most like a header.
-    fn header(&mut self, reading: &Reading, path: &Path) -> Result<Header, Problem> {
+    fn header(&mut self, request: &Request) -> Result<Header, Problem> {
         let (mut record, mut likeliest) = (StringRecord::new(), StringRecord::new());
         let filled = |record: &StringRecord| record.iter().filter(|cell| !cell.trim().is_empty()).count();
         for _ in 0..MAX_ROWS_ABOVE_HEADER {
@@ -45,9 +53,9 @@ trait Source {
             if record.len() > MAX_COLUMNS {
                 return Err(Problem::Limit(format!("{MAX_COLUMNS} columns")));
             }
-            let rank = |record| (Header::likeness(record, reading), filled(record));
+            let rank = |record| (Header::likeness(record, request.reading), filled(record));
             if rank(&record).0 > 0
-                && let Ok(header) = Header::new(&record, reading, path)
+                && let Ok(header) = Header::new(&record, request)
             {
                 return Ok(header);
             }
@@ -55,7 +63,7 @@ trait Source {
                 likeliest = record.clone();
             }
         }
-        if filled(&likeliest) == 0 { Err(Problem::Empty) } else { Header::new(&likeliest, reading, path) }
+        if filled(&likeliest) == 0 { Err(Problem::Empty) } else { Header::new(&likeliest, request) }
     }
 }
 

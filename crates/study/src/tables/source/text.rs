@@ -2,6 +2,7 @@
 
 use super::{BATCH_BYTES, Source, is_blank};
 use crate::tables::header::Header;
+use crate::tables::reading::Request;
 use crate::tables::rows::Rows;
 use crate::tables::{Loaded, Problem, Reading};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
@@ -11,13 +12,13 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use pareido_core::table::column_key;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
 
 const SAMPLE_BYTES: usize = 16 << 10;
 /// jsPsych can keep a drawing or a recording in a cell.
 const MAX_ROW_MB: u64 = 16;
 
-pub fn read(head: &[u8], rest: File, path: &Path, reading: &Reading, loaded: &mut Loaded) -> Result<(), Problem> {
+pub fn read(head: &[u8], rest: File, request: &Request, loaded: &mut Loaded) -> Result<(), Problem> {
+    let Request { path, reading, .. } = *request;
     let encoding = encoding_of(head);
     let sample = encoding.decode(&head[..head.len().min(SAMPLE_BYTES)]).0;
     if sample.trim().is_empty() {
@@ -39,7 +40,7 @@ pub fn read(head: &[u8], rest: File, path: &Path, reading: &Reading, loaded: &mu
     builder.delimiter(separator).has_headers(false).flexible(true).buffer_capacity(64 << 10);
     let mut text = Text { reader: builder.from_reader(decoded.take(0)), row: 0, ends_with_cr: sample.contains('\r') };
 
-    let header = text.header(reading, path)?;
+    let header = text.header(request)?;
     let mut rows = Rows::new(&header, reading, loaded);
     rows.reserve(likely_rows);
     let mut layout = Layout { header: &header, separator, has_row_names: None };
@@ -87,6 +88,7 @@ impl Layout<'_> {
         if last.len() > record.len() && last.trim_end().contains('\n') && last.lines().skip(1).all(is_row) {
             return Err(Problem::OpenQuote((row + 1).saturating_sub(last.lines().count() as u64)));
         }
+        self.header.complete(record);
         Ok(true)
     }
 }

@@ -2,32 +2,33 @@
 
 use super::{BATCH_BYTES, MAX_COLUMNS, Source, is_blank};
 use crate::tables::error::{listed, shown};
+use crate::tables::reading::Request;
 use crate::tables::rows::Rows;
-use crate::tables::{Loaded, Problem, Reading};
+use crate::tables::{Loaded, Problem};
 use calamine::{Cell, Data, DataRef, Reader, Xlsx, XlsxCellReader, XlsxError};
 use csv::StringRecord;
 use std::fs::File;
 use std::io::BufReader;
-use std::path::Path;
 
 /// Unpacked. A full sheet of a million trials takes about half of it.
 const MAX_WORKBOOK_MB: u128 = 2048;
 
 type Workbook = Xlsx<BufReader<File>>;
 
-pub fn read(file: File, path: &Path, reading: &Reading, loaded: &mut Loaded) -> Result<(), Problem> {
+pub fn read(file: File, request: &Request, loaded: &mut Loaded) -> Result<(), Problem> {
     let archive = zip::ZipArchive::new(&file).map_err(XlsxError::Zip)?;
     if archive.decompressed_size().is_some_and(|bytes| bytes > MAX_WORKBOOK_MB << 20) {
         return Err(Problem::Limit(format!("{MAX_WORKBOOK_MB} MB, unpacked")));
     }
     let mut workbook = Workbook::new(BufReader::new(file))?;
-    let name = choose_sheet(&mut workbook, path, reading)?;
+    let name = choose_sheet(&mut workbook, request)?;
     let mut sheet = Sheet::open(&mut workbook, &name)?;
-    let header = sheet.header(reading, path)?;
-    let mut rows = Rows::new(&header, reading, loaded);
+    let header = sheet.header(request)?;
+    let mut rows = Rows::new(&header, request.reading, loaded);
     let (mut record, mut batch, mut bytes) = (StringRecord::new(), Vec::new(), 0);
     while let Some(row) = sheet.next(&mut record)? {
         if !is_blank(&record) {
+            header.complete(&mut record);
             bytes += record.as_slice().len() + record.len();
             batch.push((row, record.clone()));
         }
@@ -37,21 +38,21 @@ pub fn read(file: File, path: &Path, reading: &Reading, loaded: &mut Loaded) -> 
         }
     }
     rows.push(&batch)?;
-    rows.finish(&path.display().to_string(), None)
+    rows.finish(&request.path.display().to_string(), None)
 }
 
 /// The one sheet with trials; the others may hold notes or marks.
-fn choose_sheet(workbook: &mut Workbook, path: &Path, reading: &Reading) -> Result<String, Problem> {
+fn choose_sheet(workbook: &mut Workbook, request: &Request) -> Result<String, Problem> {
     let names = workbook.sheet_names();
     let list = |names: &[String]| listed(names.iter().map(|name| shown(name)));
-    if let Some(wanted) = &reading.sheet {
+    if let Some(wanted) = &request.reading.sheet {
         let found = names.iter().find(|name| name.eq_ignore_ascii_case(wanted)).cloned();
         return found.ok_or_else(|| Problem::Sheet(format!("there is no sheet `{wanted}`, only {}", list(&names))));
     }
     let (mut with_trials, mut likeliest) = (Vec::new(), Problem::Empty);
     let named = |problem: &Problem| if let Problem::NoColumn { found, .. } = problem { found.len() } else { 0 };
     for name in names {
-        match Sheet::open(workbook, &name).and_then(|mut sheet| sheet.header(reading, path)) {
+        match Sheet::open(workbook, &name).and_then(|mut sheet| sheet.header(request)) {
             Ok(_) => with_trials.push(name),
             Err(problem) if named(&problem) >= named(&likeliest) => likeliest = problem,
             Err(_) => (),
