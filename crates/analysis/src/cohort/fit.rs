@@ -118,8 +118,6 @@ impl<'a> Learned<'a> {
 pub(super) struct Trained<'a> {
     pub learned: Learned<'a>,
     pub calibration: Calibration,
-    /// The sample's own people, each judged without them, by fold.
-    inner_folds: Vec<Vec<Judged>>,
 }
 
 pub(super) fn train<'a>(sample: &Sample<'a>, settings: &Settings, seed: Seed) -> Trained<'a> {
@@ -138,15 +136,39 @@ pub(super) fn train<'a>(sample: &Sample<'a>, settings: &Settings, seed: Seed) ->
         let usual = (ADAPTIVE_SHARE * length.min(sample.cohort.items() / 4) as f64).max(ADAPTIVE_ITEMS);
         ranking.budget(&sample.people, calibration.boundary(), settings.mean_items.unwrap_or(usual));
     }
-    let prior = settings.prior_in(sample.cohort);
-    let inner_folds =
-        splits.iter().zip(&evidence).map(|(split, evidence)| Judged::all(split, evidence, &calibration, prior));
-    Trained { inner_folds: inner_folds.collect(), learned, calibration }
+    Trained { learned, calibration }
+}
+
+/// One round of cross-validation, on the first folds that `evaluate` draws.
+///
+/// The inner folds of [`train`] would flatter: their tuning and length were chosen with the held-out people in view
+/// (Varma and Simon, 2006). So each fold here makes those choices again, from its own training people.
+fn accuracy(cohort: &Cohort, settings: &Settings, seed: Seed) -> Accuracy {
+    let splits = cohort.whole().folds(seed.named("folds").at(0));
+    let evidence = splits.par_iter().enumerate().map(|(fold, split)| {
+        Learned::from(&split.train, settings, seed.at(fold)).evidence(&split.train, &split.held_out)
+    });
+    let evidence: Vec<Vec<f64>> = evidence.collect();
+    let prior = settings.prior_in(cohort);
+    let mut judged = Vec::new();
+    for (fold, split) in splits.iter().enumerate() {
+        // The other folds' results calibrate this one, which saves a further level of folds.
+        let mut cases = Vec::new();
+        for other in (0..splits.len()).filter(|&other| other != fold) {
+            for (&person, &evidence) in splits[other].held_out.iter().zip(&evidence[other]) {
+                cases.push((evidence, cohort.is_positive[person]));
+            }
+        }
+        let positive = cases.iter().filter(|(_, positive)| *positive).count();
+        let calibration = Calibration::fit(&cases, cases.len() - positive, positive);
+        judged.push(Judged::all(split, &evidence[fold], &calibration, prior));
+    }
+    Accuracy::of(&judged, &cohort.people, 1, prior)
 }
 
 pub fn fit(cohort: &Cohort, settings: &Settings, seed: Seed) -> Result<Model, Error> {
     settings.check()?;
-    let Trained { learned, calibration, inner_folds } = train(&cohort.whole(), settings, seed);
+    let Trained { learned, calibration } = train(&cohort.whole(), settings, seed);
     let items = learned.items().to_vec();
     if items.is_empty() {
         return Err(Error::Setting("no item was kept; lower --lambda, and check that the answers vary"));
@@ -187,7 +209,7 @@ pub fn fit(cohort: &Cohort, settings: &Settings, seed: Seed) -> Result<Model, Er
         positive: cohort.positive.clone(),
         prior: settings.prior_in(cohort),
         people: cohort.people.clone(),
-        accuracy: Accuracy::of(&inner_folds, &cohort.people, settings.prior_in(cohort)),
+        accuracy: accuracy(cohort, settings, seed),
         items: items.iter().map(|&item| cohort.answers.items[item].id.clone()).collect(),
         truths,
         method,

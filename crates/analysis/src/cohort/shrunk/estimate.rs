@@ -30,9 +30,22 @@ struct Column {
     share: f64,
 }
 
-/// One term for each of the sample's items. `errors` is indexed by the cohort's people and items. With no `trust`, the
-/// terms are those of the count.
-pub fn terms(sample: &Sample, errors: &[Vec<f32>], trust: f64) -> Vec<Term> {
+/// All that a sample says about its items. It is the slow part, and serves for every degree of trust.
+pub struct Measured {
+    columns: Vec<Column>,
+    /// Each item's loading on each trait, if only the counts mattered.
+    count_loadings: Vec<[f64; 3]>,
+    /// For each trait and item, the shrunk departure from that loading.
+    departures: [Vec<f64>; 3],
+    /// Each trait's correlation with the group.
+    link: [f64; 3],
+    positive_share: f64,
+    group_sd: f64,
+    people: usize,
+}
+
+/// `errors` is indexed by the cohort's people and items.
+pub fn measure(sample: &Sample, errors: &[Vec<f32>]) -> Measured {
     let rows: Vec<&[f32]> = sample.people.iter().map(|&person| &errors[person][..]).collect();
     let columns = columns(sample, &rows);
     let counts = counts(&rows, &columns);
@@ -41,19 +54,29 @@ pub fn terms(sample: &Sample, errors: &[Vec<f32>], trust: f64) -> Vec<Term> {
     let total = counts[0].iter().zip(&counts[1]).map(|(noise, signal)| noise + signal).collect();
     let traits = orthonormal([total, counts[0].clone(), group.clone()]);
 
-    let mut loadings: Vec<[f64; 3]> = {
+    let count_loadings: Vec<[f64; 3]> = {
         let of_count = counts.each_ref().map(|count| traits.each_ref().map(|values| covariance(count, values)));
         columns.iter().map(|column| of_count[column.kind].map(|loading| loading * column.share)).collect()
     };
     let departures = departures(&rows, &columns, &counts, &traits);
-    for (axis, departures) in departures.iter().enumerate() {
-        let believed = believed(&columns, departures, DOUBT[axis]);
-        loadings.iter_mut().zip(believed).for_each(|(loading, departure)| loading[axis] += trust * departure);
+    let departures = [0, 1, 2].map(|axis| believed(&columns, &departures[axis], DOUBT[axis]));
+    let link = traits.each_ref().map(|values| covariance(&group, values) / group_sd);
+    Measured { columns, count_loadings, departures, link, positive_share, group_sd, people: rows.len() }
+}
+
+/// One term for each of the sample's items. With no `trust`, the terms are those of the count.
+pub fn terms(measured: &Measured, trust: f64) -> Vec<Term> {
+    let Measured { positive_share, group_sd, .. } = *measured;
+    let mut loadings = measured.count_loadings.clone();
+    for (axis, departures) in measured.departures.iter().enumerate() {
+        for (loading, departure) in loadings.iter_mut().zip(departures) {
+            loading[axis] += trust * departure;
+        }
     }
 
     // Illusions and misses weigh the same unless the groups clearly differ in their balance.
-    let mut link = traits.each_ref().map(|values| covariance(&group, values) / group_sd);
-    let error = ((1.0 - link[0].powi(2)).max(TINY) / rows.len() as f64).sqrt();
+    let mut link = measured.link;
+    let error = ((1.0 - link[0].powi(2)).max(TINY) / measured.people as f64).sqrt();
     link[1] = trust * error * shrink(&[link[1] / error], DOUBT[1])[0];
 
     // The square root of the first two traits' covariance within a group, I - link linkᵀ.
@@ -72,7 +95,7 @@ pub fn terms(sample: &Sample, errors: &[Vec<f32>], trust: f64) -> Vec<Term> {
             variance: own.max(MIN_OWN_VARIANCE * column.variance),
         }
     };
-    columns.iter().zip(loadings).map(term).collect()
+    measured.columns.iter().zip(loadings).map(term).collect()
 }
 
 /// The answers in a row that are not missing, with their columns and places.

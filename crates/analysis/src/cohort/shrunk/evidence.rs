@@ -50,6 +50,7 @@ impl Evidence {
     };
 
     /// With one more answer, whose error is NaN if it is missing.
+    #[inline]
     pub fn after(self, term: &Term, error: f32) -> Evidence {
         if error.is_nan() {
             return self;
@@ -85,21 +86,39 @@ pub fn path(terms: &[Term], errors: impl IntoIterator<Item = f32>) -> impl Itera
 /// The places of the items, the most telling first, each with the separation reached once it is answered.
 pub fn order<'a>(terms: &'a [Term], truths: &'a [Truth]) -> impl Iterator<Item = (usize, f64)> + 'a {
     let (mut left, mut evidence, mut faces): (Vec<usize>, _, _) = ((0..terms.len()).collect(), Evidence::NONE, 0);
-    (1..=terms.len()).filter_map(move |length| {
+    (1..=terms.len()).map(move |length| {
         let needed = if length < 3 { 0 } else { length.div_ceil(ONE_IN) };
         let lacking =
             [(Truth::Signal, faces), (Truth::Noise, length - 1 - faces)].into_iter().find(|kind| kind.1 < needed);
-        let worth = |&place: &usize| {
-            let (_, difference, variance) = evidence.foresee(&terms[place]);
-            (lacking.is_some_and(|kind| kind.0 == truths[place]), difference * difference / variance)
+        let of_lacking_kind = |place: usize| lacking.is_some_and(|kind| kind.0 == truths[place]);
+        let best = if lacking.is_some() && left.iter().any(|&place| of_lacking_kind(place)) {
+            most_telling(&evidence, terms, &left, of_lacking_kind)
+        } else {
+            most_telling(&evidence, terms, &left, |_| true)
         };
-        let (best, _) =
-            left.iter().map(worth).enumerate().reduce(|best, next| if next.1 > best.1 { next } else { best })?;
         let place = left.remove(best);
         evidence = evidence.after(&terms[place], 0.0);
         faces += usize::from(truths[place] == Truth::Signal);
-        Some((place, evidence.separation))
+        (place, evidence.separation)
     })
+}
+
+/// The index in `left` of the allowed item that adds most separation, `difference² / variance`; the first of equals.
+fn most_telling(evidence: &Evidence, terms: &[Term], left: &[usize], is_allowed: impl Fn(usize) -> bool) -> usize {
+    let mut best = 0;
+    let mut best_gain = f64::NEG_INFINITY;
+    for (index, &place) in left.iter().enumerate() {
+        if !is_allowed(place) {
+            continue;
+        }
+        let (_, difference, variance) = evidence.foresee(&terms[place]);
+        let gain = difference * difference / variance;
+        if gain > best_gain {
+            best = index;
+            best_gain = gain;
+        }
+    }
+    best
 }
 
 #[cfg(test)]

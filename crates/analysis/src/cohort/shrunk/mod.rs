@@ -44,17 +44,38 @@ pub struct Ranking<'a> {
     pub test: Discriminant,
 }
 
+/// A sample's items, measured under one way of grading the answers.
+struct Graded<'a> {
+    grading: Grading,
+    errors: &'a [Vec<f32>],
+    measured: estimate::Measured,
+}
+
+fn measure<'a>(sample: &Sample<'a>, use_ratings: bool) -> Vec<Graded<'a>> {
+    let mut graded = Vec::new();
+    for (grading, errors) in &sample.cohort.errors {
+        if use_ratings || *grading == Grading::Plain {
+            graded.push(Graded { grading: *grading, errors, measured: estimate::measure(sample, errors) });
+        }
+    }
+    graded
+}
+
 /// Ranks a sample's items, and keeps the first `length`.
 pub fn rank<'a>(sample: &Sample<'a>, length: usize, recipe: Recipe) -> Ranking<'a> {
+    rank_measured(sample, &measure(sample, recipe.use_ratings), length, recipe)
+}
+
+fn rank_measured<'a>(sample: &Sample, graded: &[Graded<'a>], length: usize, recipe: Recipe) -> Ranking<'a> {
     let truths: Vec<_> = sample.items.iter().map(|&item| sample.cohort.truths[item]).collect();
-    let gradings = sample.cohort.errors.iter().take(if recipe.use_ratings { usize::MAX } else { 1 });
     // Ratings are used if they part the groups better than right and wrong do, on a quarter of the items.
-    let fitted = gradings.map(|(grading, errors)| {
-        let terms = estimate::terms(sample, errors, recipe.trust);
-        let reached = evidence::order(&terms, &truths).take(terms.len().div_ceil(4)).last();
-        (reached.map_or(0.0, |(_, separation)| separation), *grading, errors, terms)
-    });
-    let (_, grading, errors, terms) = fitted.max_by(|a, b| a.0.total_cmp(&b.0)).expect("plain grading is always there");
+    let separation = |terms: &[Term]| {
+        let reached = evidence::order(terms, &truths).take(terms.len().div_ceil(4)).last();
+        reached.map_or(0.0, |(_, separation)| separation)
+    };
+    let fitted = graded.iter().map(|one| (one, estimate::terms(&one.measured, recipe.trust)));
+    let best = fitted.max_by(|a, b| separation(&a.1).total_cmp(&separation(&b.1)));
+    let (&Graded { grading, errors, .. }, terms) = best.expect("plain grading is always there");
     let order = evidence::order(&terms, &truths).take(length);
     let (items, terms) = order.map(|(place, _)| (sample.items[place], terms[place])).unzip();
     Ranking { errors, recipe, items, test: Discriminant { grading, terms, caution: MAX_CAUTION, shortest: 0 } }

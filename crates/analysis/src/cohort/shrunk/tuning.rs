@@ -3,7 +3,7 @@
 //! The Gaussian model cannot be its own judge. It takes items as independent but for two factors, so look-alike items
 //! pass for repeated evidence; and it overrates a few items when errors are rare.
 
-use super::{evidence_at, rank};
+use super::{Graded, evidence_at, measure, rank_measured};
 use crate::cohort::data::{Sample, Split};
 use crate::cohort::validation::fold_auc;
 use pareido_core::seed::Seed;
@@ -26,9 +26,10 @@ pub struct Recipe {
 struct Paths(Vec<(Vec<f64>, bool)>);
 
 impl Paths {
-    fn of(splits: &[Split], recipe: Recipe) -> Paths {
-        let paths = splits.par_iter().flat_map_iter(|Split { train, held_out }| {
-            let ranking = rank(train, usize::MAX, recipe);
+    /// `measured` is of each split's training people.
+    fn of(splits: &[Split], measured: &[Vec<Graded>], recipe: Recipe) -> Paths {
+        let paths = splits.par_iter().zip(measured).flat_map_iter(|(Split { train, held_out }, graded)| {
+            let ranking = rank_measured(train, graded, usize::MAX, recipe);
             held_out.iter().map(move |&person| (ranking.path_of(person), train.cohort.is_positive[person]))
         });
         Paths(paths.collect())
@@ -42,7 +43,9 @@ impl Paths {
 /// The recipe, and the length down to which dropping the last items costs next to nothing.
 pub fn tune(sample: &Sample, use_ratings: bool, seed: Seed) -> (Recipe, usize) {
     let (splits, all) = (sample.folds(seed.named("tuning")), sample.items.len());
-    let tried = TRUSTS.map(|trust| Recipe { use_ratings, trust }).map(|recipe| (recipe, Paths::of(&splits, recipe)));
+    let measured: Vec<_> = splits.par_iter().map(|split| measure(&split.train, use_ratings)).collect();
+    let recipes = TRUSTS.map(|trust| Recipe { use_ratings, trust });
+    let tried = recipes.map(|recipe| (recipe, Paths::of(&splits, &measured, recipe)));
     let best = tried.iter().map(|(_, paths)| paths.auc(all)).fold(0.0, f64::max);
     let (recipe, paths) = tried.iter().find(|(_, paths)| paths.auc(all) >= best - AUC_TOLERANCE).unwrap_or(&tried[0]);
     let wanted = paths.auc(all) - AUC_TOLERANCE;

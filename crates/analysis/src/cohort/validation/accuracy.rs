@@ -2,11 +2,24 @@
 //!
 //! AUC is taken within each fold and then averaged. Pooling the folds' scores would compare different models, which
 //! pulls AUC below chance when there is nothing to find.
+//!
+//! Folds are not independent, because each person is judged in one and trains the others. No estimate of the variance
+//! that this adds is unbiased (Bengio and Grandvalet, 2004), so the intervals allow for [`REUSE`] instead.
 
 use crate::cohort::calibration::Calibration;
 use crate::cohort::data::{People, Split};
 use crate::estimate::{Estimate, Z_95};
 use serde::{Deserialize, Serialize};
+
+/// How many times as much a cross-validated figure is taken to vary as one from a fixed model and new people.
+///
+/// To first order in what is learned, the figure is `Σᵢ g(i) + Σᵢ Σⱼ h(i, j)`, where `g(i)` is how well person `i` is
+/// judged by the average model, and `h(i, j)` is what training on `j` adds. The usual variance counts each
+/// `Var h(i, j)` but not `Cov(h(i, j), h(j, i))`: if `j` helps to judge `i` by a chance likeness, then `i` helps to
+/// judge `j`. That covariance is at most the variance (Cauchy-Schwarz), so the total at most doubles. It comes near
+/// that where all that is learned is noise. Where the model hardly depends on who trained it, the intervals are up to
+/// √2 times too wide.
+const REUSE: f64 = 2.0;
 
 /// One held-out person's result.
 #[derive(Clone, Copy, Debug)]
@@ -46,17 +59,43 @@ pub struct Auc {
 }
 
 impl Auc {
-    /// Newcombe's (2006) score interval on Hanley and McNeil's variance, which keeps a width at an AUC of 1.
-    pub(super) fn of(folds: impl IntoIterator<Item = f64>, people: &People) -> Auc {
-        let (auc, shared) = (mean(folds), people.total as f64 / 2.0 - 1.0);
-        let pairs = (people.positive * people.others) as f64;
-        let variance = |a: f64| a * (1.0 - a) * (1.0 + shared * ((1.0 - a) / (2.0 - a) + a / (1.0 + a))) / pairs;
-        let halve = |(inside, outside): (f64, f64), _| {
-            let middle = (inside + outside) / 2.0;
-            if (middle - auc).abs() <= Z_95 * variance(middle).sqrt() { (middle, outside) } else { (inside, middle) }
-        };
-        Auc { auc, auc_interval: [0.0, 1.0].map(|end| (0..40).fold((auc, end), halve).0) }
+    /// From each fold's AUC, over `repeats` draws of the folds.
+    pub(super) fn of(folds: impl IntoIterator<Item = f64>, people: &People, repeats: usize) -> Auc {
+        let aucs: Vec<f64> = folds.into_iter().collect();
+        let folds_per_repeat = aucs.len() / repeats;
+        let auc = mean(aucs);
+        let variance = |true_auc| REUSE * fixed_model_variance(true_auc, people, folds_per_repeat, repeats);
+        Auc { auc, auc_interval: score_interval(auc, variance) }
     }
+}
+
+/// The variance of the mean of the folds' AUCs, if one fixed model whose AUC is `a` judged every fold.
+///
+/// Over all `m·n` pairs of `N` people it is `a(1 − a)(1 + (N/2 − 1)q) / (m·n)`, with `q = (1 − a)/(2 − a) + a/(1 + a)`:
+/// Hanley and McNeil's (1982), in Newcombe's (2006) symmetric form. `K` folds compare only one pair in `K`. The same
+/// formula for each fold shows that this adds `(K − 1)(1 − q)` in the bracket, which redrawing the folds averages away.
+fn fixed_model_variance(a: f64, people: &People, folds: usize, repeats: usize) -> f64 {
+    let q = (1.0 - a) / (2.0 - a) + a / (1.0 + a);
+    let of_all_pairs = 1.0 + (people.total as f64 / 2.0 - 1.0) * q;
+    let of_splitting = (folds as f64 - 1.0) * (1.0 - q) / repeats as f64;
+    a * (1.0 - a) * (of_all_pairs + of_splitting) / (people.positive * people.others) as f64
+}
+
+/// Every true AUC `a` with `|auc − a| ≤ 1.96 √variance(a)` (Newcombe, 2006). It keeps a width at an AUC of 1.
+fn score_interval(auc: f64, variance: impl Fn(f64) -> f64) -> [f64; 2] {
+    [0.0, 1.0].map(|limit| {
+        let mut inside = auc;
+        let mut outside = limit;
+        for _ in 0..40 {
+            let middle = (inside + outside) / 2.0;
+            if (middle - auc).abs() <= Z_95 * variance(middle).sqrt() {
+                inside = middle;
+            } else {
+                outside = middle;
+            }
+        }
+        inside
+    })
 }
 
 /// A person counts as placed in the positive group when their probability is above the prior.
@@ -73,16 +112,18 @@ pub struct Accuracy {
 }
 
 impl Accuracy {
-    pub(in crate::cohort) fn of(folds: &[Vec<Judged>], people: &People, prior: f64) -> Accuracy {
+    pub(in crate::cohort) fn of(folds: &[Vec<Judged>], people: &People, repeats: usize, prior: f64) -> Accuracy {
         let group = |positive: bool| folds.iter().flatten().filter(move |one| one.positive == positive);
         let right = |positive| mean(group(positive).map(|one| f64::from((one.probability > prior) == positive)));
         let squared_error = |positive| mean(group(positive).map(|one| (one.probability - f64::from(positive)).powi(2)));
         let wilson = |rate: f64, people: usize| {
-            Estimate::share(rate * people as f64, people as f64).map_or([0.0, 1.0], |share| [share.low, share.high])
+            // A share's variance is p(1 − p) / n, so dividing n multiplies it.
+            let effective = people as f64 / REUSE;
+            Estimate::share(rate * effective, effective).map_or([0.0, 1.0], |share| [share.low, share.high])
         };
         let aucs = folds.iter().map(|fold| fold_auc(fold.iter().map(|one| (one.probability, one.positive))));
         Accuracy {
-            auc: Auc::of(aucs, people),
+            auc: Auc::of(aucs, people, repeats),
             sensitivity: right(true),
             sensitivity_interval: wilson(right(true), people.positive),
             specificity: right(false),
@@ -97,17 +138,31 @@ mod tests {
     use super::*;
     use crate::estimate::normal_cdf;
     use pareido_core::seed::Seed;
+    use rand::seq::SliceRandom;
     use rand_distr::{Distribution, StandardNormal};
 
     #[test]
-    fn the_interval_holds_the_true_auc_95_times_in_100() {
-        let people = People { total: 60, positive: 20, others: 40, groups: Default::default() };
-        let (mut noise, truth) = (StandardNormal.sample_iter(Seed(1).rng()), normal_cdf(1.2 / 2f64.sqrt()));
-        let held = mean((0..2000).map(|_| {
-            let scores = (0..60).zip(&mut noise).map(|(i, z): (_, f64)| (z + 1.2 * f64::from(i < 20), i < 20));
-            let [low, high] = Auc::of([fold_auc(scores)], &people).auc_interval;
-            f64::from((low..high).contains(&truth))
-        }));
-        assert!((0.93..0.98).contains(&held), "{held}");
+    fn the_variance_for_a_fixed_model_matches_simulation_however_the_folds_are_drawn() {
+        let people = People { total: 20, positive: 10, others: 10, groups: Default::default() };
+        let mut rng = Seed(1).rng();
+        for (shift, folds, repeats) in [(0.0, 1, 1), (0.0, 5, 1), (0.0, 5, 4), (1.2, 5, 1)] {
+            let truth = normal_cdf(shift / 2f64.sqrt());
+            let mut squared_errors = Vec::new();
+            for _ in 0..4000 {
+                let mut others: Vec<f64> = StandardNormal.sample_iter(&mut rng).take(10).collect();
+                let positives: Vec<f64> =
+                    StandardNormal.sample_iter(&mut rng).take(10).map(|z: f64| z + shift).collect();
+                let mut aucs = Vec::new();
+                for _ in 0..repeats {
+                    others.shuffle(&mut rng);
+                    for (positives, others) in positives.chunks(10 / folds).zip(others.chunks(10 / folds)) {
+                        aucs.push(crate::ranks::auc(positives, others).unwrap());
+                    }
+                }
+                squared_errors.push((mean(aucs) - truth).powi(2));
+            }
+            let ratio = mean(squared_errors) / fixed_model_variance(truth, &people, folds, repeats);
+            assert!((0.9..1.1).contains(&ratio), "{shift}, {repeats} × {folds}: {ratio}");
+        }
     }
 }

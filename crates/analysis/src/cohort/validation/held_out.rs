@@ -139,12 +139,12 @@ pub fn evaluate(
     let scored = |place: usize| Scored {
         method: folds[0].rivals[place].0,
         items: mean(folds.iter().map(|fold| fold.rivals[place].1)),
-        auc: Auc::of(folds.iter().map(|fold| fold.rivals[place].2), people),
+        auc: Auc::of(folds.iter().map(|fold| fold.rivals[place].2), people, repeats),
     };
     let methods: Vec<Scored> = (0..folds[0].rivals.len()).map(scored).collect();
     let find = |rival| *methods.iter().find(|scored| scored.method == rival).expect("the counts are always measured");
     let at_length = |(place, &items): (usize, &usize)| {
-        let Auc { auc, auc_interval } = Auc::of(folds.iter().map(|fold| fold.by_length[place][0]), people);
+        let Auc { auc, auc_interval } = Auc::of(folds.iter().map(|fold| fold.by_length[place][0]), people, repeats);
         AtLength { items, auc, auc_interval, random_auc: mean(folds.iter().map(|fold| fold.by_length[place][1])) }
     };
     let judged: Vec<Vec<Judged>> = folds.iter().map(|fold| fold.judged.clone()).collect();
@@ -157,12 +157,12 @@ pub fn evaluate(
         method: methods[0].method,
         all_items: cohort.items(),
         items: methods[0].items,
-        accuracy: Accuracy::of(&judged, people, prior),
+        accuracy: Accuracy::of(&judged, people, repeats, prior),
         chance: 0.5,
         count: find(Rival::ErrorCount),
         random: find(Rival::RandomItems),
         methods,
-        adaptive: adaptive(&folds, people, prior),
+        adaptive: adaptive(&folds, people, repeats, prior),
         by_length: lengths.iter().enumerate().map(at_length).collect(),
         suggested_items,
         participants: held_out(cohort, &judged, repeats),
@@ -174,7 +174,7 @@ fn measure(split: &Split, settings: &Settings, lengths: &[usize], reports: Optio
     let auc = |scores: Vec<f64>| {
         fold_auc(scores.into_iter().zip(held_out.iter().map(|&person| sample.cohort.is_positive[person])))
     };
-    let Trained { learned, calibration, .. } = train(sample, settings, seed);
+    let Trained { learned, calibration } = train(sample, settings, seed);
     let (length, all, prior) = (learned.items().len(), sample.items.len(), settings.prior_in(sample.cohort));
     let judged = Judged::all(split, &learned.evidence(sample, held_out), &calibration, prior);
 
@@ -249,12 +249,12 @@ fn embedding_rivals(loss: Loss) -> [Rival; 2] {
     }
 }
 
-fn adaptive(folds: &[Fold], people: &People, prior: f64) -> Option<Adaptive> {
+fn adaptive(folds: &[Fold], people: &People, repeats: usize, prior: f64) -> Option<Adaptive> {
     let (judged, asked): (Vec<_>, Vec<_>) = folds.iter().map(|fold| fold.adaptive.clone()).collect::<Option<_>>()?;
     let both = judged.iter().flatten().zip(folds.iter().flat_map(|fold| &fold.judged));
     Some(Adaptive {
         mean_items: mean(asked.into_iter().flatten()),
-        accuracy: Accuracy::of(&judged, people, prior),
+        accuracy: Accuracy::of(&judged, people, repeats, prior),
         agreement: mean(
             both.map(|(early, whole)| f64::from((early.probability > prior) == (whole.probability > prior))),
         ),

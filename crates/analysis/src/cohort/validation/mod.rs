@@ -4,6 +4,8 @@ mod accuracy;
 mod baselines;
 mod held_out;
 mod paper;
+#[cfg(test)]
+mod tests;
 
 pub use accuracy::{Accuracy, Auc};
 pub(super) use accuracy::{Judged, fold_auc};
