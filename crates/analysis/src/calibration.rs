@@ -1,14 +1,15 @@
 //! What people's answers say about a dial: the level at which a given share of them see the face.
 //!
 //! A curve is fitted to everyone's answers together. Its intervals come from a jackknife over people, so they allow for
-//! how people differ, but not for how other source pictures would.
+//! how people differ, but not for how other source pictures would. Its guess and lapse rates are at most the people's
+//! own; whatever else keeps it from 0 and 1 is how they differ, and is given as `always_seen` and `never_seen`.
 
 use crate::estimate::{Defined, Estimate, squares, student_95};
-use crate::psychometric::{Curve, Scale, Tally};
+use crate::psychometric::{Curve, Rates, Scale, Tally};
 use serde::{Deserialize, Serialize};
 
-/// The version of the calibration file that this release writes.
-pub const FORMAT: u32 = 1;
+/// The version of the calibration file that this release writes. Version 1 had no `always_seen` or `never_seen`.
+pub const FORMAT: u32 = 2;
 /// With more people than this, they are left out in this many groups.
 const MAX_REFITS: usize = 50;
 
@@ -26,6 +27,13 @@ impl Dial {
             Dial::Power => "power",
             Dial::Lambda => "lambda",
         }
+    }
+
+    /// Where the dial ends. Another tool's `power` may pass 0 or 1, and then has no known end on that side.
+    pub(crate) fn limits(self, [lowest, highest]: [f64; 2]) -> [f64; 2] {
+        let least = if lowest >= 0.0 { 0.0 } else { f64::NEG_INFINITY };
+        let most = if self == Dial::Power && highest <= 1.0 { 1.0 } else { f64::INFINITY };
+        [least, most]
     }
 }
 
@@ -88,7 +96,9 @@ impl PooledCurve {
             |group: usize| pooled(people.iter().enumerate().filter(|(at, _)| at % groups != group).map(|p| *p.1));
         let all = without(groups);
         let curve = Curve::fit(&all, scale)?;
-        let refits = (0..groups).map(|group| Curve::fit(&without(group), scale)).collect::<Defined<_>>();
+        let rates = Rates::shared_by(people, scale);
+        let refit = |group| Ok(Curve::fit(&without(group), scale)?.with_rates(rates));
+        let refits = (0..groups).map(refit).collect::<Defined<_>>();
         let (tested, people) = ([all[0].level, all[all.len() - 1].level], people.len());
         Ok(PooledCurve {
             name: name.into(),
@@ -96,7 +106,7 @@ impl PooledCurve {
             dial,
             people,
             tested,
-            curve,
+            curve: curve.with_rates(rates),
             refits: refits.unwrap_or_default(),
         })
     }
@@ -108,8 +118,11 @@ impl PooledCurve {
             self.refits.iter().map(|curve| Some(scale.apply(read(curve)?))).collect::<Option<_>>()?;
         let groups = refitted.len() as f64;
         let margin = student_95(groups - 1.0)? * (squares(&refitted) * (groups - 1.0) / groups).sqrt();
-        let Estimate { low, high, .. } = Estimate::around(scale.apply(read(&self.curve)?), margin);
-        Some([low, high].map(|end| scale.undo(end)))
+        let value = read(&self.curve)?;
+        let on_scale = Estimate::around(scale.apply(value), margin);
+        let level = Estimate { value, low: scale.undo(on_scale.low), high: scale.undo(on_scale.high) };
+        let level = level.clipped(self.dial.limits(self.tested));
+        Some([level.low, level.high])
     }
 
     /// The level at which this share sees the face. Nothing is extrapolated past the levels that were tested.
@@ -174,7 +187,7 @@ mod tests {
     fn cohort(people: usize, rng: &mut Rng) -> PooledCurve {
         let mut person = || {
             let threshold = rng.random_range(0.25..0.75);
-            let truth = Curve { scale: Scale::Linear, threshold, spread: 0.15, guess: 0.04, lapse: 0.04 };
+            let truth = Curve::new(Scale::Linear, threshold, 0.15, Rates { guess: 0.04, lapse: 0.04 });
             [0.0, 0.25, 0.5, 0.75, 1.0].map(|level| Tally {
                 level,
                 trials: 10.0,
@@ -194,6 +207,16 @@ mod tests {
         let held = intervals.filter(|&[low, high]| (low..=high).contains(&0.5)).count() as f64 / STUDIES as f64;
         println!("11 people: the level seen by half was held in {held:.3}");
         assert!((0.92..0.98).contains(&held), "{held}");
+    }
+
+    #[test]
+    fn a_file_of_version_1_gives_the_levels_that_it_gave() {
+        let file = r#"{"format": 1, "simulated": false, "curves": [{
+            "name": "all", "kind": "", "dial": "power", "people": 1, "tested": [0, 1], "refits": [],
+            "curve": {"scale": "linear", "threshold": 0.4, "spread": 0.2, "guess": 0.1, "lapse": 0.3}}]}"#;
+        let calibration: Calibration = serde_json::from_str(file).unwrap();
+        // 0.4 + 0.2 z((0.5 − 0.1) / 0.6)
+        assert_eq!(calibration.levels(Dial::Power, "noise", None, &[0.5]).unwrap().levels, [0.486]);
     }
 
     #[test]

@@ -47,6 +47,11 @@ impl Estimate {
         Some(Estimate::around(mean(values)?, student_95(n - 1.0)? * (squares(values) / (n - 1.0) / n).sqrt()))
     }
 
+    /// With its interval cut to what the quantity can be. The true value is never cut off, so coverage is unchanged.
+    pub fn clipped(self, [least, most]: [f64; 2]) -> Estimate {
+        Estimate { value: self.value, low: self.low.max(least).min(most), high: self.high.max(least).min(most) }
+    }
+
     pub fn contains(&self, value: f64) -> bool {
         (self.low..=self.high).contains(&value)
     }

@@ -1,6 +1,6 @@
 //! The binomial likelihood of a curve with its priors, and Fisher scoring to find its peak.
 
-use super::{Curve, Scale, Tally};
+use super::{Curve, Rates, Scale, Tally};
 use crate::estimate::{Defined, normal_cdf, normal_density};
 
 /// The threshold, the log of the spread, and the log odds of a guess and of a lapse against neither. The tested levels
@@ -8,12 +8,15 @@ use crate::estimate::{Defined, normal_cdf, normal_density};
 pub type Parameters = [f64; 4];
 type Matrix = [[f64; 4]; 4];
 pub const THRESHOLD: usize = 0;
+pub const SPREAD: usize = 1;
+pub const GUESS: usize = 2;
+pub const LAPSE: usize = 3;
 
 /// The mean and standard deviation of the normal priors on the first two parameters.
-const NORMAL_PRIORS: [(f64, f64); 2] = [(0.5, 2.0), (-1.5, 1.0)];
+pub const NORMAL_PRIORS: [(f64, f64); 2] = [(0.5, 2.0), (-1.5, 1.0)];
 /// The prior on the two rates is worth this many trials, of which `PRIOR_SLIPS` were guesses and as many were lapses.
-const PRIOR_TRIALS: f64 = 10.0;
-const PRIOR_SLIPS: f64 = 0.5;
+pub const PRIOR_TRIALS: f64 = 10.0;
+pub const PRIOR_SLIPS: f64 = 0.5;
 /// A step that promises less log likelihood than this is not taken.
 const TOLERANCE: f64 = 1e-4;
 
@@ -63,20 +66,21 @@ impl Likelihood {
 
     pub fn curve(&self, at: &Parameters) -> Curve {
         let [guess, lapse, _] = shares(at);
-        Curve { scale: self.scale, threshold: self.level(at[THRESHOLD]), spread: at[1].exp() * self.span, guess, lapse }
+        Curve::new(self.scale, self.level(at[THRESHOLD]), at[1].exp() * self.span, Rates { guess, lapse })
     }
 
     pub fn peak(&self) -> Peak {
         let starts = [0.1, 0.3, 0.5, 0.7, 0.9].map(|threshold| [threshold, NORMAL_PRIORS[1].0, -2.5, -3.0]);
         let best = starts.map(|at| (at, self.slope(&at).height)).into_iter().max_by(|a, b| a.1.total_cmp(&b.1));
-        self.climb(best.map_or(starts[0], |(at, _)| at), false)
+        self.climb(best.map_or(starts[0], |(at, _)| at), &[])
     }
 
-    pub fn climb(&self, mut at: Parameters, hold_threshold: bool) -> Peak {
+    /// The parameters whose indices are in `held` stay as they are.
+    pub fn climb(&self, mut at: Parameters, held: &[usize]) -> Peak {
         let mut here = self.slope(&at);
         for _ in 0..200 {
-            if hold_threshold {
-                here.information[THRESHOLD][THRESHOLD] = f64::INFINITY;
+            for &index in held {
+                here.information[index][index] = f64::INFINITY;
             }
             let step = solve(here.information, here.gradient);
             if (0..4).map(|index| step[index] * here.gradient[index]).sum::<f64>() < TOLERANCE {
@@ -92,6 +96,16 @@ impl Likelihood {
             (at, here) = better;
         }
         Peak { at, height: here.height }
+    }
+
+    /// The gradient and the information for the log spread, from the answers alone.
+    pub fn spread_slope(&self, at: &Parameters) -> (f64, f64) {
+        let [guess, lapse, rest] = shares(at);
+        let of_prior = prior(at, [guess, lapse], rest);
+        let of_both = self.slope(at);
+        let gradient = of_both.gradient[SPREAD] - of_prior.gradient[SPREAD];
+        let information = of_both.information[SPREAD][SPREAD] - of_prior.information[SPREAD][SPREAD];
+        (gradient, information)
     }
 
     pub fn standard_errors(&self, at: &Parameters) -> Parameters {

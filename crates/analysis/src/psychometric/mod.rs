@@ -3,8 +3,14 @@
 //! `P(seen) = guess + (1 − guess − lapse) · Φ((x − threshold) / spread)`, where `x` is the level or its logarithm.
 //! They bound the guess and lapse rates and take intervals from a bootstrap. Here weak priors take the place of the
 //! bounds, and the threshold's interval is from the profile of the likelihood, which needs no random numbers.
+//!
+//! A curve of many people's answers also levels off where some of their thresholds lie outside the levels tested.
+//! [`Curve::with_rates`] keeps that apart from guesses and lapses.
 
 mod likelihood;
+mod rates;
+
+pub use rates::Rates;
 
 use crate::estimate::{Defined, Estimate, Z_95, normal_cdf, normal_quantile};
 use likelihood::{Likelihood, Peak, THRESHOLD};
@@ -45,17 +51,45 @@ pub struct Curve {
     pub spread: f64,
     pub guess: f64,
     pub lapse: f64,
+    /// In a curve of many people, the floor above `guess`: those who see the face at every level tested.
+    #[serde(default)]
+    pub always_seen: f64,
+    /// Likewise the gap at the top beyond `lapse`: those who see it at none.
+    #[serde(default)]
+    pub never_seen: f64,
 }
 
 impl Curve {
+    /// One observer's curve.
+    pub fn new(scale: Scale, threshold: f64, spread: f64, Rates { guess, lapse }: Rates) -> Curve {
+        Curve { scale, threshold, spread, guess, lapse, always_seen: 0.0, never_seen: 0.0 }
+    }
+
+    /// The same curve, in which no more than the people's own `rates` is put down to guesses and lapses.
+    pub fn with_rates(self, rates: Rates) -> Curve {
+        let guess = rates.guess.min(self.floor());
+        let lapse = rates.lapse.min(self.gap());
+        Curve { guess, lapse, always_seen: self.floor() - guess, never_seen: self.gap() - lapse, ..self }
+    }
+
+    /// Where the curve starts.
+    fn floor(&self) -> f64 {
+        self.guess + self.always_seen
+    }
+
+    /// How far below 1 it ends.
+    fn gap(&self) -> f64 {
+        self.lapse + self.never_seen
+    }
+
     pub fn seen_at(&self, level: f64) -> f64 {
         let z = (self.scale.apply(level) - self.scale.apply(self.threshold)) / self.spread;
-        self.guess + (1.0 - self.guess - self.lapse) * normal_cdf(z)
+        self.floor() + (1.0 - self.floor() - self.gap()) * normal_cdf(z)
     }
 
     /// `None` for a rate that the curve never takes.
     pub fn level_for(&self, seen: f64) -> Option<f64> {
-        let share = (seen - self.guess) / (1.0 - self.guess - self.lapse);
+        let share = (seen - self.floor()) / (1.0 - self.floor() - self.gap());
         let x = || self.scale.apply(self.threshold) + self.spread * normal_quantile(share);
         (share > 0.0 && share < 1.0).then(|| self.scale.undo(x()))
     }
@@ -107,6 +141,18 @@ impl Fit {
             lapse: estimate(3, |curve| curve.lapse),
         })
     }
+
+    /// With the threshold's interval cut at the ends of the dial. An end that the answers do not bound stays open.
+    pub fn with_threshold_in(mut self, limits: [f64; 2]) -> Fit {
+        let clipped = self.threshold.clipped(limits);
+        if self.threshold.low.is_finite() {
+            self.threshold.low = clipped.low;
+        }
+        if self.threshold.high.is_finite() {
+            self.threshold.high = clipped.high;
+        }
+        self
+    }
 }
 
 /// The threshold, in the direction of `error`, at which the best curve has become too unlikely.
@@ -119,7 +165,7 @@ fn end(likelihood: &Likelihood, peak: &Peak, error: f64) -> f64 {
     let (mut distance, mut start) = ((Z_95 * error.abs()).min(0.25), peak.at);
     for _ in 0..20 {
         start[THRESHOLD] = peak.at[THRESHOLD] + distance * error.signum();
-        let best = likelihood.climb(start, true);
+        let best = likelihood.climb(start, &[THRESHOLD]);
         let z = (2.0 * (peak.height - best.height)).max(1e-6).sqrt();
         if (z - Z_95).abs() < TOLERANCE_Z {
             break;
@@ -157,7 +203,7 @@ mod tests {
             for _ in 0..OBSERVERS {
                 let (threshold, spread) = (rng.random_range(0.25..0.75), rng.random_range(0.1..0.3));
                 let (guess, lapse) = (rng.random_range(0.0..0.2), rng.random_range(0.0..0.08));
-                let truth = Curve { scale: Scale::Linear, threshold, spread, guess, lapse };
+                let truth = Curve::new(Scale::Linear, threshold, spread, Rates { guess, lapse });
                 let tallies = POWERS.map(|level| {
                     let chance = truth.seen_at(level);
                     let seen = (0..trials).filter(|_| rng.random_bool(chance)).count() as f64;
@@ -176,7 +222,7 @@ mod tests {
 
     #[test]
     fn exact_rates_give_back_their_curve_on_a_log_scale() {
-        let truth = Curve { scale: Scale::Log, threshold: 8.0, spread: 0.5, guess: 0.1, lapse: 0.03 };
+        let truth = Curve::new(Scale::Log, 8.0, 0.5, Rates { guess: 0.1, lapse: 0.03 });
         let tallies = [1.0, 2.0, 5.0, 10.0, 20.0, 50.0].map(|level| Tally {
             level,
             trials: 1e6,

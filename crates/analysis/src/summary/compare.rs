@@ -3,11 +3,13 @@
 //! The thesis tests one pair of levels, and correlates three means. Here every pair is tested, with Holm's correction
 //! among the pairs of one measure and one value of `within`, and Page's test stands beside the correlations.
 
+use super::groups::{limits, mean_interval};
 use super::levels::{Level, Levels};
 use super::people::{People, split};
 use super::{Error, Measure, Scores};
 use crate::correlation::{Correlation, pearson};
-use crate::estimate::{Defined, Estimate, mean, or_reason};
+use crate::detection::Scoring;
+use crate::estimate::{Defined, mean, or_reason};
 use crate::rank_tests::{holm, signed_rank};
 use crate::ranks::snapped;
 use crate::trend_tests::{Friedman, Page, friedman, page};
@@ -77,7 +79,7 @@ pub struct Trend<'a> {
     pub measure: Measure,
     pub within: Option<&'a str>,
     pub levels: Vec<LevelMean<'a>>,
-    /// People with a value at every level; the tests and `rising` are of them.
+    /// People with a value at every level at which anyone has one; the tests and `rising` are of them and those levels.
     pub n: usize,
     /// People whose value is higher at each level than at the one before; `None` where the levels have no order.
     pub rising: Option<usize>,
@@ -99,6 +101,14 @@ pub struct Trend<'a> {
 type Line = Vec<Option<f64>>;
 
 impl Trend<'_> {
+    /// Whether one of `lines` counts among the `rising`.
+    pub fn counts_as_rising(&self, line: &[Option<f64>]) -> bool {
+        let tested: Line =
+            line.iter().zip(&self.levels).filter(|(_, level)| level.n > 0).map(|(value, _)| *value).collect();
+        self.rising.is_some() && Trend::rises(&tested)
+    }
+
+    /// Whether there is a value at every level, and each is higher than the one before.
     pub fn rises(line: &[Option<f64>]) -> bool {
         line.windows(2).all(|pair| pair[0].zip(pair[1]).is_some_and(|(before, after)| snapped(after - before) > 0.0))
     }
@@ -115,13 +125,19 @@ pub struct Design<'a> {
     compare: Compare,
     levels: Levels<'a>,
     strata: Option<Levels<'a>>,
+    /// The lowest and highest rating in the table, which does not say where its scale ends.
+    rating_limits: [f64; 2],
 }
 
 impl<'a> Design<'a> {
     pub fn new(table: &'a TrialTable, compare: &Compare) -> Result<Design<'a>, Error> {
         let levels = Levels::of(table, &compare.column, &compare.levels, MAX_LEVELS)?;
         let strata = compare.within.as_ref().map(|column| Levels::of(table, column, &[], MAX_LEVELS)).transpose()?;
-        Ok(Design { compare: compare.clone(), levels, strata })
+        let mut rating_limits = [f64::INFINITY, f64::NEG_INFINITY];
+        for &rating in table.rating.iter().flatten() {
+            rating_limits = [rating_limits[0].min(rating), rating_limits[1].max(rating)];
+        }
+        Ok(Design { compare: compare.clone(), levels, strata, rating_limits })
     }
 
     fn place_of(&self, row: usize) -> Option<(usize, usize)> {
@@ -144,13 +160,16 @@ impl<'a> Design<'a> {
         conditions.iter().for_each(|condition| strata[condition.place.1].push(condition));
         let jobs = strata.iter().filter(|cells| !cells.is_empty());
         let jobs: Vec<_> = jobs.flat_map(|cells| self.compare.measures.iter().map(move |&one| (cells, one))).collect();
-        let trends: Vec<_> = jobs.into_par_iter().map(|(cells, measure)| self.trend(cells, measure)).collect();
+        let trends: Vec<_> = jobs.into_par_iter().map(|(cells, measure)| self.trend(people, cells, measure)).collect();
         let comparisons: Vec<_> = trends.par_iter().flat_map_iter(comparisons).collect();
 
         let column = &self.compare.column;
         let outside = (0..people.table.len()).filter(|&row| self.place_of(row).is_none()).count();
         if outside > 0 {
             notes.push(format!("Trials outside the compared levels of {column}, in the totals only: {outside}."));
+        }
+        for &measure in &self.compare.measures {
+            notes.extend(note_on_empty_levels(&trends, measure, column));
         }
         let is_paired = |pair: &[Condition]| (pair[0].place.0, pair[0].place.1) == (pair[1].place.0, pair[1].place.1);
         if !conditions.windows(2).any(is_paired) {
@@ -160,7 +179,7 @@ impl<'a> Design<'a> {
     }
 
     /// `cells` are those of one value of `within`, person by person.
-    fn trend(&self, cells: &[&Condition<'a>], measure: Measure) -> Trend<'a> {
+    fn trend(&self, people: &People, cells: &[&Condition<'a>], measure: Measure) -> Trend<'a> {
         let is_used = |index: &usize| cells.iter().any(|cell| cell.place.2 == *index);
         let used: Vec<usize> = (0..self.levels.all.len()).filter(is_used).collect();
         let lines_of = |measure| -> Vec<Line> {
@@ -172,25 +191,32 @@ impl<'a> Design<'a> {
         let column = |lines: &[Line], at: usize| lines.iter().filter_map(|line| line[at]).collect::<Vec<_>>();
         let (lines, hits) = (lines_of(measure), lines_of(Measure::Hits));
         let levels: Vec<Level> = used.iter().map(|&index| self.levels.all[index]).collect();
-        let means = levels.iter().enumerate().map(|(at, level)| {
+        let mut means = Vec::new();
+        for (at, level) in levels.iter().enumerate() {
             let values = column(&lines, at);
-            let interval = Estimate::mean(&values).map(|mean| [mean.low, mean.high]);
-            LevelMean { level: level.name, n: values.len(), mean: mean(&values), interval }
-        });
-        let means: Vec<_> = means.collect();
+            let interval = mean_interval(&values, self.limits_at(people, cells, used[at], measure));
+            means.push(LevelMean { level: level.name, n: values.len(), mean: mean(&values), interval });
+        }
         let correlate = |other: &dyn Fn(usize) -> Option<f64>| {
             pearson(&(0..means.len()).filter_map(|at| other(at).zip(means[at].mean)).collect::<Vec<_>>())
         };
-        let complete: Vec<Vec<f64>> = lines.iter().filter_map(|line| line.iter().copied().collect()).collect();
-        let is_ordered = self.levels.is_ordered || levels.iter().all(|level| level.value.is_some());
+        // A level at which nobody has a value, such as hits at power 0, would leave nobody with a complete line.
+        let tested: Vec<usize> = (0..levels.len()).filter(|&at| means[at].n > 0).collect();
+        let tested_lines: Vec<Line> = lines.iter().map(|line| tested.iter().map(|&at| line[at]).collect()).collect();
+        let mut complete: Vec<Vec<f64>> =
+            tested_lines.iter().filter_map(|line| line.iter().copied().collect()).collect();
+        complete.retain(|values| !values.is_empty());
+        let is_numeric = tested.iter().all(|&at| levels[at].value.is_some());
+        let is_ordered = self.levels.is_ordered || is_numeric;
+        let rising = tested_lines.iter().filter(|line| Trend::rises(line)).count();
         Trend {
             measure,
             within: cells[0].within,
             n: complete.len(),
-            rising: (is_ordered && levels.len() > 1).then(|| lines.iter().filter(|line| Trend::rises(line)).count()),
+            rising: (is_ordered && tested.len() > 1).then_some(rising),
             friedman: friedman(&complete),
             page: if is_ordered { page(&complete) } else { Err(UNORDERED) },
-            correlation_with_level: if levels.iter().all(|level| level.value.is_some()) {
+            correlation_with_level: if is_numeric {
                 correlate(&|at| levels[at].value)
             } else {
                 Err("the levels are not numbers")
@@ -200,6 +226,43 @@ impl<'a> Design<'a> {
             lines,
         }
     }
+
+    /// The least and the most that a measure can be at one level.
+    fn limits_at(&self, people: &People, cells: &[&Condition], level: usize, measure: Measure) -> [f64; 2] {
+        // Under the thesis's rule a yes in the wrong place moves a picture with a face to the noise trials.
+        let is_thesis = people.scoring == Scoring::Thesis;
+        let mut most_hits = 0.0f64;
+        let mut most_false_alarms = 0.0f64;
+        for cell in cells.iter().filter(|cell| cell.place.2 == level) {
+            let counts = &cell.scores.counts;
+            most_hits = most_hits.max(counts.signals() + if is_thesis { counts.mislocated } else { 0.0 });
+            most_false_alarms = most_false_alarms.max(counts.noises() + if is_thesis { counts.signals() } else { 0.0 });
+        }
+        match measure {
+            Measure::Hits => [0.0, most_hits],
+            Measure::FalseAlarms => [0.0, most_false_alarms],
+            Measure::Rating => self.rating_limits,
+            _ => limits(measure),
+        }
+    }
+}
+
+/// Names the levels that a measure's tests ran without.
+fn note_on_empty_levels(trends: &[Trend], measure: Measure, column: &str) -> Option<String> {
+    let mut names = Vec::new();
+    for trend in trends.iter().filter(|trend| trend.measure == measure) {
+        if trend.levels.iter().all(|level| level.n == 0) {
+            continue;
+        }
+        for level in &trend.levels {
+            if level.n == 0 && !names.contains(&level.level) {
+                names.push(level.level);
+            }
+        }
+    }
+    let label = measure.label();
+    let list = names.join(", ");
+    (!names.is_empty()).then(|| format!("Levels of {column} with no value of {label}, left out of its tests: {list}."))
 }
 
 fn comparisons<'a>(trend: &Trend<'a>) -> Vec<Comparison<'a>> {
@@ -230,3 +293,6 @@ fn comparisons<'a>(trend: &Trend<'a>) -> Vec<Comparison<'a>> {
     family.iter_mut().zip(corrected).for_each(|(comparison, p)| comparison.p_holm = p);
     family
 }
+
+#[cfg(test)]
+mod tests;

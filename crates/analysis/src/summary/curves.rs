@@ -58,6 +58,7 @@ pub fn fit<'a>(people: &People<'a>, notes: &mut Vec<String>) -> Vec<Curves<'a>> 
     let table = people.table;
     let columns: [Option<&Labels>; 4] = std::array::from_fn(|index| table.labels(CURVE_COLUMNS[2 + index]));
     let mut curves = Vec::new();
+    let mut off_scale = 0;
     for dial in [Dial::Power, Dial::Lambda] {
         let Some(labels) = table.labels(dial.name()) else { continue };
         let values: Vec<_> = labels.levels().map(number).collect();
@@ -78,14 +79,17 @@ pub fn fit<'a>(people: &People<'a>, notes: &mut Vec<String>) -> Vec<Curves<'a>> 
         }
         for kind in kinds.into_values() {
             let names = columns.map(|column| column.map_or("", |column| column.get(kind.rows[0] as usize)));
-            curves.extend(fit_kind(people, dial, labels, &values, names, kind));
+            curves.extend(fit_kind(people, dial, labels, &values, names, kind, &mut off_scale));
         }
+    }
+    if off_scale > 0 {
+        notes.push(format!("Trials at a lambda of 0 or less, left out of its logarithmic curves: {off_scale}."));
     }
     curves.sort_by(|a, b| a.name.cmp(&b.name));
     curves
 }
 
-/// `None` where the dial was not varied.
+/// `None` where the dial was not varied. Trials that the scale has no place for are counted in `off_scale`.
 fn fit_kind<'a>(
     people: &People<'a>,
     dial: Dial,
@@ -93,6 +97,7 @@ fn fit_kind<'a>(
     values: &[Option<f64>],
     names: [&str; 4],
     Kind { mut rows, assessed, .. }: Kind,
+    off_scale: &mut usize,
 ) -> Option<Curves<'a>> {
     let table = people.table;
     // A picture with no face counts only at a level that has no faces, such as power 0; elsewhere it is a control. Where
@@ -103,13 +108,22 @@ fn fit_kind<'a>(
     let mut has_faces = vec![false; values.len()];
     rows.iter().for_each(|&row| has_faces[code(row)] |= is_signal(row));
     rows.retain(|&row| is_signal(row) || has_place && !has_faces[code(row)]);
+    let scale = if dial == Dial::Lambda { Scale::Log } else { Scale::Linear };
+    if scale == Scale::Log {
+        let before = rows.len();
+        rows.retain(|&row| values[code(row)].is_some_and(|level| level > 0.0));
+        // A lambda that is 0 throughout is not a dial, and needs no note.
+        if !rows.is_empty() {
+            *off_scale += before - rows.len();
+        }
+    }
     let mut uses = vec![0.0; values.len()];
     rows.iter().for_each(|&row| uses[code(row)] += 1.0);
     let (blank, bins) = bin(values, &uses);
     if blank.len() < 2 {
         return None;
     }
-    let scale = if dial == Dial::Lambda && blank[0].level > 0.0 { Scale::Log } else { Scale::Linear };
+    let limits = dial.limits([blank[0].level, blank[blank.len() - 1].level]);
     let person_of = |row: &u32| table.participant.codes()[*row as usize] as usize;
     let participants = rows.par_chunk_by(|a, b| person_of(a) == person_of(b)).map(|rows| {
         let (person, mut tallies) = (&people.all[person_of(&rows[0])], blank.clone());
@@ -119,7 +133,8 @@ fn fit_kind<'a>(
             tally.trials += person.weight();
             tally.seen += person.weight() * f64::from(table.response[row] == Response::Yes && !is_misplaced);
         }
-        PersonCurve { participant: person.id, fit: Fit::of(&pooled([&tallies[..]].into_iter()), scale), tallies }
+        let fit = Fit::of(&pooled([&tallies[..]].into_iter()), scale).map(|fit| fit.with_threshold_in(limits));
+        PersonCurve { participant: person.id, fit, tallies }
     });
     let participants: Vec<_> = participants.collect();
     let tallies: Vec<&[Tally]> = participants.iter().map(|person| &person.tallies[..]).collect();
@@ -154,3 +169,6 @@ fn bin(values: &[Option<f64>], uses: &[f64]) -> (Vec<Tally>, Vec<usize>) {
     }
     (tallies, bins)
 }
+
+#[cfg(test)]
+mod tests;

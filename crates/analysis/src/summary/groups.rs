@@ -51,13 +51,30 @@ pub fn compare<'a>(people: &[Participant<'a>], notes: &mut Vec<String>) -> (Vec<
         let mut samples = Vec::new();
         for (&group, people) in &members {
             let mut values: Vec<f64> = people.iter().filter_map(|person| person.scores.get(measure).ok()).collect();
-            let (mean, interval) = (mean(&values), Estimate::mean(&values).map(|mean| [mean.low, mean.high]));
+            let mean = mean(&values);
+            let interval = mean_interval(&values, limits(measure));
             groups.push(Group { group, measure, n: values.len(), mean, interval, median: quantile(&mut values, 0.5) });
             samples.extend((!group.is_empty()).then_some((group, values)));
         }
         comparisons.extend(test_pairs(measure, &samples));
     }
     (groups, comparisons)
+}
+
+/// The least and the most that a measure can be in any table.
+pub fn limits(measure: Measure) -> [f64; 2] {
+    match measure {
+        Measure::HitRate | Measure::FalseAlarmRate | Measure::Auc => [0.0, 1.0],
+        Measure::Hits | Measure::FalseAlarms | Measure::Time => [0.0, f64::INFINITY],
+        Measure::Intensity => [1.0, 99.0],
+        Measure::DPrime | Measure::Criterion | Measure::Rating => [f64::NEG_INFINITY, f64::INFINITY],
+    }
+}
+
+/// Student's interval of the mean, cut at `limits`. `None` for fewer than two values.
+pub fn mean_interval(values: &[f64], limits: [f64; 2]) -> Option<[f64; 2]> {
+    let mean = Estimate::mean(values)?.clipped(limits);
+    Some([mean.low, mean.high])
 }
 
 fn test_pairs<'a>(measure: Measure, samples: &[(&'a str, Vec<f64>)]) -> Vec<GroupComparison<'a>> {

@@ -1,0 +1,132 @@
+use crate::psychometric::{Curve, Rates, Scale};
+use crate::summary::{Settings, Summary};
+use pareido_core::manifest::Truth;
+use pareido_core::scoring::Response;
+use pareido_core::seed::{Rng, Seed};
+use pareido_core::table::{Trial, TrialTable};
+use rand::RngExt;
+
+const POWERS: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
+const CAREFUL: Rates = Rates { guess: 0.04, lapse: 0.04 };
+
+/// Each person answers `trials` pictures with a face at each level, by their own curve.
+fn answers(people: &[Curve], dial: &str, levels: &[f64], trials: usize, rng: &mut Rng) -> TrialTable {
+    let mut table = TrialTable::default();
+    for (person, curve) in people.iter().enumerate() {
+        let participant = &format!("P{person}");
+        for &level in levels {
+            let label = level.to_string();
+            for _ in 0..trials {
+                let response = if rng.random_bool(curve.seen_at(level)) { Response::Yes } else { Response::No };
+                let trial = Trial { participant, truth: Some(Truth::Signal), response, ..Trial::default() };
+                table.push(trial, [(dial, label.as_str())]);
+            }
+        }
+    }
+    table
+}
+
+fn summary(table: &TrialTable) -> Summary<'_> {
+    Summary::of(table, &Settings::default()).unwrap()
+}
+
+fn observer(threshold: f64, rates: Rates) -> Curve {
+    Curve::new(Scale::Linear, threshold, 0.15, rates)
+}
+
+fn everyone(people: &[Curve], trials: usize) -> Curve {
+    let table = answers(people, "power", &POWERS, trials, &mut Seed(1).rng());
+    summary(&table).psychometric[0].pooled.as_ref().unwrap().curve
+}
+
+#[test]
+fn a_lambda_of_0_is_left_out_and_the_scale_stays_logarithmic() {
+    let people = [Curve::new(Scale::Log, 8.0, 0.6, CAREFUL); 4];
+    let table = answers(&people, "lambda", &[0.0, 2.0, 5.0, 10.0, 20.0, 40.0], 20, &mut Seed(1).rng());
+    let lambdas = table.labels("lambda").unwrap();
+    let without = table.select((0..table.len()).filter(|&row| lambdas.get(row) != "0"));
+    let found = summary(&table);
+    let curves = &found.psychometric[0];
+    assert_eq!(curves.scale, Scale::Log);
+    assert_eq!(curves.seen_by_half, summary(&without).psychometric[0].seen_by_half);
+    assert!((curves.seen_by_half.unwrap() - 8.0).abs() < 1.0);
+    assert_eq!(found.notes, ["Trials at a lambda of 0 or less, left out of its logarithmic curves: 80."]);
+}
+
+#[test]
+fn thresholds_outside_the_levels_tested_are_not_lapses_or_guesses() {
+    let mut people = vec![observer(0.4, CAREFUL); 7];
+    people.extend([observer(2.0, CAREFUL); 13]);
+    let curve = everyone(&people, 20);
+    assert!((curve.lapse - 0.04).abs() < 0.03 && (curve.never_seen - 0.6).abs() < 0.06, "{curve:?}");
+    assert!((curve.seen_at(1.0) - 0.36).abs() < 0.04, "{curve:?}");
+
+    people[7..].fill(observer(-1.0, CAREFUL));
+    let curve = everyone(&people, 20);
+    assert!((curve.guess - 0.04).abs() < 0.03 && (curve.seen_at(0.0) - 0.64).abs() < 0.06, "{curve:?}");
+}
+
+#[test]
+fn rates_that_people_really_have_are_still_reported() {
+    let curve = everyone(&[observer(0.5, Rates { guess: 0.25, lapse: 0.15 }); 40], 20);
+    assert!((curve.guess - 0.25).abs() < 0.05 && (curve.lapse - 0.15).abs() < 0.05, "{curve:?}");
+}
+
+#[test]
+fn intervals_of_a_power_stay_on_the_dial() {
+    let people = [0.1, 0.15, 0.85, 0.9].map(|threshold| observer(threshold, CAREFUL));
+    let table = answers(&people, "power", &POWERS, 10, &mut Seed(1).rng());
+    let curves = &summary(&table).psychometric[0];
+    assert_eq!(curves.seen_by_half_interval, Some([0.0, 1.0]));
+    for fit in curves.participants.iter().filter_map(|person| person.fit.ok()) {
+        for end in [fit.threshold.low, fit.threshold.high] {
+            assert!(end.is_infinite() || (0.0..=1.0).contains(&end), "{fit:?}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "a measurement for the docs"]
+fn measure_the_pooled_curve_of_unlike_people() {
+    const STUDIES: u32 = 1000;
+    const PEOPLE: usize = 20;
+    let careless = Rates { guess: 0.25, lapse: 0.15 };
+    // The share of people who never see the face, the range of the others' thresholds, and everyone's rates.
+    let designs = [
+        (0.0, [0.25, 0.75], CAREFUL),
+        (0.0, [-0.5, 1.5], CAREFUL),
+        (0.2, [0.2, 0.5], CAREFUL),
+        (0.65, [0.2, 0.5], CAREFUL),
+        (0.0, [0.4, 0.6], careless),
+    ];
+    let mut rng = Seed(2028).rng();
+    for (blind, [lowest, highest], rates) in designs {
+        let mut draw = |people: usize| -> Vec<Curve> {
+            let mut threshold = || if rng.random_bool(blind) { 2.0 } else { rng.random_range(lowest..highest) };
+            (0..people).map(|_| observer(threshold(), rates)).collect()
+        };
+        let population = draw(PEOPLE * STUDIES as usize);
+        let seen_at = |level| population.iter().map(|one| one.seen_at(level)).sum::<f64>() / population.len() as f64;
+        let truth = (0..=1000).map(|step| f64::from(step) / 1000.0).find(|&level| seen_at(level) >= 0.5);
+        let mut levels = Vec::new();
+        let mut held = Vec::new();
+        let mut curves = Vec::new();
+        for people in population.chunks(PEOPLE) {
+            let table = answers(people, "power", &POWERS, 10, &mut rng);
+            let found = summary(&table).psychometric.remove(0);
+            levels.extend(found.seen_by_half);
+            if let (Some([low, high]), Some(truth)) = (found.seen_by_half_interval, truth) {
+                held.push(f64::from((low..=high).contains(&truth)));
+            }
+            curves.extend(found.pooled.map(|pooled| pooled.curve));
+        }
+        let mean = |of: fn(&Curve) -> f64| curves.iter().map(of).sum::<f64>() / curves.len() as f64;
+        let found = levels.len();
+        let median = crate::estimate::quantile(&mut levels, 0.5);
+        println!("{blind} never see, others {lowest} to {highest}, {rates:?}");
+        println!("  guess {:.3} + {:.3}", mean(|curve| curve.guess), mean(|curve| curve.always_seen));
+        println!("  lapse {:.3} + {:.3}", mean(|curve| curve.lapse), mean(|curve| curve.never_seen));
+        println!("  seen by half at {truth:.3?}; found in {found} studies, with median {median:.3?}");
+        println!("  held in {:.3?} of {} intervals", crate::estimate::mean(&held), held.len());
+    }
+}
