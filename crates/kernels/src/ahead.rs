@@ -14,7 +14,7 @@ pub struct Ahead {
 
 impl Ahead {
     /// Adds this range of offsets from the start of `values`, which may lie beyond their end.
-    pub fn and(mut self, values: &[f32], range: Range<usize>) -> Ahead {
+    pub fn and<T>(mut self, values: &[T], range: Range<usize>) -> Ahead {
         let address = |at| values.as_ptr().wrapping_add(at).addr();
         if let Some(free) = self.spans.iter_mut().find(|span| span.start >= span.end) {
             *free = address(range.start)..address(range.end);
@@ -23,7 +23,7 @@ impl Ahead {
     }
 
     /// Adds as many values again as this band has, from its end on.
-    pub fn and_after(self, band: &[f32]) -> Ahead {
+    pub fn and_after<T>(self, band: &[T]) -> Ahead {
         self.and(band, band.len()..2 * band.len())
     }
 

@@ -64,8 +64,8 @@ impl Border {
     pub fn fold(self, isa: Isa, padded: Maps, pad: usize, folded: Output) {
         let [_, height, width, channels] = folded.shape;
         let source = |at: usize, size| self.source(at as isize - pad as isize, size);
-        folded.by_bands(tasks::light_lines(width * channels), |band, lines| {
-            lines.fill(0.0);
+        folded.by_bands(tasks::light_lines(width * channels), |band, blank| {
+            let lines = blank.push_zeros(band.lines.len() * width * channels);
             dispatch!(isa, |_| for ((picture, own), line) in band.each_row().zip(lines.chunks_mut(width * channels)) {
                 for row in (0..padded.shape[1]).filter(|&row| source(row, height) == Some(own)) {
                     let row = padded.row(picture, Some(row));

@@ -1,4 +1,4 @@
-//! Memory that its user fills before reading it. It is cleared first only where that saves time.
+//! Scratch memory. A block is cleared once, when it is made, so a reused one holds whatever its last user left.
 
 use crate::simd::CACHE_LINE_WORDS;
 use std::cell::RefCell;
@@ -11,19 +11,6 @@ const SIZES: usize = 22;
 thread_local! {
     /// Blocks by the logarithm of their size.
     static SPARE: (RefCell<[Vec<Vec<f32>>; SIZES]>, ThreadId) = (RefCell::default(), std::thread::current().id());
-}
-
-/// For results. The allocator hands back recently freed blocks.
-#[allow(unsafe_code, clippy::uninit_vec)]
-pub fn unfilled(len: usize) -> Vec<f32> {
-    if cfg!(test) {
-        // A value that is read before it is written then spoils the result.
-        return vec![f32::NAN; len];
-    }
-    let mut buffer = Vec::with_capacity(len);
-    // SAFETY: the capacity is there, and this crate writes each value before it reads it or lets it out.
-    unsafe { buffer.set_len(len) };
-    buffer
 }
 
 /// Values that start on a cache line.
@@ -41,19 +28,19 @@ impl Buffer {
     /// For what other threads will read. Clearing it takes the memory back from their caches far sooner than
     /// scattered writes would.
     pub fn shared(len: usize) -> Buffer {
-        let buffer = Buffer::within(unfilled(len + CACHE_LINE_WORDS), len, None);
-        if cfg!(test) { buffer } else { buffer.zeroed() }
+        Buffer::within(vec![0.0; len + CACHE_LINE_WORDS], len, None)
     }
 
     /// For what one task sees. Each thread reuses blocks of its own, since writing to memory that another core has read
-    /// is many times slower.
+    /// is many times slower. Write each value before reading it, or ask for it [`Buffer::zeroed`].
     pub fn private(len: usize) -> Buffer {
         let size = (len + CACHE_LINE_WORDS).next_power_of_two();
         if size.ilog2() as usize >= SIZES {
             return Buffer::shared(len);
         }
         let (spare, home) = SPARE.with(|(spare, thread)| (spare.borrow_mut()[size.ilog2() as usize].pop(), *thread));
-        Buffer::within(spare.filter(|_| !cfg!(test)).unwrap_or_else(|| unfilled(size)), len, Some(home))
+        let block = spare.unwrap_or_else(|| vec![0.0; size]);
+        Buffer::within(block, len, Some(home))
     }
 
     pub fn zeroed(mut self) -> Buffer {
@@ -109,5 +96,38 @@ impl Deref for Values<'_> {
             Values::Borrowed(values) => values,
             Values::Own(values) => values,
         }
+    }
+}
+
+#[cfg(test)]
+pub mod tests {
+    use super::*;
+
+    /// Overwrites every block that this thread keeps, as its last user might have.
+    pub fn fill_spare_blocks(value: f32) {
+        SPARE.with(|(spare, _)| {
+            for block in spare.borrow_mut().iter_mut().flatten() {
+                block.fill(value);
+            }
+        });
+    }
+
+    /// The tests' allocator hands out NaNs, so these zeros are no accident.
+    #[test]
+    fn new_blocks_hold_zeros() {
+        let on_a_new_thread = std::thread::spawn(|| {
+            for len in [1, 1000, 1 << SIZES] {
+                assert!(Buffer::private(len).iter().all(|&value| value == 0.0), "private, {len}");
+                assert!(Buffer::shared(len).iter().all(|&value| value == 0.0), "shared, {len}");
+            }
+        });
+        on_a_new_thread.join().unwrap();
+    }
+
+    #[test]
+    fn a_thread_reuses_its_blocks_as_they_were_left() {
+        drop(Buffer::private(1000));
+        fill_spare_blocks(7.0);
+        assert!(Buffer::private(1000).iter().all(|&value| value == 7.0));
     }
 }

@@ -1,7 +1,7 @@
 //! Layers in a row and a sum, with as few passes over memory as their norms allow.
 
 use crate::Activation;
-use crate::buffers::unfilled;
+use crate::blank::write_vector;
 use crate::doubling;
 use crate::groups::Tally;
 use crate::layer::Layer;
@@ -74,12 +74,14 @@ impl Chain<'_> {
             let sifted = Sifted::new(&stage, gradient, std::mem::replace(&mut sums, Tally::new()));
             let (before, x) = (stages.last(), stages.last().map_or(x, Stage::output));
             assert_eq!(layer.checked_output_shape(x), stage.shape, "the input of the forward pass");
-            let mut of_input = unfilled(if before.is_some() || wanted.input { x.shape.iter().product() } else { 0 });
+            let wants_input = before.is_some() || wanted.input;
+            let len = if wants_input { x.shape.iter().product() } else { 0 };
             let finish =
                 &|at, piece: &mut [f32]| before.iter().for_each(|before| before.sift_in_place(at, piece, &sums));
-            let out =
-                Some(Output { finish, ..Output::plain(&mut of_input, x.shape) }).filter(|out| !out.values.is_empty());
-            let of_weights = layer.filter.backward(layer.weights, [x, sifted.maps()], out, wants_weights);
+            let (of_input, of_weights) = write_vector(len, |blank| {
+                let out = wants_input.then(|| Output { finish, ..Output::plain(blank, x.shape) });
+                layer.filter.backward(layer.weights, [x, sifted.maps()], out, wants_weights)
+            });
             let [scale, bias] = sifted.scale_and_bias;
             layers.push(of_weights.map(|of_weights| [of_weights, scale, bias]));
             gradient = Cow::Owned(of_input);
@@ -110,13 +112,22 @@ impl Chain<'_> {
         if is_identity && !wanted.weights[last] {
             return (Cow::Borrowed(gradient), sums);
         }
-        let mut sifted = unfilled(if is_identity || stage.measures() { 0 } else { z.len() });
         let line_len = stage.shape[2] * stage.shape[3];
         let len = line_len * tasks::even_parts(z.len() / line_len, tasks::light_lines(line_len));
-        let outs = sifted.chunks_mut(len).map(Some).chain(std::iter::repeat_with(|| None));
-        tasks::map(gradient.chunks(len).zip(outs).enumerate(), |(piece, (gradient, out))| {
-            stage.sift(z, (piece * len, gradient), out, &sums);
+        if is_identity || stage.measures() {
+            tasks::map(tasks::ranges(z.len(), len), |piece| {
+                stage.sift(z, (piece.start, &gradient[piece]), None, &sums)
+            });
+            return (Cow::Borrowed(gradient), sums);
+        }
+        let (sifted, _) = write_vector(z.len(), |mut blank| {
+            let pieces = tasks::ranges(z.len(), len).map(|piece| (blank.split_off(piece.len()), piece));
+            tasks::map(pieces, |(mut blank, piece)| {
+                let out = blank.push_zeros(piece.len());
+                stage.sift(z, (piece.start, &gradient[piece]), Some(out), &sums);
+                blank.finish();
+            })
         });
-        (if sifted.is_empty() { Cow::Borrowed(gradient) } else { Cow::Owned(sifted) }, sums)
+        (Cow::Owned(sifted), sums)
     }
 }

@@ -6,9 +6,10 @@
 
 #![allow(unsafe_code)]
 
+use crate::blank::Blank;
 use crate::border::Border;
 use crate::formula::{ACTIVATED, CORRECTED, Formula, STORED};
-use crate::maps::{Maps, Output};
+use crate::maps::{Maps, Output, value_count};
 use crate::simd::{Isa, Vector, Vectors, dispatch, prefetch};
 use crate::tasks;
 
@@ -29,13 +30,11 @@ struct Shape<'a> {
 }
 
 pub fn forward(isa: Isa, stride: usize, weights: &[f32], x: Maps, y: Output) {
-    let ([_, height, width, channels], line_len) = (x.shape, y.shape[2] * y.shape[3]);
+    let [_, height, width, channels] = x.shape;
     let (shape, lines) = (Shape { height, width, channels, weights }, tasks::light_lines(stride * x.line_len()));
     let (x, lines) = (x.formulas(), tasks::band_lines(y.shape[1], lines));
     y.by_bands(lines, |band, y| {
-        dispatch!(isa.dividing(channels), |simd| for ((picture, row), y) in
-            band.each_row().zip(y.chunks_exact_mut(line_len))
-        {
+        dispatch!(isa.dividing(channels), |simd| for (picture, row) in band.each_row() {
             let tap = |kernel_row| Tap {
                 kernel_row,
                 row: Border::ZERO.source((row * stride + kernel_row) as isize - 1, height),
@@ -57,14 +56,13 @@ pub fn backward(isa: Isa, stride: usize, weights: &[f32], x: Maps, gradient: Map
     let (shape, x, gradient) = (Shape { height, width, channels, weights }, x.formulas(), gradient.formulas());
     tasks::sum_parts(of_input.by_bands(tasks::band_lines(height, tasks::light_lines(line_len)), |band, of_input| {
         let mut of_weights = vec![0.0; weights.len()];
-        dispatch!(isa.dividing(channels), |simd| for ((picture, row), line) in
-            band.each_row().zip(of_input.chunks_exact_mut(line_len))
-        {
+        dispatch!(isa.dividing(channels), |simd| for (picture, row) in band.each_row() {
             let tap = |kernel_row: usize| {
                 let joined = (row + 1).checked_sub(kernel_row).filter(|&joined| joined < height);
                 Tap { kernel_row, row: joined.map(|joined| joined >> (stride - 1)) }
             };
-            let (maps, out) = ([&x.picture(picture), &gradient.picture(picture)], (row, line, &mut of_weights[..]));
+            let (maps, out) =
+                ([&x.picture(picture), &gradient.picture(picture)], (row, &mut *of_input, &mut of_weights[..]));
             macro_rules! line {
                 ($kind:ident) => {
                     match (stride, row % 2) {
@@ -121,21 +119,31 @@ impl Shape<'_> {
         filter
     }
 
+    /// What the unchecked loops rely on. Returns the values in a picture of the input, so no offset in one overflows.
+    #[inline(always)]
+    fn check<S: Vectors, const STRIDE: usize>(self) -> usize {
+        const { assert!(STRIDE == 1 || STRIDE == 2) };
+        assert!(self.width > 0 && self.channels.is_multiple_of(S::F32_LANES));
+        value_count([self.width, self.channels, self.height])
+    }
+
+    /// Pushes one row of the output.
     #[inline(always)]
     fn forward_line<S: Vectors, const STRIDE: usize, const KIND: u8>(
         self,
         simd: S,
         x: &Formula,
         taps: [Tap; 3],
-        y: &mut [f32],
+        y: &mut Blank,
     ) {
+        let picture_len = self.check::<S, STRIDE>();
         let Shape { height, width, channels, .. } = self;
         let (line_len, count) = (width * channels, width.div_ceil(STRIDE));
         let starts = starts(taps, [height, line_len]);
-        assert!(y.len() == count * channels && count > 0);
+        let line = &mut y.rest()[..count * channels];
         for first in (0..channels / S::F32_LANES).map(|vector| vector * S::F32_LANES) {
-            let (filter, x) = (self.filter(simd, taps, first), x.reader::<S, KIND>(simd, first, height * line_len));
-            let (out, zero) = (y[first..].as_mut_ptr(), Vector::zero(simd));
+            let (filter, x) = (self.filter(simd, taps, first), x.reader::<S, KIND>(simd, first, picture_len));
+            let (out, zero) = (line[first..].as_mut_ptr().cast::<f32>(), Vector::zero(simd));
             macro_rules! column {
                 ($index:expr) => {{
                     let at = $index * channels;
@@ -143,7 +151,8 @@ impl Shape<'_> {
                     [x.read(starts[0] + at), x.read(starts[1] + at), x.read(starts[2] + at)]
                 }};
             }
-            // SAFETY: only the first `width` columns are read, and the first `count` written.
+            // SAFETY: the vector at `first` lies within a pixel. Only the first `width` pixels are read, of rows that
+            // `starts` found within the picture, and only the `count` pixels of `line` are written.
             unsafe {
                 let mut middle = column!(0);
                 let (mut here, mut next) = (dot_add(middle, filter[1], None), dot_add(middle, filter[0], None));
@@ -159,26 +168,29 @@ impl Shape<'_> {
                 }
             }
         }
+        // SAFETY: the channels are whole vectors, and each vector was written in all `count` pixels.
+        unsafe { y.advance(count * channels) };
     }
 
-    /// Writes the gradient of one row of the input, and adds to the weights'.
+    /// Pushes the gradient of one row of the input, and adds to the weights'.
     #[inline(always)]
     fn backward_line<S: Vectors, const STRIDE: usize, const ROWS: usize, const KIND: u8>(
         self,
         simd: S,
         [x, gradient]: [&Formula; 2],
         taps: [Tap; ROWS],
-        (row, of_input, of_weights): (usize, &mut [f32], &mut [f32]),
+        (row, of_input, of_weights): (usize, &mut Blank, &mut [f32]),
     ) {
+        let picture_len = self.check::<S, STRIDE>();
         let Shape { height, width, channels, .. } = self;
         let (line_len, count, rows) = (width * channels, width.div_ceil(STRIDE), height.div_ceil(STRIDE));
         let starts = starts(taps, [rows, count * channels]);
-        assert!(row < height && of_input.len() == line_len && count > 0);
+        assert!(row < height);
+        let line = &mut of_input.rest()[..line_len];
         for first in (0..channels / S::F32_LANES).map(|vector| vector * S::F32_LANES) {
-            let (filter, x) =
-                (self.filter(simd, taps, first), x.reader::<S, ACTIVATED>(simd, first, height * line_len));
+            let (filter, x) = (self.filter(simd, taps, first), x.reader::<S, ACTIVATED>(simd, first, picture_len));
             let gradient = gradient.reader::<S, KIND>(simd, first, rows * count * channels);
-            let (out, zero) = (of_input[first..].as_mut_ptr(), Vector::zero(simd));
+            let (out, zero) = (line[first..].as_mut_ptr().cast::<f32>(), Vector::zero(simd));
             let (mut sums, mut left, mut middle) = ([[zero; ROWS]; 3], zero, zero);
             macro_rules! input {
                 ($index:expr) => {{
@@ -187,7 +199,8 @@ impl Shape<'_> {
                     x.read(row * line_len + $index * channels)
                 }};
             }
-            // SAFETY: only the first `count` columns of the gradient are read, and the first `width` of the input touched.
+            // SAFETY: the vector at `first` lies within a pixel, and the rows were checked above. Only the first
+            // `count` pixels of the gradient are read, and the first `width` of the input and of `line` touched.
             unsafe {
                 let mut inputs = [zero, zero, input!(0)];
                 for index in 0..count {
@@ -225,5 +238,8 @@ impl Shape<'_> {
                 }
             }
         }
+        // SAFETY: the channels are whole vectors, and each vector was written in every pixel. Each step writes the
+        // pixel before `at`, and with stride 2 that at `at` too. If that leaves the last, it is written after the loop.
+        unsafe { of_input.advance(line_len) };
     }
 }

@@ -1,10 +1,10 @@
 //! Bilinear doubling with zeros beyond the edges: along each axis, a new pixel is ¾ of the nearest and ¼ of the next.
 
+use crate::blank::{Blank, write_vector};
 use crate::border::Border;
-use crate::buffers::unfilled;
 use crate::maps::{Maps, Output};
 use crate::simd::{Isa, Vector, Vectors, dispatch};
-use crate::tasks;
+use crate::tasks::{self, Band};
 
 const NEAR: f32 = 0.75;
 const FAR: f32 = 0.25;
@@ -51,24 +51,31 @@ fn add_to_line<S: Vectors>(simd: S, [near, far]: [&[f32]; 2], levels: &[f32], li
 
 /// The gradient of maps, from that of their double.
 pub fn adjoint(isa: Isa, gradient: Maps) -> Vec<f32> {
-    let ([pictures, height, width, channels], len) = (gradient.shape, gradient.line_len());
+    let [pictures, height, width, channels] = gradient.shape;
     assert!(height.is_multiple_of(2) && width.is_multiple_of(2), "the shape of doubled maps");
-    let (shape, mut halved) = ([pictures, height / 2, width / 2, channels], unfilled(pictures * height * len / 4));
-    Output::plain(&mut halved, shape).by_bands(tasks::light_lines(2 * len), |band, lines| {
-        let mut down = vec![0.0; len + 2 * channels];
-        for ((picture, row), line) in band.each_row().zip(lines.chunks_exact_mut(len / 2)) {
-            let rows =
-                [-1, 0, 1, 2].map(|tap| gradient.row(picture, Border::ZERO.source(2 * row as isize + tap, height)));
-            dispatch!(isa, |_| {
-                blend([&rows[0], &rows[1], &rows[2], &rows[3]], &mut down[channels..][..len]);
-                for (column, pixel) in line.chunks_exact_mut(channels).enumerate() {
-                    let from = |tap: usize| &down[(2 * column + tap) * channels..];
-                    blend([from(0), from(1), from(2), from(3)], pixel);
-                }
-            });
-        }
+    let shape = [pictures, height / 2, width / 2, channels];
+    let lines = tasks::light_lines(2 * gradient.line_len());
+    let (halved, _) = write_vector(shape.iter().product(), |blank| {
+        Output::plain(blank, shape).by_bands(lines, |band, blank| adjoint_band(isa, gradient, band, blank))
     });
     halved
+}
+
+fn adjoint_band(isa: Isa, gradient: Maps, band: &Band, halved: &mut Blank) {
+    let [_, height, _, channels] = gradient.shape;
+    let len = gradient.line_len();
+    let mut down = vec![0.0; len + 2 * channels];
+    for (picture, row) in band.each_row() {
+        let rows = [-1, 0, 1, 2].map(|tap| gradient.row(picture, Border::ZERO.source(2 * row as isize + tap, height)));
+        let line = halved.push_zeros(len / 2);
+        dispatch!(isa, |_| {
+            blend([&rows[0], &rows[1], &rows[2], &rows[3]], &mut down[channels..][..len]);
+            for (column, pixel) in line.chunks_exact_mut(channels).enumerate() {
+                let from = |tap: usize| &down[(2 * column + tap) * channels..];
+                blend([from(0), from(1), from(2), from(3)], pixel);
+            }
+        });
+    }
 }
 
 #[inline(always)]

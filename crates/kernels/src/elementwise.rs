@@ -56,7 +56,9 @@ impl<const N: usize> PerChannel<N> {
         macro_rules! run {
             ($start:expr, $phase:expr, $count:expr, $filled:expr) => {{
                 let (mut own, mut added) = ([zero; N], [zero; T]);
-                // SAFETY: the lanes that exist lie within `len`, and a vector from the phase within the period.
+                // SAFETY: the loops below name only lanes within `len`, to which the operands and the output were cut.
+                // `new` makes the period whole vectors, so a vector from a phase lies within the numbers and the sums.
+                // An operand may be the output, but no two of these slices are alive at once.
                 unsafe {
                     for index in 0..N {
                         own[index] = Vector::read(simd, self.numbers[index].as_ptr().add($phase));

@@ -1,11 +1,12 @@
 //! A convolution's algorithm, and its weights as that algorithm wants them.
 
+use crate::blank::write_vector;
 use crate::border::Border;
-use crate::buffers::{Buffer, unfilled};
+use crate::buffers::Buffer;
 use crate::conv::{Conv, Kind, Padding};
 use crate::depthwise;
 use crate::direct::{Direct, Direction, Geometry, Padded, weight_gradient};
-use crate::maps::{Finish, Maps, Output};
+use crate::maps::{Finish, Maps, Output, value_count};
 use crate::matrix::{Matrix, transpose_each};
 use crate::panel::{Format, Panel};
 use crate::pointwise;
@@ -62,10 +63,16 @@ impl Filter {
     }
 
     pub(crate) fn forward(&self, weights: &[f32], x: Maps, finish: Finish, finish_reads: &[f32]) -> Vec<f32> {
+        let shape = self.conv.output_shape(x.shape);
+        let (y, ()) = write_vector(value_count(shape), |values| {
+            self.convolve(weights, x, Output { values, shape, finish, finish_reads });
+        });
+        y
+    }
+
+    fn convolve(&self, weights: &[f32], x: Maps, out: Output) {
         let Filter { conv, isa, .. } = *self;
-        let (shape, channels) = (conv.output_shape(x.shape), [conv.inputs, conv.outputs]);
-        let mut y = unfilled(shape.iter().product());
-        let out = Output { values: &mut y, shape, finish, finish_reads };
+        let channels = [conv.inputs, conv.outputs];
         match &self.algorithm {
             Algorithm::Depthwise => depthwise::forward(isa, conv.stride, weights, x, out),
             Algorithm::Pointwise([kept, _]) => {
@@ -81,7 +88,6 @@ impl Filter {
                 keep(&kept[0], || Direct::new(isa, *format, geometry, weights, channels)).apply(x, conv.border(), out);
             }
         }
-        y
     }
 
     /// Writes the input's gradient if given a place for it, and returns the weights' if wanted.
@@ -96,9 +102,13 @@ impl Filter {
         match &self.algorithm {
             _ if of_input.is_none() && !wants_weights => None,
             Algorithm::Depthwise => {
-                let mut unwanted = unfilled(if of_input.is_none() { x.shape.iter().product() } else { 0 });
-                let of_input = of_input.unwrap_or_else(|| Output::plain(&mut unwanted, x.shape));
-                Some(depthwise::backward(isa, conv.stride, weights, x, gradient, of_input)).filter(|_| wants_weights)
+                let both = |out: Output| depthwise::backward(isa, conv.stride, weights, x, gradient, out);
+                let of_weights = match of_input {
+                    Some(out) => both(out),
+                    // The pass writes the input's gradient even if nobody wants it.
+                    None => write_vector(x.shape.iter().product(), |blank| both(Output::plain(blank, x.shape))).1,
+                };
+                wants_weights.then_some(of_weights)
             }
             Algorithm::Pointwise([_, kept]) => {
                 let pack = || {
@@ -159,8 +169,9 @@ impl Filter {
             return direct.apply(gradient, Border::ZERO, out);
         }
         let shape = self.padded(out.shape);
-        let mut padded = unfilled(shape.iter().product());
-        direct.apply(gradient, Border::ZERO, Output::plain(&mut padded, shape));
+        let (padded, ()) = write_vector(shape.iter().product(), |blank| {
+            direct.apply(gradient, Border::ZERO, Output::plain(blank, shape));
+        });
         conv.border().fold(isa, Maps::new(&padded, shape), conv.pad, out);
     }
 

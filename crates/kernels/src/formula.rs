@@ -64,17 +64,20 @@ impl<'a> Formula<'a> {
 
 impl<S: Vectors, const KIND: u8> Reader<'_, S, KIND> {
     /// # Safety
-    /// `at` must be the offset of one of the picture's pixels.
+    /// A whole vector from `first + at` on must lie within `len`, as those were given to [`Formula::reader`].
     #[inline(always)]
     #[allow(unsafe_code)]
     pub unsafe fn read(&self, at: usize) -> Vector<S> {
         let [factor @ Vector(simd, _), offset, ..] = self.numbers;
+        // SAFETY: `reader` checked that there are `len` values, and kept those from `first` on.
         let z = unsafe { Vector::read(simd, self.z.as_ptr().add(at)) };
         match KIND {
             STORED => z,
             ACTIVATED => activated(self.floor, [factor, offset], z),
             _ => {
-                corrected(self.floor, self.numbers, [z, unsafe { Vector::read(simd, self.gradient.as_ptr().add(at)) }])
+                // SAFETY: the gradient is as long as `z`.
+                let gradient = unsafe { Vector::read(simd, self.gradient.as_ptr().add(at)) };
+                corrected(self.floor, self.numbers, [z, gradient])
             }
         }
     }

@@ -12,16 +12,18 @@
 //! | `direct`, `winograd`, `pointwise`, `depthwise` | The algorithms |
 //! | `product`, `panel`, `matrix` | The matrix product under the first three, and its operands |
 //! | `maps`, `border` | Maps, stored or computed as they are read; their padding |
-//! | `tasks`, `buffers`, `ahead` | Threads, memory and the cache |
+//! | `tasks`, `blank`, `buffers`, `ahead` | Threads; memory for results, and for scratch; the cache |
 //! | `adam`, `nearest` | The optimiser's update; the search behind the `prototype` method |
 //! | `simd` | Chooses the instruction set; every loop is written once for all of them |
 
 // Loops over small arrays of vectors count by index: with iterators, the arrays do not stay in registers.
 #![allow(clippy::needless_range_loop)]
+#![deny(clippy::undocumented_unsafe_blocks)]
 
 mod activation;
 mod adam;
 mod ahead;
+mod blank;
 mod border;
 mod buffers;
 mod chain;

@@ -1,6 +1,7 @@
 //! Feature maps to read and to write.
 
 use crate::ahead::Ahead;
+use crate::blank::Blank;
 use crate::buffers::{Buffer, Values};
 use crate::formula::Formula;
 use crate::tasks::{self, Band};
@@ -53,7 +54,7 @@ impl<'a> Maps<'a> {
     /// # Panics
     /// If the values do not fill the shape, or there are none.
     pub fn new(values: &'a [f32], shape: [usize; 4]) -> Maps<'a> {
-        assert!(!values.is_empty() && values.len() == shape.iter().product(), "values for the shape {shape:?}");
+        assert!(!values.is_empty() && values.len() == value_count(shape), "values for the shape {shape:?}");
         Maps { source: Source::Stored(values), shape }
     }
 
@@ -110,7 +111,7 @@ pub type Finish<'a> = &'a (dyn Fn(usize, &mut [f32]) + Sync);
 
 /// Maps to be written.
 pub struct Output<'a> {
-    pub values: &'a mut [f32],
+    pub values: Blank<'a>,
     pub shape: [usize; 4],
     pub finish: Finish<'a>,
     /// Maps of the same shape that `finish` reads, if there are any.
@@ -118,20 +119,38 @@ pub struct Output<'a> {
 }
 
 impl<'a> Output<'a> {
-    pub fn plain(values: &'a mut [f32], shape: [usize; 4]) -> Output<'a> {
+    pub fn plain(values: Blank<'a>, shape: [usize; 4]) -> Output<'a> {
         Output { values, shape, finish: &|_, _| (), finish_reads: &[] }
     }
 
     /// Has `write` fill bands of about this many lines, in parallel, and finishes each.
-    pub fn by_bands<R: Send>(self, lines: usize, write: impl Fn(&Band, &mut [f32]) -> R + Sync) -> Vec<R> {
-        let Output { mut values, shape: [pictures, height, width, channels], finish, .. } = self;
-        let with_values = |band: Band| Some((values.split_off_mut(..band.lines.len() * width * channels)?, band));
-        tasks::map(Band::cut([pictures, height], lines).map_while(with_values), |(values, band)| {
-            let result = write(&band, values);
-            finish(band.lines.start * width * channels, values);
+    pub fn by_bands<R: Send>(mut self, lines: usize, write: impl Fn(&Band, &mut Blank) -> R + Sync) -> Vec<R> {
+        let [pictures, height, width, channels] = self.shape;
+        let line_len = width * channels;
+        let mut bands = Vec::new();
+        for band in Band::cut([pictures, height], lines) {
+            let blank = self.values.split_off(band.lines.len() * line_len);
+            bands.push((band, blank));
+        }
+        tasks::map(bands, |(band, mut blank)| {
+            let result = write(&band, &mut blank);
+            (self.finish)(band.lines.start * line_len, blank.finish());
             result
         })
     }
+}
+
+/// The product of a shape's sides.
+///
+/// # Panics
+/// If it overflows. A count that wrapped round would pass the checks that unchecked reads rely on.
+#[inline(always)]
+pub fn value_count<const N: usize>(shape: [usize; N]) -> usize {
+    let mut count: usize = 1;
+    for side in shape {
+        count = count.checked_mul(side).expect("the shape fits in memory");
+    }
+    count
 }
 
 #[inline(always)]

@@ -44,21 +44,21 @@ impl<'a> Matrix<'a> {
 }
 
 /// Unlike a slice, it can be split into columns that different threads write.
-pub struct MatrixMut<'a> {
-    start: *mut f32,
+pub struct MatrixMut<'a, T = f32> {
+    start: *mut T,
     rows: usize,
     columns: usize,
     step: usize,
-    borrowed: PhantomData<&'a mut [f32]>,
+    borrowed: PhantomData<&'a mut [T]>,
 }
 
-// SAFETY: it is an exclusive borrow of its elements, as `&mut [f32]` is.
+// SAFETY: it is an exclusive borrow of its elements, as `&mut [T]` is.
 #[allow(unsafe_code)]
-unsafe impl Send for MatrixMut<'_> {}
+unsafe impl<T: Send> Send for MatrixMut<'_, T> {}
 
-impl<'a> MatrixMut<'a> {
+impl<'a, T> MatrixMut<'a, T> {
     /// Rows with no gaps between them.
-    pub fn new(values: &'a mut [f32], columns: usize) -> MatrixMut<'a> {
+    pub fn new(values: &'a mut [T], columns: usize) -> MatrixMut<'a, T> {
         MatrixMut {
             start: values.as_mut_ptr(),
             rows: values.len() / columns,
@@ -73,23 +73,23 @@ impl<'a> MatrixMut<'a> {
     }
 
     /// The first element, and the step between rows.
-    pub fn as_raw(&mut self) -> (*mut f32, usize) {
+    pub fn as_raw(&mut self) -> (*mut T, usize) {
         (self.start, self.step)
     }
 
     #[allow(unsafe_code)]
-    pub fn row(&mut self, index: usize) -> &mut [f32] {
+    pub fn row(&mut self, index: usize) -> &mut [T] {
         assert!(index < self.rows);
         // SAFETY: the row is among the elements that this view borrows.
         unsafe { std::slice::from_raw_parts_mut(self.start.add(index * self.step), self.columns) }
     }
 
-    pub fn reborrow(&mut self) -> MatrixMut<'_> {
+    pub fn reborrow(&mut self) -> MatrixMut<'_, T> {
         MatrixMut { ..*self }
     }
 
     /// Side by side, each `width` wide except perhaps the last.
-    pub fn split_columns(self, width: usize) -> impl Iterator<Item = MatrixMut<'a>> {
+    pub fn split_columns(self, width: usize) -> impl Iterator<Item = MatrixMut<'a, T>> {
         (0..self.columns).step_by(width).map(move |first| MatrixMut {
             start: self.start.wrapping_add(first),
             columns: width.min(self.columns - first),
@@ -98,11 +98,18 @@ impl<'a> MatrixMut<'a> {
     }
 }
 
+/// How far `count` places of `len` values reach, if they are `step` apart. It saturates, so that no check of a length
+/// is passed by wrapping round.
+#[inline(always)]
+pub fn span(count: usize, step: usize, len: usize) -> usize {
+    count.saturating_sub(1).saturating_mul(step).saturating_add(len)
+}
+
 /// `N` places of `len` values that are `step` apart, with one check for them all.
 #[inline(always)]
 #[allow(unsafe_code)]
 pub fn strided<T, const N: usize>(values: &mut [T], step: usize, len: usize) -> impl Iterator<Item = &mut [T]> {
-    assert!(len <= step && step <= values.len() && (N - 1) * step + len <= values.len());
+    assert!(len <= step && span(N, step, len) <= values.len());
     let start = values.as_mut_ptr();
     // SAFETY: the places lie within the values, and do not overlap.
     (0..N).map(move |index| unsafe { std::slice::from_raw_parts_mut(start.add(index * step), len) })

@@ -84,12 +84,13 @@ impl Queries {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::tests::instruction_sets;
     use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 
     #[test]
     fn every_instruction_set_agrees_with_brute_force() {
         let mut rng = ChaCha8Rng::seed_from_u64(1);
-        for &isa in Isa::supported().iter().cycle().take(30) {
+        for &isa in instruction_sets().iter().cycle().take(30) {
             let dimensions = rng.random_range(1..40);
             // Small whole numbers multiply exactly, and tie often.
             let [queries, rows] = [rng.random_range(0..150), rng.random_range(1..150)].map(|count: usize| {

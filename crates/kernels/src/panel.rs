@@ -2,7 +2,7 @@
 //!
 //! An operand is made of 32-bit *words*, kept in `f32`s: one f32, or two 16-bit numbers that are neighbours in the sum.
 
-use crate::buffers::{Buffer, Memory, unfilled};
+use crate::buffers::{Buffer, Memory};
 use crate::matrix::{Matrix, strided};
 use crate::product::Right;
 use crate::simd::{CACHE_LINE_WORDS, Isa, Vector, Vectors, dispatch};
@@ -139,7 +139,7 @@ impl Panel {
     pub fn to_integers(&self, isa: Isa) -> Panel {
         let (matrices, step) = (self.words.len() / self.matrix_step, self.step);
         let mut panel = Panel {
-            units: unfilled(matrices * step),
+            units: vec![0.0; matrices * step],
             ..Panel::new(isa, Format::I16, [matrices, self.depth, step], Buffer::shared)
         };
         let targets = panel.words.chunks_exact_mut(panel.matrix_step).zip(panel.units.chunks_exact_mut(step));

@@ -4,13 +4,13 @@
 //! the result applies it to each line on the way, which saves writing the maps out and reading them again.
 
 use crate::ahead::Ahead;
-use crate::buffers::unfilled;
+use crate::blank::write_vector;
 use crate::elementwise::Operand;
 use crate::formula::Formula;
 use crate::groups::{Groups, Tally};
 use crate::maps::{Computed, Maps, Output};
 use crate::norm::{Addend, Affine, Correction};
-use crate::tasks;
+use crate::tasks::{self, Band};
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -33,18 +33,39 @@ impl Stage {
 
     /// The output itself, for the end of a chain. If it is still pending, so is the addend.
     pub(crate) fn take_output(&mut self, addend: Addend, for_backward: bool) -> Vec<f32> {
-        let keeps = self.is_pending && for_backward;
-        let mut y = if keeps { unfilled(self.values.len()) } else { std::mem::take(&mut self.values) };
-        if self.is_pending {
-            let line_len = self.shape[2] * self.shape[3];
-            Output::plain(&mut y, self.shape).by_bands(tasks::light_lines(line_len), |band, y| {
-                for (group, whole, own) in self.groups().cut(band.lines.start * line_len, y.len()) {
-                    let z = keeps.then(|| &self.values[whole.clone()]);
-                    self.affines[group].apply_adding(z, (addend, whole.start), &mut y[own]);
-                }
-            });
+        if !self.is_pending {
+            return std::mem::take(&mut self.values);
         }
+        let [pictures, height, width, channels] = self.shape;
+        let line_len = width * channels;
+        let lines = tasks::light_lines(line_len);
+        if for_backward {
+            // The backward pass needs the convolution's values, so the output cannot take their place.
+            let (y, _) = write_vector(self.values.len(), |blank| {
+                Output::plain(blank, self.shape).by_bands(lines, |band, blank| {
+                    let y = blank.push_zeros(band.lines.len() * line_len);
+                    self.apply_affines(Some(&self.values), addend, band.lines.start * line_len, y);
+                })
+            });
+            return y;
+        }
+        let mut y = std::mem::take(&mut self.values);
+        let mut rest = &mut y[..];
+        let mut pieces = Vec::new();
+        for band in Band::cut([pictures, height], lines) {
+            let piece = rest.split_off_mut(..band.lines.len() * line_len).expect("the band lies within the maps");
+            pieces.push((band.lines.start * line_len, piece));
+        }
+        tasks::map(pieces, |(at, piece)| self.apply_affines(None, addend, at, piece));
         y
+    }
+
+    /// Makes `y` the piece of the output at this offset: from the whole convolution `z`, or else in place.
+    fn apply_affines(&self, z: Option<&[f32]>, addend: Addend, at: usize, y: &mut [f32]) {
+        for (group, whole, own) in self.groups().cut(at, y.len()) {
+            let z = z.map(|z| &z[whole.clone()]);
+            self.affines[group].apply_adding(z, (addend, whole.start), &mut y[own]);
+        }
     }
 
     pub(crate) fn groups(&self) -> Groups {

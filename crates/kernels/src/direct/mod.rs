@@ -13,12 +13,13 @@ pub use geometry::{Direction, Geometry};
 pub use weight_gradient::{Padded, add_products, weight_gradient};
 
 use crate::ahead::Ahead;
+use crate::blank::Blank;
 use crate::border::{Border, Window};
 use crate::buffers::Buffer;
 use crate::maps::{Maps, Output};
 use crate::matrix::{Matrix, MatrixMut};
 use crate::panel::{Format, Panel, to_bf16};
-use crate::product::{Left, Right, Target, multiply, offsets};
+use crate::product::{Left, Right, Target, multiply, offsets, push_product};
 use crate::simd::{Isa, Vector, dispatch};
 use crate::tasks;
 use geometry::Axis;
@@ -42,6 +43,22 @@ pub struct Direct {
     spread: Option<usize>,
     /// For each phase of rows, for each of columns.
     panels: Vec<Vec<Panel>>,
+}
+
+/// Where the outputs of one phase read a band's input, in bytes.
+struct Patches {
+    /// The first patch's start.
+    corner: usize,
+    /// From there to each patch's start.
+    starts: Vec<u32>,
+    /// From a patch's start to each of its words.
+    words: Vec<u32>,
+}
+
+impl Patches {
+    fn as_left<'a>(&'a self, input: &'a [f32]) -> Left<'a> {
+        Left { bytes: &bytemuck::cast_slice(input)[self.corner..], ..Left::new(&[], &self.starts, &self.words) }
+    }
 }
 
 impl Direct {
@@ -99,7 +116,8 @@ impl Direct {
             let (words, pictures) = (&self.read(x, border, window), band.pictures.len());
             let read = (band.pictures.end - 1) * x.shape[1] + x.shape[1].min(window.rows.end as usize);
             let next = read..read + band.lines.len() * x.shape[1] / height;
-            let ahead = &mut x.expect(next, Ahead::default()).and_after(y);
+            let ahead = &mut x.expect(next, Ahead::default()).and_after(y.rest());
+            let shape = [pictures, band.rows.len(), width, to];
             if let Some(len) = self.spread {
                 let mut shares = Buffer::private(band.lines.len() * columns.len() * len);
                 self.convolve(
@@ -108,11 +126,21 @@ impl Direct {
                     [pictures, band.rows.len(), columns.len(), len],
                     ahead,
                 );
-                self.add_shares(&shares, columns.clone(), y, [width, to]);
+                self.add_shares(&shares, columns.clone(), y, [band.lines.len(), width, to]);
+            } else if self.is_one_product() {
+                let patches = self.patches(window, x.shape[3], [0, 0], [band.rows.len(), width]);
+                push_product(self.isa, patches.as_left(words), &self.panels[0], to, y, ahead);
             } else {
-                self.convolve((words, window, x.shape[3]), y, [pictures, band.rows.len(), width, to], ahead);
+                // Phases interleave and long sums come in terms, so these outputs are not written from front to back.
+                let y = y.push_zeros(shape.iter().product());
+                self.convolve((words, window, x.shape[3]), y, shape, ahead);
             }
         });
+    }
+
+    /// Whether there is one phase, with sums so short that they are one term.
+    fn is_one_product(&self) -> bool {
+        self.panels.len() == 1 && self.panels[0].iter().all(|panel| panel.depth * panel.step <= PANEL_WORDS)
     }
 
     /// In the product's format.
@@ -127,6 +155,27 @@ impl Direct {
         words
     }
 
+    /// For the phase of this row and column, which has this many lines and pixels a line in each picture of a window
+    /// with `from` channels.
+    fn patches(&self, window: &Window, from: usize, [row, column]: [usize; 2], [lines, pixels]: [usize; 2]) -> Patches {
+        let Direct { format, rows, columns, .. } = self;
+        let pixel_bytes = from * if *format == Format::F32 { 4 } else { 2 };
+        let row_bytes = window.columns.len() * pixel_bytes;
+        let input_rows = &rows.phases[row];
+        let input_columns = &columns.phases[column];
+        let top = (input_rows.start - rows.window(0..1).start) as usize;
+        let left = (input_columns.start - columns.window(0..1).start) as usize;
+        Patches {
+            corner: top * row_bytes + left * pixel_bytes,
+            starts: offsets([
+                (window.pictures.len(), window.rows.len() * row_bytes),
+                (lines, rows.inputs * row_bytes),
+                (pixels, columns.inputs * pixel_bytes),
+            ]),
+            words: offsets([(input_rows.len(), row_bytes), (format.words(input_columns.len() * from), 4)]),
+        }
+    }
+
     /// Fills `y`, of this shape, from the window that it reads, which has `from` channels.
     fn convolve(
         &self,
@@ -136,33 +185,23 @@ impl Direct {
         ahead: &mut Ahead,
     ) {
         let (Direct { isa, format, rows, columns, .. }, [pictures, height, width, to]) = (self, shape);
-        let (top, leftmost) = (rows.window(0..1).start, columns.window(0..1).start);
-        let pixel_bytes = from * if *format == Format::F32 { 4 } else { 2 };
-        let (row_bytes, down, across) = (window.columns.len() * pixel_bytes, rows.phases.len(), columns.phases.len());
+        let down = rows.phases.len();
+        let across = columns.phases.len();
         for (phase, panels) in self.panels.iter().enumerate() {
             let (row, column) = (phase / across, phase % across);
-            let (input_rows, input_columns) = (&rows.phases[row], &columns.phases[column]);
             let (lines, pixels) =
                 (height.saturating_sub(row).div_ceil(down), width.saturating_sub(column).div_ceil(across));
             if lines * pixels == 0 {
                 continue;
             }
-            let corner =
-                (input_rows.start - top) as usize * row_bytes + (input_columns.start - leftmost) as usize * pixel_bytes;
-            let patches = offsets([
-                (pictures, window.rows.len() * row_bytes),
-                (lines, rows.inputs * row_bytes),
-                (pixels, columns.inputs * pixel_bytes),
-            ]);
-            let words = offsets([(input_rows.len(), row_bytes), (format.words(input_columns.len() * from), 4)]);
+            let patches = self.patches(window, from, [row, column], [lines, pixels]);
             let places = (down * across > 1)
                 .then(|| offsets([(pictures, height * width), (lines, down * width), (pixels, across)]));
             let outs = MatrixMut::new(&mut y[(row * width + column) * to..], to).split_columns(isa.panel_columns());
             for (panel, mut out) in panels.iter().zip(outs) {
                 let (right, depth) = (panel.as_right(0), PANEL_WORDS / panel.step);
-                for (term, words) in words.chunks(depth).enumerate() {
-                    let left =
-                        Left { bytes: &bytemuck::cast_slice(input)[corner..], ..Left::new(&[], &patches, words) };
+                for (term, words) in patches.words.chunks(depth).enumerate() {
+                    let left = Left { words, ..patches.as_left(input) };
                     let right = Right { words: &right.words[term * depth * right.step..], ..right };
                     multiply(
                         *isa,
@@ -178,15 +217,15 @@ impl Direct {
     }
 
     /// Adds up what these `columns` of the input give to each line of `y`.
-    fn add_shares(&self, shares: &[f32], columns: Range<isize>, y: &mut [f32], [width, to]: [usize; 2]) {
+    fn add_shares(&self, shares: &[f32], columns: Range<isize>, y: &mut Blank, [lines, width, to]: [usize; 3]) {
         let (count, step, lanes) = (columns.len(), self.geometry.stride * to, self.isa.lanes());
-        let len = shares.len() / count / (y.len() / (width * to));
+        let len = shares.len() / count / lines;
         let first = (self.geometry.first_reached() + columns.start * self.geometry.stride as isize) * to as isize;
         let (margin, hidden) = (first.max(0) as usize, (-first).max(0) as usize);
         let mut sums = Buffer::private((margin + count * step + len).max(hidden + width * to));
         // A load that straddles a recent store stalls, so columns that overlap are not added one after the other.
         let apart = len.div_ceil(step);
-        dispatch!(self.isa, |simd| for (y, shares) in y.chunks_mut(width * to).zip(shares.chunks(count * len)) {
+        dispatch!(self.isa, |simd| for shares in shares.chunks(count * len) {
             sums.fill(0.0);
             for start in 0..apart {
                 for column in (start..count).step_by(apart) {
@@ -198,7 +237,7 @@ impl Direct {
                     }
                 }
             }
-            y.copy_from_slice(&sums[hidden..][..y.len()]);
+            y.push(&sums[hidden..][..width * to]);
         });
     }
 }

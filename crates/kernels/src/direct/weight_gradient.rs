@@ -2,7 +2,7 @@
 
 use crate::ahead::Ahead;
 use crate::border::{Border, Window};
-use crate::buffers::{Buffer, Values, unfilled};
+use crate::buffers::{Buffer, Values};
 use crate::maps::Maps;
 use crate::matrix::{Matrix, MatrixMut};
 use crate::panel::{Format, Panel, to_bf16, word};
@@ -70,7 +70,7 @@ pub fn weight_gradient(
     let taps = offsets([(kernel, line_bytes), (kernel * from, 4)]);
 
     let part = |bands: &[Band]| {
-        let mut sums = unfilled(len);
+        let mut sums = vec![0.0; len];
         for (term, Band { pictures, rows, .. }) in bands.iter().enumerate() {
             let next = bands.get(term + 1).unwrap_or(&bands[term]);
             let ahead = &mut patches.expect(next, stride, pixels.expect(next, 1, Ahead::default()));

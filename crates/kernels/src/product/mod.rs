@@ -10,9 +10,11 @@ mod blocks;
 mod pairs;
 
 use crate::ahead::Ahead;
+use crate::blank::Blank;
 use crate::matrix::MatrixMut;
-use crate::panel::Format;
+use crate::panel::{Format, Panel};
 use crate::simd::{Isa, dispatch};
+use crate::tasks::ranges;
 use blocks::{Floats, Job};
 
 /// The most rows in a block.
@@ -104,7 +106,42 @@ pub fn multiply(isa: Isa, format: Format, left: Left, right: Right, mut target: 
     let ([out_height, columns], (out, out_step)) = (target.matrix.shape(), target.matrix.as_raw());
     let job = &Job { left, right, out, out_height, out_step, out_rows: target.rows, columns, adds: target.adds };
     assert!(!(job.adds && format == Format::I16));
-    // SAFETY: the 16-bit instructions are checked here.
+    // SAFETY: the job's output is the target's matrix, which is borrowed exclusively and holds values.
+    unsafe { run(isa, format, job, ahead) }
+}
+
+/// Pushes `left × panels` to `out`, row by row. The panels lie side by side, and have `columns` in all.
+///
+/// # Panics
+/// As [`multiply`] does, or if `out` is too small.
+pub fn push_product(isa: Isa, left: Left, panels: &[Panel], columns: usize, out: &mut Blank, ahead: &mut Ahead) {
+    let rows = left.rows.len();
+    let len = rows.saturating_mul(columns);
+    let start = out.rest()[..len].as_mut_ptr().cast::<f32>();
+    for (index, own) in ranges(columns, isa.panel_columns()).enumerate() {
+        let panel = &panels[index];
+        let job = &Job {
+            left,
+            right: panel.as_right(0),
+            out: start.wrapping_add(own.start),
+            out_height: rows,
+            out_step: columns,
+            out_rows: None,
+            columns: own.len(),
+            adds: false,
+        };
+        // SAFETY: the job's output is some columns of the `len` places borrowed above, and it does not add to them.
+        unsafe { run(isa, panel.format, job, ahead) };
+    }
+    // SAFETY: each job wrote its columns of every row, and the ranges cover all the columns.
+    unsafe { out.advance(len) };
+}
+
+/// # Safety
+/// The job's output must be as [`Job::run`] requires.
+unsafe fn run(isa: Isa, format: Format, job: &Job, ahead: &mut Ahead) {
+    // SAFETY: the caller answers for the output. Floats need only the instructions that `simd` stands for, and the
+    // 16-bit ones are checked here.
     unsafe {
         match (format, isa) {
             (Format::F32, _) => dispatch!(isa, |simd| job.run::<_, Floats>(simd, ahead)),

@@ -10,9 +10,10 @@ use pulp::x86::V4;
 use std::arch::x86_64::{__m512, __m512bh, _mm512_dpbf16_ps, _mm512_dpwssd_epi32};
 
 /// # Safety
-/// The CPU must have these features.
+/// The CPU must have these features, and the job's output must be as [`Job::run`] requires.
 #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,avx512bf16,avx512vnni")]
 pub unsafe fn run(simd: V4, format: Format, job: &Job, ahead: &mut Ahead) {
+    // SAFETY: the caller answers for the output, and the features include both kinds of product.
     unsafe { if format == Format::Bf16 { job.run::<_, Bf16>(simd, ahead) } else { job.run::<_, I16>(simd, ahead) } }
 }
 
@@ -21,7 +22,9 @@ struct Bf16;
 impl Arithmetic<V4> for Bf16 {
     #[inline(always)]
     unsafe fn multiply_add(left: Vector<V4>, right: Vector<V4>, sum: Vector<V4>) -> Vector<V4> {
+        // SAFETY: both types are 512 bits, of which any pattern is valid.
         let pairs = |words: Vector<V4>| unsafe { std::mem::transmute::<__m512, __m512bh>(cast(words.1)) };
+        // SAFETY: the caller has checked that the CPU has the instruction.
         Vector(sum.0, cast(unsafe { _mm512_dpbf16_ps(cast(sum.1), pairs(left), pairs(right)) }))
     }
 }
@@ -31,6 +34,7 @@ struct I16;
 impl Arithmetic<V4> for I16 {
     #[inline(always)]
     unsafe fn multiply_add(left: Vector<V4>, right: Vector<V4>, sum: Vector<V4>) -> Vector<V4> {
+        // SAFETY: the caller has checked that the CPU has the instruction.
         Vector(sum.0, cast(unsafe { _mm512_dpwssd_epi32(cast(sum.1), cast(left.1), cast(right.1)) }))
     }
 

@@ -1,6 +1,7 @@
 //! A vector of whatever width the instruction set has.
 
 use pulp::Simd;
+use std::mem::MaybeUninit;
 use std::ops::{Add, Div, Mul, Sub};
 
 /// What the kernels need to know of an instruction set.
@@ -103,6 +104,21 @@ impl<S: Vectors> Vector<S> {
         if to.len() >= S::F32_LANES { self.store(to) } else { self.0.partial_store_f32s(to, self.1) }
     }
 
+    /// Likewise, to places that need not hold values yet.
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    pub fn write_some(self, to: &mut [MaybeUninit<f32>]) {
+        let start = to.as_mut_ptr().cast::<f32>();
+        if to.len() >= S::F32_LANES {
+            // SAFETY: there is room for a whole vector.
+            unsafe { self.write(start) }
+        } else {
+            let mask = self.0.mask_between_m32s(0, to.len() as u32);
+            // SAFETY: only the lanes in the mask are written, and there is room for those.
+            unsafe { self.0.mask_store_ptr_f32s(mask, start, self.1) }
+        }
+    }
+
     /// With zeros in all but this many lanes.
     #[inline(always)]
     pub fn first(self, lanes: usize) -> Self {
@@ -110,10 +126,11 @@ impl<S: Vectors> Vector<S> {
     }
 
     /// # Safety
-    /// A whole vector must be readable there.
+    /// A whole vector must be readable there, and hold values.
     #[inline(always)]
     #[allow(unsafe_code)]
     pub unsafe fn read(simd: S, from: *const f32) -> Self {
+        // SAFETY: the caller answers for the memory, and any bits make a vector.
         Vector(simd, unsafe { from.cast::<S::f32s>().read_unaligned() })
     }
 
@@ -122,6 +139,7 @@ impl<S: Vectors> Vector<S> {
     #[inline(always)]
     #[allow(unsafe_code)]
     pub unsafe fn write(self, to: *mut f32) {
+        // SAFETY: the caller answers for the memory.
         unsafe { to.cast::<S::f32s>().write_unaligned(self.1) }
     }
 

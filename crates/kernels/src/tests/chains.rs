@@ -64,7 +64,7 @@ fn by_chains(cases: &[(Case, Norm, Activation)], isa: Isa, length: usize) -> [Ve
 fn a_chain_gives_what_its_layers_give_one_by_one() {
     let cases = chain_cases();
     let [plain, ..] = by_chains(&cases, Isa::Scalar, 1);
-    for &isa in Isa::supported() {
+    for &isa in instruction_sets() {
         // Another instruction set could round a value to the other side of a ReLU, so its gradients are no measure.
         let [_, of_input, of_parameters] = by_chains(&cases, isa, 1);
         let wanted = [plain.clone(), of_input, of_parameters];
@@ -73,11 +73,19 @@ fn a_chain_gives_what_its_layers_give_one_by_one() {
 }
 
 #[test]
+fn a_chain_does_not_depend_on_what_scratch_held() {
+    let cases = chain_cases();
+    for &isa in instruction_sets() {
+        memory::assert_ignores_stale_values(isa.name(), || by_chains(&cases, isa, cases.len()));
+    }
+}
+
+#[test]
 fn undoubling_is_the_adjoint_of_doubling() {
     let conv = Conv { kind: Kind::Dense, inputs: 1, outputs: 1, kernel: 1, stride: 1, pad: 0, padding: Padding::Zero };
     let (mut rng, dot) =
         (ChaCha8Rng::seed_from_u64(2), |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>());
-    for (&isa, outputs) in Isa::supported().iter().flat_map(|isa| [3, 8, 48].map(|outputs| (isa, outputs))) {
+    for (&isa, outputs) in instruction_sets().iter().flat_map(|isa| [3, 8, 48].map(|outputs| (isa, outputs))) {
         let ([rows, columns], conv) = ([(); 2].map(|()| rng.random_range(1..9)), Conv { outputs, ..conv });
         let [small, large] = [1, 2].map(|by| Case::new(conv, [2, by * rows, by * columns, 1], &mut rng));
         let (filter, weights) = (&Filter::new(conv, isa, false), &vec![0.0; outputs]);
@@ -106,7 +114,7 @@ fn a_flat_picture_stays_flat_through_instance_norms() {
             let conv = Conv { kind: Kind::Dense, inputs, outputs: 16, kernel, stride: 1, pad: kernel / 2, padding };
             Case::new(conv, [1, 9, 9, inputs], &mut rng)
         });
-    for &isa in Isa::supported() {
+    for &isa in instruction_sets() {
         let filters = cases.each_ref().map(|case| Filter::new(case.conv, isa, false));
         let layers = [0, 1, 2].map(|at| {
             let (filter, weights) = (&filters[at], &cases[at].weights);

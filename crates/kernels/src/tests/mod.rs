@@ -3,8 +3,13 @@
 //! The norms' gradients are checked in `pareido-neural`, against Burn's automatic differentiation.
 
 mod chains;
+mod cpu;
+mod memory;
+
+pub use cpu::instruction_sets;
 
 use crate::*;
+use cpu::precisions;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -123,7 +128,7 @@ impl Case {
         let wanted = self.by_definition();
         for &isa in isas {
             self.assert_close(self.by_kernels(isa, false, Norm::None, Activation::None), &wanted, [1e-5; 3], isa);
-            if isa.has_16_bit_products() {
+            if precisions(isa).contains(&true) {
                 // Winograd's weight gradient magnifies the rounding to bf16 about five times.
                 self.assert_close(
                     self.by_kernels(isa, true, Norm::None, Activation::None),
@@ -162,13 +167,16 @@ fn large_cases() -> impl Iterator<Item = Case> {
 
 #[test]
 fn random_convolutions_and_their_gradients_match_the_definition() {
-    (0..200).for_each(|seed| Case::random(seed).check(Isa::supported()));
-    (0..12).for_each(|seed| Case::winograd(seed).check(&Isa::supported()[..2]));
+    (0..200).for_each(|seed| Case::random(seed).check(instruction_sets()));
+    (0..12).for_each(|seed| Case::winograd(seed).check(&instruction_sets()[..2]));
 }
 
 /// Equal pixels and equal weights bring every bound on the integers to its limit, as does a single loud channel.
 #[test]
 fn integer_products_do_not_overflow() {
+    let isa = instruction_sets()[0];
+    // Without 16-bit products, the same extremes go through floats.
+    let mixed = precisions(isa).contains(&true);
     let rng = &mut ChaCha8Rng::seed_from_u64(0);
     for (inputs, loud, size) in [(32, 32, 1.0), (256, 256, 1e6), (32, 1, 1.0), (256, 1, 1e-9)] {
         let conv =
@@ -181,7 +189,7 @@ fn integer_products_do_not_overflow() {
             }
             case.weights.fill(1.0 / size);
             let ([found, ..], [wanted, ..]) =
-                (case.by_kernels(Isa::best(), true, Norm::None, Activation::None), case.by_definition());
+                (case.by_kernels(isa, mixed, Norm::None, Activation::None), case.by_definition());
             assert!(
                 found.iter().zip(&wanted).all(|(a, b)| (a - b).abs() < 0.02 * 9.0 * loud as f32),
                 "{inputs}, {loud}, {pattern:?}"
@@ -192,7 +200,7 @@ fn integer_products_do_not_overflow() {
 
 #[test]
 fn large_convolutions_and_their_gradients_match_the_definition() {
-    large_cases().for_each(|case| case.check(&Isa::supported()[..2]));
+    large_cases().for_each(|case| case.check(&instruction_sets()[..2]));
 }
 
 #[test]
@@ -202,7 +210,7 @@ fn norms_and_activations_agree_across_instruction_sets() {
         let norm = [Norm::None, Norm::Instance, Norm::Batch][seed as usize % 3];
         let activation = [Activation::Tanh, Activation::Relu { slope: 0.2 }][seed as usize % 2];
         let wanted = case.by_kernels(Isa::Scalar, false, norm, activation);
-        for &isa in Isa::supported() {
+        for &isa in instruction_sets() {
             case.assert_close(case.by_kernels(isa, false, norm, activation), &wanted, [1e-3; 3], isa);
         }
     }
@@ -212,9 +220,11 @@ fn norms_and_activations_agree_across_instruction_sets() {
 fn results_do_not_depend_on_the_number_of_threads() {
     let pools = [1, 2, 5].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
     for case in large_cases() {
-        let run = || [false, true].map(|mixed| case.by_kernels(Isa::best(), mixed, Norm::Batch, Activation::Tanh));
-        let [one, two, five] = pools.each_ref().map(|pool| pool.install(run));
-        assert!(one == two && one == five, "{:?}", case.conv);
+        for &mixed in precisions(Isa::best()) {
+            let run = || case.by_kernels(Isa::best(), mixed, Norm::Batch, Activation::Tanh);
+            let [one, two, five] = pools.each_ref().map(|pool| pool.install(run));
+            assert!(one == two && one == five, "{:?}", case.conv);
+        }
     }
 }
 

@@ -21,7 +21,7 @@ use crate::buffers::Buffer;
 use crate::maps::{Maps, Output};
 use crate::panel::Format;
 use crate::simd::{Isa, dispatch};
-use crate::tasks::{self, even_parts, following, ranges};
+use crate::tasks::{self, following, ranges};
 use operands::Rows;
 use square::{Square, as_tile};
 use tiles::Grid;
@@ -60,24 +60,31 @@ impl Winograd {
         }))
     }
 
-    pub fn forward(&self, weights: &Columns, x: Maps, y: Output) {
-        let (grid, [pictures, _, width, outputs]) = (self.grid(x), y.shape);
+    pub fn forward(&self, weights: &Columns, x: Maps, mut y: Output) {
+        let grid = self.grid(x);
+        let [pictures, height, width, outputs] = y.shape;
+        let line_len = width * outputs;
         let weights_len = POINTS * self.format.words(self.inputs) * outputs;
-        let waits_for_pixels = y.values.len() > CACHED_VALUES && weights_len < CACHED_VALUES;
+        let waits_for_pixels = pictures * height * line_len > CACHED_VALUES && weights_len < CACHED_VALUES;
         let (windows, squares) = (grid.squares(self.border, self.inputs), grid.squares(Border::ZERO, outputs));
-        tasks::map(grid.chunks(pictures, self.chunk_tiles(), y.values), |chunk| {
+        let mut chunks = Vec::new();
+        for chunk in grid.chunks(pictures, self.chunk_tiles()) {
+            let blank = y.values.split_off(chunk.lines.len() * line_len);
+            chunks.push((chunk, blank));
+        }
+        tasks::map(chunks, |(chunk, mut blank)| {
             let (strips, next) = (windows.strips(x, &chunk), following(&chunk.lines));
-            let (at, len) = (chunk.lines.start * width * outputs, chunk.values.len());
-            let ahead = Ahead::default().and(y.finish_reads, at..y.finish_reads.len().min(at + len));
-            let ahead = x.expect(next.start + 1..next.end + 1, ahead).and_after(chunk.values);
+            let at = chunk.lines.start * line_len;
+            let end = chunk.lines.end * line_len;
+            let ahead = Ahead::default().and(y.finish_reads, at..y.finish_reads.len().min(end));
+            let ahead = x.expect(next.start + 1..next.end + 1, ahead).and_after(blank.rest());
             let mut ahead = waits_for_pixels.then_some(ahead);
-            for tiles in ranges(chunk.tiles, even_parts(chunk.tiles, self.chunk_tiles())) {
+            squares.push_rows(chunk.rows, self.chunk_tiles(), &mut blank, |tiles| {
                 let mut rows = Rows::new(self.format, tiles.len(), [self.inputs, outputs]);
-                windows.read::<transforms::Input>((&strips, tiles.clone()), Some(&mut rows), None);
-                let products = rows.times(self.isa, weights, outputs, &mut ahead);
-                squares.write::<transforms::Output, false>((chunk.rows.start, tiles), &products, chunk.values);
-            }
-            (y.finish)(at, chunk.values);
+                windows.read::<transforms::Input>((&strips, tiles), Some(&mut rows), None);
+                rows.times(self.isa, weights, outputs, &mut ahead)
+            });
+            (y.finish)(at, blank.finish());
         });
     }
 

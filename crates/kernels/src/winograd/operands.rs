@@ -3,7 +3,7 @@
 use super::POINTS;
 use crate::ahead::Ahead;
 use crate::buffers::{Buffer, Memory};
-use crate::matrix::{MatrixMut, strided};
+use crate::matrix::{MatrixMut, span, strided};
 use crate::panel::{Format, I16_ROW_LENGTH, LEAST_SQUARES, Panel, to_i16s};
 use crate::product::{Left, TALLEST, Target, UNITS_STEP, every, multiply};
 use crate::simd::{CACHE_LINE_WORDS, Isa, Vector, Vectors};
@@ -90,12 +90,13 @@ impl Rows {
         let factor = Vector::splat(simd, 1.0 / unit);
         let (step, len) = (2 * self.points.step, 2 * self.words);
         let rows = &mut bytemuck::cast_slice_mut::<f32, u16>(&mut self.points.values)[step + index * len..];
-        assert!((POINTS - 1) * step + len <= rows.len());
+        assert!(span(POINTS, step, len) <= rows.len());
         #[inline(always)]
         move |vector, point, value| {
             let (at, integers) = (vector * S::F32_LANES, to_i16s(value, factor.scale(1.0 / lengths[point])));
-            assert!(point < POINTS && at + S::F32_LANES <= len);
-            // SAFETY: checked above. The compiler checks once for all the points.
+            assert!(point < POINTS && vector < len / S::F32_LANES);
+            // SAFETY: the vector lies within `len`, and `rows` holds that much at every point. The compiler checks
+            // once for all the points.
             simd.store_low_halves(integers, unsafe {
                 rows.get_unchecked_mut(point * step + at..point * step + at + S::F32_LANES)
             });

@@ -3,6 +3,8 @@
 use super::POINTS;
 use super::operands::{Points, Tile};
 use super::transforms::Transform;
+use crate::blank::Place;
+use crate::matrix::span;
 use crate::simd::{Vector, Vectors};
 use std::ops::Range;
 
@@ -28,7 +30,8 @@ pub struct Square<'a, const N: usize> {
 impl<'a, const N: usize> Square<'a, N> {
     #[inline(always)]
     pub fn new(lines: [&'a [f32]; N], [start, step]: [usize; 2], channels: usize) -> Self {
-        assert!(lines.iter().all(|line| line.len() >= start + (N - 1) * step + channels));
+        let end = span(N, step, channels).saturating_add(start);
+        assert!(lines.iter().all(|line| line.len() >= end));
         Square { lines, start, step, channels }
     }
 
@@ -94,27 +97,29 @@ impl<'a, const N: usize> Square<'a, N> {
     }
 }
 
-/// Writes the pixels of tile `index` to `out`, or adds them if `ADD`.
+/// Writes the pixels of tile `index` to `out`, or adds them if `ADD`: every whole vector of channels, in each row and
+/// column that exists.
 #[inline(always)]
 #[allow(unsafe_code)]
-pub fn transform_back<S: Vectors, T: Transform<6, O>, const O: usize, const ADD: bool>(
+pub fn transform_back<S: Vectors, T: Transform<6, O>, const O: usize, const ADD: bool, P: Place>(
     simd: S,
     (points, index, channels): (&Points, usize, usize),
     [rows, columns]: [Offsets<O>; 2],
-    out: &mut [f32],
+    out: &mut [P],
 ) {
+    const { assert!(P::IS_READABLE || !ADD) };
     let (tile, step) = (&points.values[index * channels..], points.step);
-    assert!(
-        out.len() >= furthest(&rows) + furthest(&columns) + channels && tile.len() >= (POINTS - 1) * step + channels
-    );
+    assert!(span(POINTS, step, channels) <= tile.len());
+    assert!(furthest(&rows).saturating_add(furthest(&columns)).saturating_add(channels) <= out.len());
     for first in (0..channels / S::F32_LANES).map(|vector| vector * S::F32_LANES) {
         T::square(
             simd,
             #[inline(always)]
             |column| {
                 let mut values = [Vector::zero(simd); 6];
+                assert!(column < 6);
                 for row in 0..6 {
-                    // SAFETY: checked above.
+                    // SAFETY: this is one of the 36 points, and `tile` was found to hold the channels of each.
                     values[row] = unsafe { Vector::read(simd, tile.as_ptr().add((6 * row + column) * step + first)) };
                 }
                 values
@@ -124,9 +129,9 @@ pub fn transform_back<S: Vectors, T: Transform<6, O>, const O: usize, const ADD:
                 let Some(row) = rows[row] else { return };
                 for column in 0..O {
                     let Some(offset) = columns[column] else { continue };
-                    // SAFETY: checked above.
+                    // SAFETY: `out` was found to hold the furthest pixel, and is read only if its places are readable.
                     unsafe {
-                        let to = out.as_mut_ptr().add(row + offset + first);
+                        let to = out.as_mut_ptr().cast::<f32>().add(row + offset + first);
                         if ADD { values[column] + Vector::read(simd, to) } else { values[column] }.write(to);
                     }
                 }

@@ -3,11 +3,12 @@
 use super::operands::{Columns, Points, Rows};
 use super::square::{Offsets, as_tile, transform_back};
 use super::strip::{GROUP, Strip};
-use super::transforms::{Bounded, Transform};
+use super::transforms::{Bounded, Output, Transform};
 use super::{POINTS, TILE};
+use crate::blank::{Blank, Place};
 use crate::border::Border;
 use crate::buffers::Buffer;
-use crate::maps::Maps;
+use crate::maps::{Maps, value_count};
 use crate::simd::{Isa, dispatch};
 use crate::tasks::{even_parts, ranges};
 use std::ops::Range;
@@ -23,11 +24,10 @@ pub struct Grid {
 }
 
 /// Rows of tiles, and the lines of maps that lie under them.
-pub struct Chunk<'a> {
+pub struct Chunk {
     pub rows: Range<usize>,
     pub lines: Range<usize>,
     pub tiles: usize,
-    pub values: &'a mut [f32],
 }
 
 /// The squares of `N`×`N` pixels that are centred on the tiles, in maps with these channels and this border.
@@ -51,13 +51,12 @@ impl Grid {
         row / self.rows() * self.height + row % self.rows() * TILE
     }
 
-    /// Chunks of about this many tiles, each with its part of `values` if there are any.
-    pub fn chunks(self, pictures: usize, tiles: usize, mut values: &mut [f32]) -> Vec<Chunk<'_>> {
-        let (total, line_len) = (pictures * self.rows(), values.len() / (pictures * self.height));
+    /// Chunks of about this many tiles.
+    pub fn chunks(self, pictures: usize, tiles: usize) -> Vec<Chunk> {
+        let total = pictures * self.rows();
         let chunk = |rows: Range<usize>| {
             let lines = self.first_line(rows.start)..self.first_line(rows.end);
-            let values = values.split_off_mut(..lines.len() * line_len).unwrap_or_default();
-            Chunk { tiles: rows.len() * self.columns(), rows, lines, values }
+            Chunk { tiles: rows.len() * self.columns(), rows, lines }
         };
         ranges(total, even_parts(total, tiles / self.columns())).map(chunk).collect()
     }
@@ -129,11 +128,11 @@ impl<const N: usize> Squares<N> {
 
     /// Transforms some of the tiles back that start with this row of them. `out` starts with that row's top line, or
     /// as far above it as the squares overlap.
-    pub fn write<T: Transform<6, N>, const ADD: bool>(
+    pub fn write<T: Transform<6, N>, const ADD: bool, P: Place>(
         &self,
         (first_row, tiles): (usize, Range<usize>),
         points: &Points,
-        out: &mut [f32],
+        out: &mut [P],
     ) {
         let Squares { grid, channels, .. } = *self;
         dispatch!(grid.isa, |simd| for (row, own) in by_row(&tiles, self.columns.len()) {
@@ -142,9 +141,34 @@ impl<const N: usize> Squares<N> {
             let lines = rows.map(|row| Some(line(row?) * grid.width * channels));
             for column in own {
                 let index = row * self.columns.len() + column - tiles.start;
-                transform_back::<_, T, N, ADD>(simd, (points, index, channels), [lines, self.columns[column]], out);
+                transform_back::<_, T, N, ADD, P>(simd, (points, index, channels), [lines, self.columns[column]], out);
             }
         });
+    }
+}
+
+impl Squares<TILE> {
+    /// Pushes the lines under these rows of tiles. It asks for the `products` of about `together` tiles at a time.
+    #[allow(unsafe_code)]
+    pub fn push_rows(
+        &self,
+        rows: Range<usize>,
+        together: usize,
+        out: &mut Blank,
+        mut products: impl FnMut(Range<usize>) -> Points,
+    ) {
+        let Squares { grid, channels, .. } = *self;
+        assert!(channels.is_multiple_of(grid.isa.lanes()));
+        let lines = grid.first_line(rows.start)..grid.first_line(rows.end);
+        let len = value_count([lines.len(), grid.width, channels]);
+        let count = rows.len() * grid.columns();
+        for tiles in ranges(count, even_parts(count, together)) {
+            let products = products(tiles.clone());
+            self.write::<Output, false, _>((rows.start, tiles), &products, &mut out.rest()[..len]);
+        }
+        // SAFETY: the ranges cover every tile of the rows, and the tiles cover every pixel of the lines. The channels
+        // are whole vectors, so each tile wrote the whole of its pixels.
+        unsafe { out.advance(len) };
     }
 }
 
