@@ -76,7 +76,8 @@ def scored(table: pd.DataFrame, rule: str) -> pd.DataFrame:
     ratings = t.rating.where(said_yes).groupby(t.participant)
     low, high = ratings.transform("min"), ratings.transform("max")
     t["intensity"] = (t.rating - low) / (high - low).replace(0, np.nan) * 98 + 1
-    t["evidence"] = np.where(t.yes, 1000 + t.rating.fillna(0), -t.rating.where(~said_yes).fillna(999))
+    t["evidence"] = np.where(said_yes, 1000 + t.rating.fillna(0), -t.rating.fillna(999))
+    t["false_faces"] = said_yes & ((t.truth == "noise") | astray)
     return t
 
 
@@ -85,7 +86,10 @@ def measures(rows: pd.DataFrame, whole: bool = True) -> dict[str, float]:
     hits, misses, alarms, rejections = (weight[(signal == s) & (yes == y)].sum() for s in [1, 0] for y in [1, 0])
     n = np.array([hits + misses, alarms + rejections])
     n[n == 0] = np.nan
-    rates = (np.array([hits, alarms]) + 0.5) / (n + 1)
+    # d′ goes by the answer alone, wherever the person pointed.
+    yeses = np.array([weight[signal & (rows.response == "yes").to_numpy()].sum(), alarms])
+    shares = n / np.nansum(n)
+    rates = (yeses + shares) / (n + 2 * shares)
     z = stats.norm.ppf(rates)
     found = {"hit_rate": hits / n[0], "false_alarm_rate": alarms / n[1], "d_prime": z[0] - z[1]}
     found |= {"hits": hits, "misses": misses, "false_alarms": alarms, "correct_rejections": rejections}
@@ -93,14 +97,15 @@ def measures(rows: pd.DataFrame, whole: bool = True) -> dict[str, float]:
         found |= {name: rows[name][signal & yes].mean() for name in ["rating", "intensity"]}
         found |= {"criterion": -z.mean(), "mislocated": weight[rows.astray].sum(), "median_rt_ms": rows.rt_ms.median()}
         found["auc"] = roc_auc_score(signal, rows.evidence) if np.isfinite(n).all() else np.nan
-        found["d_prime_uncorrected"] = stats.norm.ppf(hits / n[0]) - stats.norm.ppf(alarms / n[1])
+        found["d_prime_uncorrected"] = stats.norm.ppf(yeses[0] / n[0]) - stats.norm.ppf(alarms / n[1])
+        found |= {"detection_rate": yeses[0] / n[0], "false_faces": weight[rows.false_faces].sum()}
         found["margin"] = stats.norm.ppf(0.975) * np.sqrt(
-            (rates * (1 - rates) / (n + 1) / stats.norm.pdf(z) ** 2).sum()
+            (rates * (1 - rates) / (n + 2 * shares) / stats.norm.pdf(z) ** 2).sum()
         )
     return found
 
 
-def check_scores(ours: Json, rows: pd.DataFrame) -> dict[str, float]:
+def check_scores(ours: Json, rows: pd.DataFrame) -> None:
     expected = measures(rows)
     margin = expected.pop("margin")
     for name, value in expected.items():
@@ -108,7 +113,6 @@ def check_scores(ours: Json, rows: pd.DataFrame) -> dict[str, float]:
         assert ours[name] is not None or ours["undefined"][name]
     for name, share in [("d_prime", 1.0), ("criterion", 0.5)]:
         agree("interval", (ours[name + "_interval"] or [None])[0], expected[name] - share * margin)
-    return expected
 
 
 def exact_tails(choices: list[Counter[int]], observed: int) -> tuple[float, float]:
@@ -154,16 +158,17 @@ def pearson(first: pd.Series, second: pd.Series) -> float:
     )
 
 
-def check_trend(ours: Json, wide: pd.DataFrame, hits: pd.DataFrame) -> None:
+def check_trend(ours: Json, wide: pd.DataFrame, hits: pd.DataFrame, least: float) -> None:
     for level, (_, values) in zip(ours["levels"], wide.items(), strict=True):
         agree("level mean", level["mean"], values.mean())
         margin = stats.t.ppf(0.975, values.count() - 1) * values.sem()
-        agree("mean's interval", (level["interval"] or [None])[0], values.mean() - margin)
+        agree("mean's interval", (level["interval"] or [None])[0], np.maximum(values.mean() - margin, least))
     agree("correlation", ours["correlation_with_level"].get("r"), pearson(wide.columns.to_series(), wide.mean()))
     agree("correlation", ours["correlation_with_hits"].get("r"), pearson(hits.mean(), wide.mean()))
-    rows = wide.dropna().round(9).to_numpy()
-    agree("rising", ours["rising"], (np.diff(rows) > 0).all(axis=1).sum())
-    if len(rows) < 2 or np.ptp(rows, axis=1).max() == 0:
+    tested = wide.dropna(axis=1, how="all")
+    rows = tested.dropna().round(9).to_numpy()
+    agree("rising", ours["rising"], (np.diff(rows) > 0).all(axis=1).sum() if tested.shape[1] > 1 else None)
+    if len(rows) < 2 or rows.shape[1] < 3 or np.ptp(rows, axis=1).max() == 0:
         assert ours["friedman"]["undefined"] and ours["page"]["undefined"]
         return
     for key, value in zip(["statistic", "p"], stats.friedmanchisquare(*rows.T), strict=True):
@@ -182,6 +187,7 @@ def check_trend(ours: Json, wide: pd.DataFrame, hits: pd.DataFrame) -> None:
 
 
 def check_levels(ours: Json, t: pd.DataFrame, column: str) -> None:
+    least = {"hits": 0, "rating": t.rating.min(), "intensity": 1}
     t = t.assign(hit=(t.weight * (t.signal & t.yes)).where(t.truth == "signal"))
     t[["rating", "intensity"]] = t[["rating", "intensity"]].where(t.signal & t.yes, axis=0)
     cells = t.groupby(["preprocess", "participant", column])
@@ -191,7 +197,7 @@ def check_levels(ours: Json, t: pd.DataFrame, column: str) -> None:
     values = {"hits": cells.hit.sum(min_count=1), "rating": cells.rating.mean(), "intensity": cells.intensity.mean()}
     for trend in ours["trends"]:
         wide, hits = (values[name][trend["within"] or ""].unstack() for name in [trend["measure"], "hits"])
-        check_trend(trend, wide, hits)
+        check_trend(trend, wide, hits, least[trend["measure"]])
         family = [test for test in ours["comparisons"] if all(test[key] == trend[key] for key in ["measure", "within"])]
         assert len(family) == wide.shape[1] * (wide.shape[1] - 1) // 2
         for test in family:
@@ -199,7 +205,10 @@ def check_levels(ours: Json, t: pd.DataFrame, column: str) -> None:
         check_holm(family)
 
 
-def check_groups(ours: Json, people: pd.DataFrame) -> None:
+def check_groups(ours: Json, t: pd.DataFrame) -> None:
+    """Some people have one visit and some two, so groups are compared on everyone's first."""
+    first = t[t.session == "1"].groupby("participant")
+    people = pd.DataFrame([{"group": rows.group.iloc[0], **measures(rows)} for _, rows in first])
     for test in ours["group_comparisons"]:
         a, b = (people[test["measure"]][people.group == test[side]].dropna().round(9).to_numpy() for side in "ab")
         normal, ranks = stats.mannwhitneyu(a, b, method="asymptotic"), stats.rankdata([*a, *b])
@@ -265,7 +274,8 @@ def check_curve(kind: Json) -> None:
         prior = stats.norm.logpdf(at[:2], [0.5, -1.5], [2, 1]).sum() + np.log([guess, lapse, rest]) @ [0.5, 0.5, 9]
         return float(-prior - (seen * np.log(p) + (trials - seen) * np.log(1 - p)).sum())
 
-    odds = np.array([curve["guess"], curve["lapse"]]) / (1 - curve["guess"] - curve["lapse"])
+    ends = np.array([curve["guess"] + curve["always_seen"], curve["lapse"] + curve["never_seen"]])
+    odds = ends / (1 - ends.sum())
     found = [np.log(curve["threshold"] / level[0]) / span, *np.log([curve["spread"] / span, *odds])]
     agree("psychometric peak (to 0.01)", cost(found), optimize.minimize(cost, [0.5, -1.5, -2, -3]).fun, 0.01)
 
@@ -276,11 +286,11 @@ def analyze(program: str, path: Path, options: str) -> Json:
     return result
 
 
-def check_people(ours: Json, t: pd.DataFrame) -> pd.DataFrame:
+def check_people(ours: Json, t: pd.DataFrame) -> None:
     people = t.groupby("participant")
     assert len(ours["participants"]) == people.ngroups
-    rows = [(one, people.get_group(one["participant"])) for one in ours["participants"]]
-    return pd.DataFrame([{"group": one["group"], **check_scores(one, its_rows)} for one, its_rows in rows])
+    for one in ours["participants"]:
+        check_scores(one, people.get_group(one["participant"]))
 
 
 def check_sherman(program: str, path: Path) -> None:
@@ -306,7 +316,8 @@ def main(program: str) -> None:
                 analyze(program, path, f"--compare lambda --within preprocess --scoring {rule}"),
                 scored(table, rule),
             )
-            check_groups(ours, check_people(ours, t))
+            check_people(ours, t)
+            check_groups(ours, t)
             check_levels(ours, t, "lambda")
             check_items(ours, t)
             for kind in ours["psychometric"]:

@@ -24,7 +24,7 @@ def main(program: str) -> None:
         row = {"response": "yes", "truth": "signal", "rt_ms": 812.5, "duration": "long", "simulated": 1}
         awkward = pd.DataFrame([{"participant": name, **row} for name in AWKWARD_IDS])
         awkward.to_csv(Path(folder, "awkward.csv"), index=False)
-        for line in ["init study", "simulate study --people 2 --visits 2", "import study awkward.csv"]:
+        for line in ["init study", "simulate study --people 2 --visits 2", "import study awkward.csv --distinct-ids"]:
             run(program, *line.split())
         for kind, output in [("bids", "bids"), ("csv", "trials.csv"), ("xlsx", "trials.xlsx")]:
             run(program, "export", "study", "--format", kind, "-o", output)

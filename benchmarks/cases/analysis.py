@@ -52,8 +52,9 @@ def with_pandas(scratch: Path) -> Job:
         grouped = t.assign(ranks=ranks).groupby(keys)
         found = grouped[["hits", "false_alarms", "signal", "ranks"]].sum().join(grouped[["rating", "intensity"]].mean())
         signals, noises = found.signal, grouped.size() - found.signal
-        hit = stats.norm.ppf((found.hits + 0.5) / (signals + 1))
-        alarm = stats.norm.ppf((found.false_alarms + 0.5) / (noises + 1))
+        share = signals / (signals + noises)
+        hit = stats.norm.ppf((found.hits + share) / (signals + 2 * share))
+        alarm = stats.norm.ppf((found.false_alarms + 1 - share) / (noises + 2 * (1 - share)))
         auc = (found.ranks - signals * (signals + 1) / 2) / (signals * noises)
         return found.assign(d_prime=hit - alarm, criterion=-(hit + alarm) / 2, auc=auc, rt_ms=grouped.rt_ms.median())
 

@@ -1,40 +1,20 @@
 // The examiner's work, click by click, as the clinic guide describes it.
 
 import assert from "node:assert/strict";
-import { mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { DESKTOP, audit, device, launch, visit } from "../support/browser.js";
-import { Clinic } from "../support/clinic.js";
+import { download, look, ownPictures, sitDown } from "../support/examiner.js";
 import { Participant, drag } from "../support/participant.js";
 
 let browser;
 before(async () => (browser = await launch()));
 after(() => browser.close());
 
-async function sitDown(t, options) {
-  const clinic = await new Clinic({ protocols: "[protocols.plain]", ...options }).start();
-  t.after(() => clinic.close());
-  return { clinic, page: await visit(await device(t, browser, DESKTOP), clinic.url) };
-}
-
-/** Audits the page. When screenshots are kept, it does so in the other language too. */
-async function look(page, name) {
-  await audit(page, name);
-  for (let turn = 0; process.env.PAREIDO_SCREENSHOTS && turn < 2; turn++) {
-    await Promise.all([page.waitForEvent("load"), page.click("[data-language]")]);
-    if (turn === 0) await audit(page, name);
-  }
-}
-
-async function download(page, selector) {
-  const [file] = await Promise.all([page.waitForEvent("download"), page.click(selector)]);
-  return readFileSync(await file.path(), "latin1");
-}
-
 describe("the examiner's pages", { concurrency: 2 }, () => {
   test("a visit with a pause, an undo, an answer entered for the participant, a remark and a stop", async (t) => {
-    const { clinic, page } = await sitDown(t, { lan: true });
+    const { clinic, page } = await sitDown(t, browser, { lan: true });
     await page.getByLabel("Participant ID").fill("007");
     await page.getByText("Add and start a test").click();
     await page.waitForSelector("[name=test]");
@@ -91,12 +71,15 @@ describe("the examiner's pages", { concurrency: 2 }, () => {
 
     await page.goto(clinic.url);
     await look(page, "home");
+    await page.getByText("Tests under way").waitFor();
     await page.getByRole("link", { name: "Start a test" }).click();
-    assert.equal(await page.inputValue("[name=test]"), "form:B");
+    await page.getByText("Open the unfinished test").waitFor();
+    await look(page, "start-unfinished");
+    assert.equal(await page.inputValue("[name=test]"), "form:A");
   });
 
   test("a paper test is keyed in, its id corrected, exported, backed up and erased", async (t) => {
-    const { clinic, page } = await sitDown(t);
+    const { clinic, page } = await sitDown(t, browser);
     await clinic.post("people", { id: "TAKEN" });
     await page.goto(clinic.url + (await clinic.post("people", { id: "MISTYPED", then: "start" })).go);
     await page.selectOption("[name=test]", "form:brief");
@@ -145,26 +128,18 @@ describe("the examiner's pages", { concurrency: 2 }, () => {
   });
 
   test("a clinic's own pictures become a form, with regions from VIA and drawn in the page, and a booklet", async (t) => {
-    const { clinic, page } = await sitDown(t);
-    const folder = join(clinic.folder, "own");
-    mkdirSync(folder);
-    const files = clinic
-      .items()
-      .slice(0, 3)
-      .map(({ file }, index) => {
-        writeFileSync(join(folder, `${index}.png`), readFileSync(join(clinic.study, "forms/brief", file)));
-        return join(folder, `${index}.png`);
-      });
+    const { clinic, page } = await sitDown(t, browser);
+    const files = ownPictures(clinic);
     const brought = { cx: 300, cy: 200, rx: 80, ry: 100 };
     const via = { a: { filename: "0.png", regions: [{ shape_attributes: { name: "ellipse", ...brought } }] } };
-    writeFileSync(join(folder, "via.json"), JSON.stringify(via));
+    writeFileSync(join(clinic.folder, "via.json"), JSON.stringify(via));
 
     await page.getByRole("link", { name: "Forms" }).click();
     await page.getByText("Another parallel form").waitFor();
     await look(page, "forms");
     await page.getByText("Bring your own pictures").click();
     await page.setInputFiles("[name=pictures]", files);
-    await page.setInputFiles("[name=regions]", join(folder, "via.json"));
+    await page.setInputFiles("[name=regions]", join(clinic.folder, "via.json"));
     await page.getByText("Show the pictures").click();
     const overlay = await page.waitForSelector("figure:nth-child(2) svg[tabindex]");
     await overlay.scrollIntoViewIfNeeded();
@@ -190,7 +165,7 @@ describe("the examiner's pages", { concurrency: 2 }, () => {
   });
 
   test("a short test is fitted, printed, and taken adaptively through a network drop and an undo to its report", async (t) => {
-    const { clinic, page } = await sitDown(t);
+    const { clinic, page } = await sitDown(t, browser);
     const scored = clinic.items("A").filter(({ practice }) => !practice);
     const rows = Array.from({ length: 24 }, (_, person) =>
       scored.map(({ id, truth }, index) => {
@@ -214,6 +189,9 @@ describe("the examiner's pages", { concurrency: 2 }, () => {
     await page.getByText("Save the short test").click();
     assert.match(await download(page, "text=Booklet (Letter)"), /^%PDF/);
     await look(page, "models");
+    await page.getByText("More…").click();
+    assert.doesNotMatch(await download(page, "text=Download without IDs"), /"R\d+"/);
+    await look(page, "shelf");
 
     const { session, link } = await clinic.begin("new", { test: "adaptive:quick", protocol: "plain" });
     await page.goto(clinic.url + session);

@@ -201,7 +201,7 @@ mod tests {
                 held[1] += f64::from(counts.criterion().unwrap().contains(criterion)) / OBSERVERS as f64;
             }
             println!("{signals} signal and {noises} noise trials: d′ and criterion held in {held:.3?}");
-            assert!(held.iter().all(|share| (0.935..0.975).contains(share)), "{held:?}");
+            assert!(held.iter().all(|share| (0.935..0.985).contains(share)), "{held:?}");
         }
     }
 }

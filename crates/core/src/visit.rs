@@ -145,12 +145,17 @@ impl<'a> Visit<'a> {
         if !stated.is_empty() {
             return stated.into();
         }
-        let mut text = format!("{:?}", [self.participant, self.form, self.session]);
+        let mut answers = Vec::new();
         for &row in &self.rows {
             let trial = table.get(row as usize);
-            text += trial.item;
-            text += trial.response.name();
-            text += &trial.rt_ms.map_or(0, f64::to_bits).to_string();
+            answers.push((trial.item, trial.response.name(), trial.rt_ms.map_or(0, f64::to_bits)));
+        }
+        answers.sort_unstable();
+        let mut text = format!("{:?}", [self.participant, self.form, self.session]);
+        for (item, response, time) in answers {
+            text += item;
+            text += response;
+            text += &time.to_string();
         }
         id_from(text.as_bytes())
     }

@@ -5,7 +5,7 @@ use crate::study::names_in;
 use crate::{Error, Result, Study};
 use pareido_core::table::{TrialTable, column_key};
 use pareido_core::visit::column;
-use pareido_study::tables::{self, Loaded, Reading, RowFilter, Sheet, Value};
+use pareido_study::tables::{self, Loaded, Reading, RowFilter, STANDARD, Sheet, Value};
 use std::path::{Path, PathBuf};
 
 /// The trials to analyse. They are all real or all simulated.
@@ -110,7 +110,8 @@ impl Study {
         for filter in filters {
             let unknown = || refused(&format!("has no column `{}`; check the spelling after --where", filter.column));
             let field = sheet.fields.iter().find(|field| column_key(&field.name) == filter.column);
-            let is_blank = || table.labels(&filter.column).is_some() || filter.column == column::ENDING;
+            let name = filter.column.as_str();
+            let is_blank = || STANDARD.contains(&name) || column::ALL.contains(&name) || table.labels(name).is_some();
             if field.is_none() && !is_blank() {
                 return Err(unknown());
             }

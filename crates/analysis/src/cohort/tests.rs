@@ -234,7 +234,7 @@ fn fit_takes_the_first_complete_session_and_identify_the_latest() {
         }
     }
     let model = fitted(&visits, keeping(20));
-    assert_eq!(model, fitted(&once, keeping(20)));
+    assert_eq!(model.clone().without_people(), fitted(&once, keeping(20)).without_people());
     assert!(model.identify(&visits, false).unwrap().iter().all(|one| one.session == "latest"));
 }
 

@@ -164,7 +164,7 @@ impl<'a> Design<'a> {
         let comparisons: Vec<_> = trends.par_iter().flat_map_iter(comparisons).collect();
 
         let column = &self.compare.column;
-        let outside = (0..people.table.len()).filter(|&row| self.place_of(row).is_none()).count();
+        let outside = people.all_rows().iter().filter(|&&row| self.place_of(row as usize).is_none()).count();
         if outside > 0 {
             notes.push(format!("Trials outside the compared levels of {column}, in the totals only: {outside}."));
         }

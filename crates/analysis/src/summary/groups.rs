@@ -64,8 +64,8 @@ pub fn compare<'a>(people: &[Participant<'a>], notes: &mut Vec<String>) -> (Vec<
 /// The least and the most that a measure can be in any table.
 pub fn limits(measure: Measure) -> [f64; 2] {
     match measure {
-        Measure::HitRate | Measure::FalseAlarmRate | Measure::Auc => [0.0, 1.0],
-        Measure::Hits | Measure::FalseAlarms | Measure::Time => [0.0, f64::INFINITY],
+        Measure::HitRate | Measure::DetectionRate | Measure::FalseAlarmRate | Measure::Auc => [0.0, 1.0],
+        Measure::Hits | Measure::FalseAlarms | Measure::FalseFaces | Measure::Time => [0.0, f64::INFINITY],
         Measure::Intensity => [1.0, 99.0],
         Measure::DPrime | Measure::Criterion | Measure::Rating => [f64::NEG_INFINITY, f64::INFINITY],
     }

@@ -184,3 +184,35 @@ impl AnswerSheet<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::compute::Compute;
+    use pareido_core::NO_PROGRESS;
+    use pareido_files::Existing;
+    use pareido_stimuli::faces::Faces;
+    use pareido_stimuli::noise_form::NoiseForm;
+    use pareido_stimuli::pattern::{Augmentation, extract};
+
+    #[test]
+    fn the_emulations_of_simulated_people_are_flagged_as_simulated() {
+        let faces = Faces::open(None).unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        let settings = NoiseForm { items: 2, signal: 1, ..NoiseForm::default() };
+        let form = settings.write(&faces, Seed(1), folder.path(), Existing::Refuse, NO_PROGRESS).unwrap();
+        let emulator = Emulator {
+            method: Method::Prototype(Backbone::open(None).unwrap()),
+            healthy: Detector::open(None, &Compute::default()).unwrap(),
+            maker: Maker::new(&faces, Augmentation::default()),
+            replicates: 1,
+            seed: Seed(1),
+        };
+        for simulated in [true, false] {
+            let mut answers = TrialTable { simulated, ..TrialTable::default() };
+            answers.push(Trial { participant: "P1", ..Trial::default() }, []);
+            let people = extract(&answers, &[]).unwrap();
+            assert_eq!(emulator.emulate(&people, &people, &form, NO_PROGRESS).unwrap().table.simulated, simulated);
+        }
+    }
+}

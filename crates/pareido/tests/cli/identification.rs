@@ -144,7 +144,7 @@ fn a_damaged_model_is_refused_or_gives_probabilities() {
         assert!(sound || output.status.code() == Some(1), "line {line} as {changed}: {message}{out}");
     }
     for (text, complaint) in
-        [("", "not a whole model"), (&model[..900], "not a whole model"), ("{\"format\": 2}", "newer")]
+        [("", "not a whole model"), (&model[..900], "not a whole model"), ("{\"format\": 99}", "newer")]
     {
         fs::write(desk.path("bad.json"), text).unwrap();
         desk.refuses("identify new.csv --model bad.json", complaint);

@@ -1,85 +1,13 @@
 //! The server as a process: who reaches what, and what survives a kill or a full disk. `browser-tests/` has the pages.
 
+use crate::server::{FORM, JSON, SERVE, Server, answer, ask, report};
 use crate::support::Desk;
 use pareido_core::seed::Seed;
 use rand::RngExt;
-use serde_json::{Value, json};
-use std::io::{self, BufRead, BufReader, Read, Write};
-use std::net::{Ipv4Addr, TcpStream};
-use std::process::{Child, Command, Stdio};
+use serde_json::Value;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{fs, thread};
-
-const SERVE: &str = "serve study --port 0 --json";
-const JSON: &str = "host: 127.0.0.1\r\ncontent-type: application/json";
-const FORM: &str = "host: 127.0.0.1\r\ncontent-type: application/x-www-form-urlencoded";
-
-struct Server {
-    process: Child,
-    port: u16,
-    /// `/e/SECRET/`
-    examiner: String,
-}
-
-impl Server {
-    fn start(mut command: Command) -> Server {
-        let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
-        let line = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        let said: Value = serde_json::from_str(&line).unwrap();
-        let url = said["url"].as_str().unwrap();
-        Server {
-            process,
-            port: said["port"].as_u64().unwrap() as u16,
-            examiner: url[url.find("/e/").unwrap()..].into(),
-        }
-    }
-
-    fn get(&self, path: &str) -> (u16, String) {
-        ask(self.port, &format!("GET {path}"), JSON, "").unwrap()
-    }
-
-    fn submit(&self, path: &str, fields: &str) -> Value {
-        let (status, reply) = ask(self.port, &format!("POST {}{path}", self.examiner), FORM, fields).unwrap();
-        assert_eq!(status, 200, "{reply}");
-        serde_json::from_str(&reply).unwrap()
-    }
-
-    /// Adds a participant, starts a session and returns its link.
-    fn begin(&self, id: &str) -> String {
-        let start = self.submit("people", &format!("id={id}&then=start"));
-        let participant = start["go"].as_str().unwrap().split_once('?').unwrap().1;
-        self.submit("start", &format!("{participant}&test=form:A&protocol=clinical"))["open"].as_str().unwrap().into()
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        self.process.kill().and_then(|()| self.process.wait()).unwrap();
-    }
-}
-
-fn ask(port: u16, line: &str, headers: &str, body: &str) -> io::Result<(u16, String)> {
-    let mut connection = TcpStream::connect((Ipv4Addr::LOCALHOST, port))?;
-    connection.set_read_timeout(Some(Duration::from_secs(60)))?;
-    let request =
-        format!("{line} HTTP/1.1\r\n{headers}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}", body.len());
-    connection.write_all(request.as_bytes())?;
-    let mut reply = Vec::new();
-    connection.read_to_end(&mut reply)?;
-    let reply = String::from_utf8_lossy(&reply);
-    let (head, body) = reply.split_once("\r\n\r\n").ok_or(io::ErrorKind::UnexpectedEof)?;
-    Ok((head[9..12].parse().unwrap(), body.into()))
-}
-
-/// A report with one answer, whose response time is its position.
-fn report(position: u32) -> String {
-    let answer = json!({"position": position, "response": "no", "rt_ms": position, "circumstances": {"id": "only"}});
-    json!({"page": "test", "claim": true, "screen": "trial", "answers": [answer]}).to_string()
-}
-
-fn answer(port: u16, link: &str, position: u32) -> io::Result<(u16, String)> {
-    ask(port, &format!("POST {link}/sync"), JSON, &report(position))
-}
 
 /// For each session, how many of its first positions hold their own answer. Fails on any other row or any damage.
 fn stored(desk: &Desk) -> Vec<u32> {

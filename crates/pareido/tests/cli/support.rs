@@ -1,6 +1,24 @@
 use serde_json::Value;
-use std::path::PathBuf;
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+
+/// A row of a CSV file, by the names of its columns.
+pub type Row = HashMap<String, String>;
+
+/// `PAREIDO_BIN` names another build, as for the browser tests.
+pub fn program() -> PathBuf {
+    std::env::var_os("PAREIDO_BIN").unwrap_or(env!("CARGO_BIN_EXE_pareido").into()).into()
+}
+
+pub fn copy_folder(from: &Path, to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+        let (from, to) = (entry.path(), to.join(entry.file_name()));
+        if from.is_dir() { copy_folder(&from, &to) } else { fs::copy(from, to).map(drop).unwrap() }
+    }
+}
 
 /// An empty folder to run the program in. Command lines are split at spaces.
 pub struct Desk(tempfile::TempDir);
@@ -14,8 +32,34 @@ impl Desk {
         self.0.path().join(name)
     }
 
+    pub fn write(&self, name: &str, text: &str) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), text).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn rows(&self, name: &str) -> Vec<Row> {
+        csv::Reader::from_path(self.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
+    }
+
+    /// The items of a form's manifest, practice first.
+    pub fn items(&self, form: &str) -> Vec<Value> {
+        let manifest: Value = serde_json::from_str(&self.read(&format!("{form}/manifest.json"))).unwrap();
+        manifest["items"].as_array().unwrap().clone()
+    }
+
+    /// The files in a folder, at any depth, that hold this text.
+    pub fn files_with(&self, folder: &str, text: &str) -> Vec<PathBuf> {
+        let files = walkdir::WalkDir::new(self.path(folder)).into_iter().flatten().map(|entry| entry.into_path());
+        let holds = |bytes: Vec<u8>| bytes.windows(text.len()).any(|window| window == text.as_bytes());
+        files.filter(|path| fs::read(path).is_ok_and(holds)).collect()
+    }
+
     pub fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_pareido"));
+        let mut command = Command::new(program());
         command.args(line.split_whitespace()).current_dir(self.0.path());
         command
     }

@@ -76,7 +76,7 @@ fn level_figure(summary: &Summary, trend: &Trend) -> Figure {
     let mut legend = Legend::default();
     let lines = sample(&trend.lines, MAX_LINES).map(|line| {
         let points = (0..).zip(line).map(|(at, value)| (f64::from(at), value.unwrap_or(f64::NAN)));
-        let rises = trend.rising.is_some() && Trend::rises(line);
+        let rises = trend.counts_as_rising(line);
         let name = if rises {
             "Rises throughout"
         } else if trend.rising.is_some() {
@@ -164,6 +164,7 @@ fn curve_figure(summary: &Summary, kind: &Curves) -> Figure {
     let shares = kind.levels.iter().enumerate().map(|(at, tally)| {
         let people = kind.participants.iter().map(|person| person.tallies[at]).filter(|own| own.trials > 0.0);
         let mean = Estimate::mean(&people.map(|own| own.seen / own.trials).collect::<Vec<_>>());
+        let mean = mean.map(|mean| mean.clipped([0.0, 1.0]));
         (tally.level, mean.or(Estimate::share(tally.seen, tally.trials)).expect("a level in use has trials"))
     });
     let shares: Vec<_> = shares.collect();

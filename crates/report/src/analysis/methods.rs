@@ -63,9 +63,11 @@ pub fn methods(summary: &Summary, materials: &[String]) -> String {
         text.push(format!(
             "Levels of {column} were compared{within} by two-sided Wilcoxon signed-rank tests (zeros dropped, \
              mid-ranks, exact up to {} pairs and otherwise normal), with the rank-biserial correlation as effect size \
-             and Holm's correction among the pairs of levels of each measure. People with a value at every level also \
+             and Holm's correction among the pairs of levels of each measure. Levels at which nobody had a value were \
+             left out, and people with a value at every other level also \
              entered Friedman's test, corrected for ties, and Page's one-sided test of a rise (exact up to {} levels \
-             and {} people, and otherwise normal). Means have Student's 95% intervals; correlations are Pearson's, \
+             and {} people, and otherwise normal). Means have Student's 95% intervals, cut at the limits of the \
+             measure; correlations are Pearson's, \
              between the levels' means.",
             rank_tests::MAX_EXACT_PAIRS,
             trend_tests::MAX_EXACT_LEVELS,
@@ -82,10 +84,13 @@ pub fn methods(summary: &Summary, materials: &[String]) -> String {
     if !summary.psychometric.is_empty() {
         text.push(
             "Seeing the face was fitted as guess + (1 − guess − lapse) Φ((x − threshold) / spread), x being the power \
-             or the logarithm of λ, by penalised likelihood. With the tested range scaled to 0–1, the priors were \
+             or the logarithm of λ, by penalised likelihood. Trials at a λ of 0 or less were left out. \
+             With the tested range scaled to 0–1, the priors were \
              N(0.5, 2²) on the threshold, N(−1.5, 1) on the log spread, and Dirichlet(0.5, 0.5, 9) on the guess rate, \
              the lapse rate and the rest. A person's threshold has a profile-likelihood interval, and the pooled \
-             curve's level has a jackknife interval over people."
+             curve's level has a jackknife interval over people. Its guess and lapse rates were capped at those of a \
+             joint fit with a threshold for each person, and the remainder was put down to people whose thresholds lay \
+             outside the tested range."
                 .into(),
         );
     }

@@ -213,7 +213,7 @@ pub fn group_comparisons<'a>(summary: &'a Summary) -> Table<'a> {
 }
 
 pub fn curves<'a>(summary: &'a Summary) -> Table<'a> {
-    let head = ["Stimuli", "Dial", "People", "Seen by half at", "Guess", "Lapse"];
+    let head = ["Stimuli", "Dial", "People", "Seen by half at", "Guess", "Lapse", "Always seen", "Never seen"];
     Table::new("Everyone's psychometric curve", &head, &summary.psychometric, |one| {
         let curve = one.pooled.as_ref().map(|pooled| pooled.curve).map_err(|reason| *reason);
         let half = one.seen_by_half.map(|level| with_interval(level, one.seen_by_half_interval));
@@ -224,8 +224,11 @@ pub fn curves<'a>(summary: &'a Summary) -> Table<'a> {
             curve.and(half.ok_or("the curve does not cross 50% among the levels tested")),
             curve.map(|curve| two_places(curve.guess)),
             curve.map(|curve| two_places(curve.lapse)),
+            curve.map(|curve| two_places(curve.always_seen)),
+            curve.map(|curve| two_places(curve.never_seen)),
         ]
     })
+    .key("The last two are the shares due to people whose thresholds lie below and above the levels tested.")
 }
 
 pub fn thresholds<'a>(summary: &'a Summary) -> Table<'a> {

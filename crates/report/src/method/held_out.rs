@@ -146,7 +146,7 @@ pub fn methods(Findings { evaluation, model, .. }: &Findings) -> Markup {
             @if model.uses_ratings() { "It grades each answer by its rating, which the plain counts do not. " }
             "Time-outs and skips are missing, never wrong, and a person’s replicates are averaged. AUC is the mean over "
             "folds, with Newcombe’s interval; sensitivity and specificity have Wilson’s. The intervals count people, "
-            "and leave out the variation from fitting on another cohort. Probabilities are calibrated by logistic "
+            "and allow twice the usual variance, because each person also trains the other folds. Probabilities are calibrated by logistic "
             "regression on inner folds (Brier score " (decimal(evaluation.accuracy.brier, 3)) ", against "
             (decimal(evaluation.prior * (1.0 - evaluation.prior), 3)) " from the prior alone)."
         }

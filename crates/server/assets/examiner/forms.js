@@ -47,9 +47,9 @@ export async function send(form, submitter) {
   if (submitter instanceof HTMLButtonElement && submitter.name) sent.set(submitter.name, submitter.value);
   const done = await attempt(form, async () => {
     /** @type {Done} */
-    const done = await (await request(form.action, sent)).json();
-    showStored(form, sent, done.values);
-    return done;
+    const reply = await (await request(form.action, sent)).json();
+    showStored(form, sent, reply.values);
+    return reply;
   });
   if (done) form.dispatchEvent(new Event("saved", { bubbles: true }));
   return done;

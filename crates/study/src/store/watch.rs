@@ -51,7 +51,14 @@ impl Watch {
 
     /// Whether the files are still the ones that it started on. Call it outside a transaction.
     pub fn is_intact(&mut self, connection: &Connection) -> bool {
-        if inodes(&self.path) != self.inodes {
+        let [file, log] = inodes(&self.path);
+        if [file, log] != self.inodes {
+            let is_log_beside_a_stranger = file.is_some() && log == self.inodes[1];
+            if is_log_beside_a_stranger {
+                // The file that it started on may only have been renamed, and gets its last answers.
+                connection.execute_batch("PRAGMA wal_checkpoint").ok();
+                self.set_log_aside();
+            }
             return false;
         }
         let is_log_ours = match stamp_of(connection) {
@@ -79,7 +86,7 @@ impl Watch {
         is_ours
     }
 
-    /// The log belongs to the file that was copied over. The next start would apply it to the copy, and damage that.
+    /// The log belongs to the file that was replaced. The next start would apply it to the new one, and damage that.
     fn set_log_aside(&self) {
         fs::rename(sibling(&self.path, "-wal"), sibling(&self.path, "-wal.of-replaced-file")).ok();
         fs::remove_file(sibling(&self.path, "-shm")).ok();

@@ -19,6 +19,7 @@ mod visits;
 mod write;
 
 pub use error::{Error, Problem};
+pub use header::STANDARD;
 pub use ids::{SITE_COLUMNS, exported_ids};
 pub use marks::marks_file;
 pub use reading::{ColumnName, Reading, RowFilter, ValueName};

@@ -153,8 +153,8 @@ fn numbered_sessions_are_put_in_order_and_look_alike_ids_are_pointed_out() {
 #[test]
 fn a_written_table_reads_back_with_its_flags_and_holds_no_formula() {
     let mut written = TrialTable { simulated: true, emulated: true, ..table(CLEAN) };
-    for participant in ["=1+1", "'=1+1", "-3", "a,\"b\"\nc", "@x", "NA"] {
-        written.push(Trial { participant, item: "a", rating: Some(0.1 + 0.2), ..Trial::default() }, []);
+    for participant in ["=1+1", "'=1+1", "-3", "a,\"b\" c", "@x", "NA"] {
+        written.push(Trial { participant, item: "a\nb", rating: Some(0.1 + 0.2), ..Trial::default() }, []);
     }
     let dir = tempfile::tempdir().unwrap();
     write_csv(&written, &dir.path().join("t.csv"), Existing::Refuse).unwrap();

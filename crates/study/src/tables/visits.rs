@@ -95,6 +95,11 @@ const MAX_SESSIONS_ORDERED: usize = 200;
 fn in_order(table: &TrialTable, first_rows: &[usize]) -> Result<Vec<usize>, Problem> {
     let date = |row: usize| table.conditions.get(column::DATE).map_or("", |dates| dates.get(row));
     let are_dated = first_rows.iter().all(|&row| !date(row).is_empty());
+    let is_export = table.conditions.contains_key(column::ID);
+    if is_export && !are_dated && first_rows.iter().any(|&row| !date(row).is_empty()) {
+        // Only the study knew where the visits with no date stand among the others.
+        return Ok(first_rows.to_vec());
+    }
     let names: Vec<&str> = first_rows.iter().map(|&row| table.session.get(row)).collect();
     let mut rows = match dates::order_of(&names) {
         NameOrder::Known(order) => order.into_iter().map(|index| first_rows[index]).collect(),

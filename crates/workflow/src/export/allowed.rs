@@ -105,7 +105,8 @@ fn number_sessions(contents: &mut Contents, include: &Include) -> bool {
         let names: indexmap::IndexSet<&str> = counted.map(|(_, rows)| table.session.get(rows.start)).collect();
         let is_private = !names.iter().all(|name| is_plain(name) || include.dates && is_only_a_date(name));
         let implied = dates::order_of(&Vec::from_iter(names.iter().copied()));
-        let misleads = !include.dates && matches!(implied, NameOrder::Known(order) if !order.is_sorted());
+        let dates_tell = include.dates && own.iter().all(|(visit, _)| visit.session.date.is_some());
+        let misleads = !dates_tell && matches!(implied, NameOrder::Known(order) if !order.is_sorted());
         is_any_held_back |= is_private;
         for (_, rows) in own {
             let name = table.session.get(rows.start);

@@ -40,7 +40,7 @@ fn a_level_at_which_nobody_has_a_value_is_left_out_of_the_tests() {
     assert!((hits.page.unwrap().p - 1.0 / 216.0).abs() < 1e-15);
     let rising: Vec<bool> = hits.lines.iter().map(|line| hits.counts_as_rising(line)).collect();
     assert_eq!(rising, [true, true, true, false]);
-    assert_eq!(summary.notes, ["Levels of power with no value of hits, left out of its tests: 0."]);
+    assert_eq!(summary.notes[1..], ["Levels of power with no value of hits, left out of its tests: 0."]);
 
     let nowhere_defined = &summary.trends[1];
     assert_eq!(nowhere_defined.n, 0);
@@ -61,8 +61,11 @@ fn intervals_of_means_stop_at_what_the_measure_can_be() {
     for trend in &summary.trends {
         let interval = trend.levels[0].interval.unwrap();
         match trend.measure {
-            Measure::HitRate | Measure::FalseAlarmRate | Measure::Auc => assert_eq!(interval, [0.0, 1.0]),
+            Measure::HitRate | Measure::DetectionRate | Measure::FalseAlarmRate | Measure::Auc => {
+                assert_eq!(interval, [0.0, 1.0])
+            }
             Measure::Hits | Measure::FalseAlarms => assert_eq!(interval, [0.0, 4.0]),
+            Measure::FalseFaces => assert_eq!(interval[0], 0.0),
             Measure::Rating => assert_eq!(interval, [1.0, 5.0]),
             Measure::Intensity => assert_eq!(interval, [1.0, 99.0]),
             Measure::Time => assert!(interval[0] >= 0.0),
