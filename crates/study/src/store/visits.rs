@@ -89,7 +89,7 @@ impl Db<'_> {
 /// follow their names among themselves.
 fn put_in_order(sessions: &mut [Session]) {
     let day_entered = |session: &Session| session.started.to_zoned_datetime(TimeZone::system()).date();
-    sessions.sort_by_cached_key(|one| (one.date.unwrap_or_else(|| day_entered(one)), one.started, one.key));
+    sessions.sort_by_cached_key(|one| (one.date.unwrap_or_else(|| day_entered(one)), one.key));
     let is_named_only = |index: &usize| sessions[*index].date.is_none() && !sessions[*index].label.is_empty();
     let places: Vec<usize> = (0..sessions.len()).filter(is_named_only).collect();
     if places.len() < 2 {
