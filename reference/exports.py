@@ -12,7 +12,7 @@ from pathlib import Path
 import pandas as pd
 
 # Ids that collide as BIDS labels, have no Latin letter, or would be a number or a formula in a spreadsheet.
-AWKWARD_IDS = ["P-1", "P1", "p1", "007", "7", "山田", "=1+1", 'a "b",\tc']
+AWKWARD_IDS = ["P-1", "P1", "p1", "007", "7", "山田", "=1+1", 'a "b", c']
 
 
 def main(program: str) -> None:

@@ -1,6 +1,5 @@
 //! Which visits may be compared with one another, and why the others are left out.
 
-use crate::cohort::some_of;
 use indexmap::{IndexMap, IndexSet};
 use pareido_core::visit::{Status, Visit};
 use serde::Serialize;
@@ -93,4 +92,13 @@ impl LeftOut {
         };
         by_reason.into_iter().map(sentence).collect()
     }
+}
+
+/// A few names for a message.
+pub fn some_of<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    let mut names: Vec<&str> = names.into_iter().filter(|name| !name.is_empty()).take(9).collect();
+    if let Some(ninth) = names.get_mut(8) {
+        *ninth = "…";
+    }
+    if names.is_empty() { "none".to_owned() } else { names.join(", ") }
 }

@@ -9,7 +9,7 @@ pub enum Likeness {
     Same,
     /// They differ in letter case, spaces or the kind of dash, as when one id is typed twice.
     Twin,
-    /// They differ in punctuation or leading zeros, as when a spreadsheet has turned `007` into `7`.
+    /// They differ in punctuation, in O for 0, or in leading zeros, as when a spreadsheet has turned `007` into `7`.
     Alike,
 }
 
@@ -25,7 +25,7 @@ impl Likeness {
         match self {
             Likeness::Same => tidy(id),
             Likeness::Twin => folded(id).replace(' ', "").replace(is_dash, "-"),
-            Likeness::Alike => without_leading_zeros(&folded(id)).replace(is_punctuation, ""),
+            Likeness::Alike => without_leading_zeros(&folded(id).replace('o', "0")).replace(is_punctuation, ""),
         }
     }
 }
@@ -89,6 +89,7 @@ mod tests {
             ("MC-001", "mc-001", Some(Likeness::Twin)),
             ("MC-001", "ＭＣー００１", Some(Likeness::Twin)),
             ("MC-001", "MC1", Some(Likeness::Alike)),
+            ("MC-001", "MC-OO1", Some(Likeness::Alike)),
             ("007", "7", Some(Likeness::Alike)),
             ("1-11", "11-1", None),
             ("P10", "P1", None),

@@ -26,7 +26,7 @@ pub enum DateOrder {
 }
 
 impl DateOrder {
-    const BOTH: [DateOrder; 2] = [DateOrder::DayFirst, DateOrder::MonthFirst];
+    pub const BOTH: [DateOrder; 2] = [DateOrder::DayFirst, DateOrder::MonthFirst];
 
     /// The one order under which all these dates exist, if only one does. Text that is no date says nothing.
     pub fn shown_by<'a>(texts: impl Iterator<Item = &'a str>) -> Option<DateOrder> {
@@ -71,6 +71,12 @@ pub fn date_in(text: &str, order: Option<DateOrder>) -> Option<Date> {
         [Some(one), Some(other)] if one != other => order?.read(text),
         [one, other] => one.or(other),
     }
+}
+
+/// A spreadsheet's count of days, which shows when a date's cell has lost its format. These are from 1982 to 2064.
+pub fn of_serial(text: &str) -> Option<Date> {
+    let days = text.parse::<f64>().ok().filter(|days| (30_000.0..60_000.0).contains(days))?;
+    jiff::civil::date(1899, 12, 30).checked_add(jiff::Span::new().days(days as i64)).ok()
 }
 
 /// What the names of one person's sessions say about their order.

@@ -5,7 +5,7 @@ use crate::{Error, Result, Study};
 use jiff::ZonedDateTime;
 use pareido_core::manifest::form_kind;
 use pareido_files::{Existing, Staged, StudyPart};
-use pareido_stimuli::form::Form;
+use pareido_stimuli::form::{Form, MANIFEST};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
@@ -18,6 +18,10 @@ impl Study {
     pub fn back_up_into(&self, folder: &Path) -> Result<PathBuf> {
         if !folder.is_absolute() || !folder.is_dir() {
             return Err(Error::declined("no-folder", folder.display()));
+        }
+        if fs::canonicalize(folder).unwrap_or_default().starts_with(fs::canonicalize(&self.folder).unwrap_or_default())
+        {
+            return Err(Error::declined("backup-inside", folder.display()));
         }
         let target = folder.join(format!("{}-{}", self.name(), ZonedDateTime::now().strftime("%Y-%m-%d-%H%M%S")));
         self.back_up(&target, Existing::Refuse).map(|()| target)
@@ -66,7 +70,10 @@ impl Study {
             if stores.count() != 1 {
                 return Ok(false);
             }
-            let earlier = Study::open(folder)?;
+            let earlier = Study::open_as_it_is(folder)?;
+            if earlier.has_files_that_would_be_lost(self)? {
+                return Ok(false);
+            }
             let ours = self.readable_forms()?;
             let is_used_here = |name: &str| self.is_form_used(name).unwrap_or(true);
             for form in earlier.readable_forms()?.iter().filter(|form| is_used_here(&form.name())) {
@@ -80,6 +87,31 @@ impl Study {
             Ok(earlier.store.read(|earlier| self.store.read(|later| earlier.is_earlier_state_of(later)))?)
         };
         Study::is_at(folder) && check().unwrap_or(false)
+    }
+
+    /// If a copy of `other` took its place. A backup may lose the forms, models and settings that its study has dropped.
+    fn has_files_that_would_be_lost(&self, other: &Study) -> Result<bool> {
+        let is_copied = |name: &String| name.starts_with(STORE) || [FORMS, MODELS, SETTINGS].contains(&name.as_str());
+        if !names_in(&self.folder)?.iter().all(is_copied) {
+            return Ok(true);
+        }
+        if self.backup_date()?.is_some() && other.backup_date()?.is_none() {
+            return Ok(false);
+        }
+        let mut paths = vec![PathBuf::from(SETTINGS)];
+        for name in self.form_names()? {
+            paths.push(Path::new(FORMS).join(name).join(MANIFEST));
+        }
+        for name in names_in(&self.folder.join(MODELS))? {
+            paths.push(Path::new(MODELS).join(name));
+        }
+        let bytes = |study: &Study, path: &Path| fs::read(study.folder.join(path)).ok();
+        Ok(paths.iter().any(|path| bytes(self, path).is_none_or(|own| Some(own) != bytes(other, path))))
+    }
+
+    /// The day on which it was made, if this is a backup that has not been served.
+    pub fn backup_date(&self) -> Result<Option<String>> {
+        Ok(self.store.read(|db| db.backup_date())?)
     }
 }
 

@@ -50,6 +50,18 @@ impl Study {
         Ok(self.model_names()?.into_iter().filter_map(with_form).collect())
     }
 
+    /// Whether a model was fitted on a visit that has been voided since.
+    pub fn rests_on_a_voided_visit(&self, model: &Model) -> Result<bool> {
+        self.store.read(|db| {
+            for reference in &model.references {
+                if db.session_with_id(&reference.visit, "")?.is_some_and(|session| session.is_voided()) {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        })
+    }
+
     /// A model's form, cut down to its practice and the model's items in the order that the model asks them.
     pub fn short_form(&self, name: &str) -> Result<Form> {
         let (model, mut forms) = (self.model(name)?, self.readable_forms()?);
@@ -63,7 +75,8 @@ impl Study {
     }
 
     /// How well short tests of each length would tell the group apart, among those who took the form.
-    pub fn accuracy_by_length(&self, choice: &Choice) -> Result<Evaluation> {
+    /// It comes with the ids of those who took the form and were left out.
+    pub fn accuracy_by_length(&self, choice: &Choice) -> Result<(Evaluation, Vec<String>)> {
         models::accuracy_by_length(&self.trial_table()?, choice, FIT_SEED).map_err(for_examiner)
     }
 
@@ -94,7 +107,7 @@ impl Study {
 /// A name for a file on any system, which differs from those taken by more than letter case.
 pub(crate) fn free_name(typed: &str, taken: &[String]) -> Result<String> {
     let name = names::tidy(typed).replace(' ', "-");
-    plain_name(&name)?;
+    plain_name(&name).map_err(|_| Error::declined("bad-name", format!("{typed:?}")))?;
     let is_taken = taken.iter().any(|other| other.to_lowercase() == name.to_lowercase());
     if is_taken { Err(Error::declined("name-taken", name)) } else { Ok(name) }
 }

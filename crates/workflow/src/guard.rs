@@ -21,11 +21,11 @@ fn reason_to_keep(part: &StudyPart) -> Result<Option<String>> {
         StudyPart::OwnFile => Some("it is one of a study's own files".into()),
         StudyPart::Whole { study } if Study::is_served(study) => Some(format!("{} is being served", study.display())),
         StudyPart::Whole { study } => {
-            let has_real_people = Study::open(study)?.population()?.is_some_and(|people| !people.simulated);
+            let has_real_people = Study::open_as_it_is(study)?.population()?.is_some_and(|people| !people.simulated);
             has_real_people.then(|| format!("{} holds real people's records", study.display()))
         }
         StudyPart::Form { study, name } => {
-            let is_used = Study::open(study)?.is_form_used(name)?;
+            let is_used = Study::open_as_it_is(study)?.is_form_used(name)?;
             is_used.then(|| format!("people in the study have been given form {name}"))
         }
     };

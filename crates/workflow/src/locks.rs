@@ -22,6 +22,7 @@ impl Study {
     /// For as long as the lock is held no command replaces the study, and a write fails if anything else has.
     pub fn begin_serving(&self) -> Result<Lock> {
         self.store.watch()?;
+        self.store.write(|db| db.set_backup_date(None))?;
         let file = self.lock_file(SERVING);
         Ok(Lock(file.filter(|file| file.lock_shared().is_ok())))
     }

@@ -12,10 +12,13 @@ pub fn fit(table: &TrialTable, choice: &Choice, settings: &Settings, seed: Seed)
     Ok(cohort::fit(&Cohort::new(table, choice)?, settings, seed)?)
 }
 
-/// The default method's cross-validated accuracy at each length, for choosing one.
-pub fn accuracy_by_length(table: &TrialTable, choice: &Choice, seed: Seed) -> Result<Evaluation> {
+/// The default method's cross-validated accuracy at each length, for choosing one, and who took the form in vain.
+pub fn accuracy_by_length(table: &TrialTable, choice: &Choice, seed: Seed) -> Result<(Evaluation, Vec<String>)> {
     let plan = Plan { quick: true, ..Plan::default() };
-    Ok(cohort::evaluate(&Cohort::new(table, choice)?, &Settings::default(), plan, seed, NO_PROGRESS)?)
+    let cohort = Cohort::new(table, choice)?;
+    let on_form = cohort.left_out.iter().filter(|one| Some(&one.form) == cohort.form.as_ref());
+    let left_out = on_form.map(|one| one.participant.clone()).collect();
+    Ok((cohort::evaluate(&cohort, &Settings::default(), plan, seed, NO_PROGRESS)?, left_out))
 }
 
 /// Only its owner can read a model that names people.

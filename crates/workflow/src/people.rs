@@ -101,12 +101,15 @@ pub(crate) fn find_participant(db: &Db, key: i64) -> Result<Participant> {
 /// The one participant whose id is the same as what was typed.
 pub(crate) fn participant_typed(db: &Db, typed: &str) -> Result<Participant> {
     let id = names::tidy(typed);
-    let mut same = db.participants()?;
-    same.retain(|person| names::tidy(&person.id) == id);
+    let (mut same, others): (Vec<_>, Vec<_>) =
+        db.participants()?.into_iter().partition(|person| names::tidy(&person.id) == id);
     if same.len() > 1 {
         same.retain(|person| person.id == typed.trim());
     }
-    same.pop().ok_or_else(|| Error::declined("unknown-id", id))
+    same.pop().ok_or_else(|| match others.iter().find(|other| Likeness::of(&other.id, &id).is_some()) {
+        Some(alike) => Error::declined("unknown-id-alike", &alike.id),
+        None => Error::declined("unknown-id", id),
+    })
 }
 
 /// `own` is the participant who is to have it, if they are there already.

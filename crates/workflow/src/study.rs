@@ -10,7 +10,7 @@ use pareido_stimuli::faces::Faces;
 use pareido_stimuli::form::{Form, MANIFEST};
 use pareido_stimuli::noise_form::NoiseForm;
 use pareido_study::settings::Settings;
-use pareido_study::store::{Population, Store};
+use pareido_study::store::{self, Population, Store};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -31,6 +31,15 @@ impl Study {
     }
 
     pub fn open(folder: &Path) -> Result<Study> {
+        Study::open_with(folder, Store::open)
+    }
+
+    /// For a backup, or a look at another study: one of an older format is not upgraded, and can only be read.
+    pub fn open_as_it_is(folder: &Path) -> Result<Study> {
+        Study::open_with(folder, Store::open_as_it_is)
+    }
+
+    fn open_with(folder: &Path, open_store: fn(&Path) -> store::Result<Store>) -> Result<Study> {
         if !Study::is_at(folder) {
             crate::opening::check_holds_no_study(folder)?;
             let folder = folder.display();
@@ -39,7 +48,7 @@ impl Study {
             )));
         }
         let settings = Settings::read(&folder.join(SETTINGS))?;
-        let study = Study { folder: folder.into(), settings, store: Store::open(&folder.join(STORE))? };
+        let study = Study { folder: folder.into(), settings, store: open_store(&folder.join(STORE))? };
         // A chore that cannot be done now must not keep the study shut. It is tried again at the next change.
         study.catch_up().ok();
         Ok(study)

@@ -56,12 +56,3 @@ pub enum Error {
     #[error("{0}")]
     Setting(&'static str),
 }
-
-/// A few names for a message.
-pub fn some_of<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
-    let mut names: Vec<&str> = names.into_iter().filter(|name| !name.is_empty()).take(9).collect();
-    if let Some(ninth) = names.get_mut(8) {
-        *ninth = "…";
-    }
-    if names.is_empty() { "none".to_owned() } else { names.join(", ") }
-}

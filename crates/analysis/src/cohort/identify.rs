@@ -2,9 +2,10 @@
 
 use super::data::{Answer, Answers, Person};
 use super::embedding::{centre, distance, nearness};
-use super::error::{Error, some_of};
+use super::error::Error;
 use super::model::{Model, Scorer};
 use super::shrunk::Grading;
+use crate::alike::some_of;
 use pareido_core::table::TrialTable;
 use rayon::prelude::*;
 use serde::Serialize;

@@ -19,7 +19,7 @@ mod tests;
 
 pub use data::{Answer, Choice, Cohort, People};
 pub use embedding::Loss;
-pub use error::{Error, some_of};
+pub use error::Error;
 pub use fit::{Method, Settings, fit};
 pub use identify::{Identification, Neighbour, Resembles};
 pub use model::{FORMAT, Model, Reference};

@@ -102,6 +102,9 @@ pub struct Summary<'a> {
     pub left_out: Vec<LeftOut>,
     /// Further visits that the comparisons between people do without.
     pub left_out_of_groups: Vec<LeftOut>,
+    /// How many people have rows among `rows`.
+    #[serde(skip)]
+    pub people_analysed: usize,
     /// The rows that were analysed.
     #[serde(skip)]
     pub rows: Vec<u32>,
@@ -160,6 +163,7 @@ impl<'a> Summary<'a> {
             comparisons: levels.comparisons,
             trends: levels.trends,
             notes,
+            people_analysed: selection.analysed.chunk_by(|a, b| a.person == b.person).count(),
             basis: selection.basis,
             left_out: selection.left_out,
             left_out_of_groups: selection.left_out_of_groups,

@@ -22,7 +22,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
-        Study::open(&self.dir)?.back_up(&self.output, self.force.existing())?;
+        Study::open_as_it_is(&self.dir)?.back_up(&self.output, self.force.existing())?;
         let copy = Study::open(&self.output)?;
         let (participants, sessions) = copy.store.read(|db| db.counts())?;
         let (backup, forms) = (self.output.display().to_string(), copy.form_names()?.len());

@@ -1,7 +1,7 @@
 use super::options::{FacesOption, ForceOption, SeedOption};
 use crate::terminal::Terminal;
 use anyhow::{Result, ensure};
-use pareido_analysis::cohort::some_of;
+use pareido_analysis::alike::some_of;
 use pareido_core::table::TrialTable;
 use pareido_neural::compute::Compute;
 use pareido_neural::detector::Detector;

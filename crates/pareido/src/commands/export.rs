@@ -14,8 +14,9 @@ use std::path::PathBuf;
 pub struct Args {
     /// The study's folder
     dir: PathBuf,
-    #[arg(long, default_value = "csv")]
-    format: Kind,
+    /// [default: xlsx if the output ends in .xlsx, else csv]
+    #[arg(long)]
+    format: Option<Kind>,
     /// The file to write, or for BIDS the folder
     #[arg(short, long, value_name = "PATH")]
     output: PathBuf,
@@ -58,12 +59,11 @@ enum Kind {
 
 impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
+        let is_workbook = self.output.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("xlsx"));
+        let kind = self.format.unwrap_or(if is_workbook { Kind::Xlsx } else { Kind::Csv });
         let has_redcap_options = self.record_id.is_some() || !self.event.is_empty() || self.nacc;
-        ensure!(
-            self.format == Kind::Redcap || !has_redcap_options,
-            "--record-id, --event and --nacc need --format redcap"
-        );
-        let format = match self.format {
+        ensure!(kind == Kind::Redcap || !has_redcap_options, "--record-id, --event and --nacc need --format redcap");
+        let format = match kind {
             Kind::Csv => Format::Csv,
             Kind::Xlsx => Format::Xlsx,
             Kind::Bids => Format::Bids,

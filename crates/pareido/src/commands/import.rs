@@ -1,6 +1,7 @@
 use super::data::TableOptions;
 use crate::terminal::Terminal;
 use anyhow::{Context, Result};
+use pareido_analysis::alike::some_of;
 use pareido_study::tables::Reading;
 use pareido_workflow::{Study, data};
 use std::path::PathBuf;
@@ -29,6 +30,13 @@ impl Args {
         if added.sessions_of_known_people > 0 {
             let count = added.sessions_of_known_people;
             terminal.note(&format!("Sessions added to people who were already in the study: {count}."));
+        }
+        if !added.contradicted.is_empty() {
+            let people = some_of(added.contradicted.iter().map(String::as_str));
+            terminal.note(&format!(
+                "The table gives another group or date than the study for {people}. The study's were kept; correct \
+                 them in the pages."
+            ));
         }
         terminal.finish(&added, || {
             format!(

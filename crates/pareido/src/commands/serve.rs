@@ -43,6 +43,11 @@ impl Args {
             terminal.note(&format!("There was no study in {}, so a new one was made.", dir.display()));
             study
         };
+        if let Some(date) = study.backup_date()? {
+            terminal.note(&format!(
+                "This is a backup of {date}. It lacks later answers, and still holds anyone who has been erased since."
+            ));
+        }
         let _serving = study.begin_serving()?;
         let (name, port) = (study.name(), self.port);
         let server = Server::bind(study, port, self.lan).with_context(|| {

@@ -34,7 +34,7 @@ fn no_command_replaces_a_study_that_is_being_served_even_an_empty_one() {
 #[test]
 fn no_answer_is_acknowledged_once_the_served_study_has_been_swapped() {
     let swaps: [fn(&Desk); 5] = [
-        |desk| drop(fs::copy(desk.path("old/study.db"), desk.path("study/study.db")).unwrap()),
+        |desk| _ = fs::copy(desk.path("old/study.db"), desk.path("study/study.db")).unwrap(),
         |desk| fs::rename(desk.path("old/study.db"), desk.path("study/study.db")).unwrap(),
         |desk| fs::remove_file(desk.path("study/study.db-wal")).unwrap(),
         |desk| {
@@ -193,5 +193,18 @@ fn a_study_that_cannot_be_written_is_still_analysed_exported_and_backed_up() {
         set_mode(0o755);
         assert_eq!(desk.json(&format!("export {study}-copy -o copy.csv --force"))["trials"], answers);
         assert_eq!(desk.read("copy.csv"), desk.read(&format!("{study}.csv")));
+    }
+}
+
+#[test]
+fn a_backup_with_its_arguments_swapped_loses_no_form_model_setting_or_other_file() {
+    for file in ["models/short.json", "forms/C/manifest.json", "study.toml", "consent.txt"] {
+        let (desk, server, _) = under_way();
+        drop(server);
+        desk.run("backup study -o copy");
+        let text = desk.read("study/study.toml") + "# mine";
+        desk.write(&format!("study/{file}"), &text);
+        desk.refuses("backup copy -o study --force", "real people");
+        assert_eq!(desk.read(&format!("study/{file}")), text);
     }
 }

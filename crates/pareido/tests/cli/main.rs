@@ -10,6 +10,7 @@ mod gan;
 mod guides;
 mod help;
 mod identification;
+mod importing_again;
 mod keeping;
 mod people;
 mod privacy;

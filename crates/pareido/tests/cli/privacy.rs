@@ -172,3 +172,15 @@ fn an_erasure_or_a_correction_that_is_killed_is_finished_by_the_next_command_or_
         }
     }
 }
+
+#[test]
+fn another_tool_s_text_is_held_back_even_under_the_name_of_one_of_our_columns() {
+    let desk = Desk::new();
+    desk.write("t.csv", "participant,truth,response,source,input,power\nP1,1,yes,/home/yamada/a.png,Yamada iPad,0.5\n");
+    desk.run("init study");
+    desk.run("import study t.csv");
+    assert_eq!(desk.json("export study -o out.csv")["left_out"], serde_json::json!(["source", "input"]));
+    assert_eq!(desk.rows("out.csv")[0]["power"], "0.5");
+    desk.run("export study -o out.xlsx");
+    assert!(std::fs::read(desk.path("out.xlsx")).unwrap().starts_with(b"PK"));
+}

@@ -50,6 +50,7 @@ fn a_false_face_beside_a_real_one_is_counted_and_the_published_count_stays_the_h
     });
     let report = server.page("sessions/1/report");
     assert!(report.contains("<dt>Illusory faces in all</dt><dd>4</dd>") && report.contains("illusory face in 1 of 32"));
+    assert!(report.contains("also saw an illusory face in 2 of the pictures") && report.contains("1 of the yeses"));
     let person = &desk.json("analyze study")["participants"][0];
     assert_eq!([&person["false_faces"], &person["false_alarms"]], [4, 1]);
 }

@@ -163,3 +163,25 @@ fn an_upgrade_that_is_killed_at_any_point_leaves_the_study_in_one_format_or_the_
         );
     }
 }
+
+#[test]
+fn a_backup_leaves_an_older_study_as_it_is() {
+    let desk = first_clinic();
+    let format = || {
+        let db = rusqlite::Connection::open(desk.path("clinic/study.db")).unwrap();
+        db.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0)).unwrap()
+    };
+    desk.run("backup clinic -o copy");
+    assert_eq!(format(), 1);
+    assert_eq!(desk.json("analyze copy"), desk.json("analyze clinic"));
+}
+
+#[test]
+fn a_short_test_that_rests_on_a_voided_visit_says_so() {
+    let desk = first_clinic();
+    desk.run("fit clinic --positive DLB -o clinic/models/new.json");
+    let server = Server::start(desk.command("serve clinic --port 0 --json"));
+    assert!(!server.page("models").contains("voided"));
+    server.submit("sessions/3/void", "reason=Wrong+person");
+    assert!(server.page("sessions/3").contains("new.json") && server.page("models").contains("voided"));
+}

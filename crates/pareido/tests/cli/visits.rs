@@ -174,3 +174,17 @@ fn a_short_test_is_not_exported_as_a_complete_form() {
         ["1", "shortened", "7"]
     );
 }
+
+#[test]
+fn the_scores_hold_the_values_that_groups_were_compared_on_and_the_methods_count_what_was_analysed() {
+    let desk = Desk::new();
+    let mut table =
+        String::from(HEAD) + &visit("a,one,1,A", 40, "", |_| false) + &visit("b,two,1,A", 40, "", |_| false);
+    table += &visit("a,one,2,A", 40, "", |_| true);
+    table += &visit("c,two,1,A", 9, "stopped", |_| false);
+    desk.write("t.csv", &table);
+    desk.run("analyze t.csv --scores s.csv --report r.html");
+    let rows = desk.rows("s.csv");
+    assert_eq!([&rows[0]["d_prime"], &rows[0]["compared_d_prime"]], ["0", &rows[1]["d_prime"]]);
+    assert!(desk.read("r-figures/methods.txt").contains("120 trials of 2 participants"));
+}

@@ -31,6 +31,7 @@ visit-mislocated = { $count } marked in the wrong place
 visit-skipped = and { $count } skipped; left out of the other counts
 visit-d-prime = Discrimination d′
 visit-d-prime-means = 0 is guessing; any yes counts
+visit-d-prime-mislocated = d′ ignores where the marks were: { $count } of the yeses to a real face were in the wrong place.
 visit-criterion = Criterion c
 visit-criterion-means = below 0 is a readiness to say yes
 visit-interval = { $value } (95% interval { $low } to { $high })
@@ -69,6 +70,7 @@ visit-earlier-more = Earlier visits (the latest { $shown } of { $of })
 visit-incomplete = incomplete
 visit-shortened = short test
 visit-said = Said
+visit-more-remarks = And { $count } more, on the visit’s page.
 visit-notes = Notes
 
 visit-letter = For the clinic letter
@@ -81,6 +83,9 @@ visit-letter-unanswered = { $count ->
    *[other] { $count } pictures were
     } not answered.
 visit-letter-incomplete = The test was not completed.
+visit-letter-cut-short = The test was not completed: { $shown } of its { $planned } pictures were shown.
+visit-letter-beside = They also saw an illusory face in { $beside } of the pictures that held a real one.
+visit-letter-no-result = A pareidolia test was attempted, but no picture was answered, so it cannot be scored.
 visit-letter-voided = This visit is voided.
 visit-letter-practice = Practice was not passed.
 visit-letter-simulated = The participant is simulated.

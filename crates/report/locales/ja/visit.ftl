@@ -31,6 +31,7 @@ visit-mislocated = うち位置の誤り{ $count }枚
 visit-skipped = ほかにスキップ{ $count }枚。誤答には数えません
 visit-d-prime = 弁別力 d′
 visit-d-prime-means = 0 は当て推量。指した位置によらず「はい」を数えます
+visit-d-prime-mislocated = d′ は指した位置を考慮しません。顔あり画像への「はい」のうち{ $count }枚は位置が誤っていました。
 visit-criterion = 判断基準 c
 visit-criterion-means = 負の値は「はい」と答えやすい傾向
 visit-interval = { $value }（95%信頼区間 { $low }〜{ $high }）
@@ -69,6 +70,7 @@ visit-earlier-more = 過去の検査（{ $of }回のうち直近{ $shown }回）
 visit-incomplete = 未完了
 visit-shortened = 短縮版
 visit-said = 発言
+visit-more-remarks = ほか{ $count }件は検査のページにあります。
 visit-notes = メモ
 
 visit-letter = 診療情報提供書用の文
@@ -78,6 +80,9 @@ visit-letter-result = { $date ->
     }パレイドリアテスト（{ $shown }枚）では、顔のない画像{ $noises }枚中{ $illusions }枚で顔の錯視を認め、顔のある画像{ $signals }枚中{ $hits }枚で顔を正しく指摘しました。
 visit-letter-unanswered = { $count }枚は無回答でした。
 visit-letter-incomplete = 検査は完了していません。
+visit-letter-cut-short = 検査は完了していません（全{ $planned }枚）。
+visit-letter-beside = また、顔のある画像のうち{ $beside }枚で、実際の顔とは別の位置に顔の錯視を認めました。
+visit-letter-no-result = パレイドリアテストを試みましたが、回答が得られず、採点できませんでした。
 visit-letter-voided = この検査は無効です。
 visit-letter-practice = 練習は通過していません。
 visit-letter-simulated = この参加者は架空の人物です。

@@ -27,7 +27,7 @@ fn visits(summary: &Summary) -> Vec<String> {
 
 /// `materials` are sentences on how the forms were made and given.
 pub fn methods(summary: &Summary, materials: &[String]) -> String {
-    let (people, trials, version) = (summary.participants.len(), summary.trials, env!("CARGO_PKG_VERSION"));
+    let (people, trials, version) = (summary.people_analysed, summary.rows.len(), env!("CARGO_PKG_VERSION"));
     let whose = match (summary.emulated, summary.simulated) {
         (false, false) => "",
         (false, true) => "simulated ",

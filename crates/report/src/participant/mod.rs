@@ -17,6 +17,10 @@ use pareido_core::visit::Status;
 const THUMBNAILS_ACROSS: usize = 6;
 const MAX_EARLIER_VISITS: usize = 4;
 const MAX_DETAILS: usize = 8;
+/// In columns of text: what all details share, what all remarks share, and the most for one remark or the notes.
+const DETAILS_WIDTH: usize = 128;
+const REMARKS_WIDTH: usize = 400;
+const COMMENT_WIDTH: usize = 240;
 
 pub struct Thumbnail {
     pub trial: usize,
@@ -111,10 +115,11 @@ impl ParticipantReport {
             ("visit-form", clipped(&self.visit.form, 30)),
             ("visit-protocol", protocol.join(", ")),
         ];
-        let details =
-            self.details.iter().filter(|(_, value)| !value.is_empty()).take(MAX_DETAILS).map(|(name, value)| {
-                (words.find(&format!("detail-{name}"), &[]).unwrap_or_else(|| clipped(name, 16)), clipped(value, 16))
-            });
+        let filled: Vec<_> = self.details.iter().filter(|(_, value)| !value.is_empty()).take(MAX_DETAILS).collect();
+        let details = filled.iter().map(|(name, value)| {
+            let label = words.find(&format!("detail-{name}"), &[]).unwrap_or_else(|| clipped(name, 16));
+            (label, clipped(value, DETAILS_WIDTH / filled.len()))
+        });
         facts(
             own.into_iter()
                 .map(|(id, value)| (words.get(id), value))
@@ -184,6 +189,9 @@ impl ParticipantReport {
                 tile("visit-timeouts", *timeouts as f64, "visit-skipped", *skips as f64),
             ]))
             (estimate("visit-d-prime", counts.d_prime()))
+            @if counts.mislocated > 0.0 {
+                p.note { (words.with("visit-d-prime-mislocated", &[("count", counts.mislocated.into())])) }
+            }
             (estimate("visit-criterion", counts.criterion()))
             (facts(more.map(|(id, value)| (words.get(id), html! { (value.unwrap_or_default()) }))))
         }
@@ -222,11 +230,19 @@ impl ParticipantReport {
     }
 
     fn comments(&self, words: Words) -> Markup {
-        let said: Vec<String> = self.remarks.iter().map(|(trial, text)| format!("{trial}. “{text}”")).collect();
-        let comments = [("visit-said", said.join(" ")), ("visit-notes", self.notes.clone())];
+        let mut said = String::new();
+        for (shown, (trial, text)) in self.remarks.iter().enumerate() {
+            let longer = format!("{said}{trial}. “{}” ", clipped(text, COMMENT_WIDTH));
+            if shown > 0 && clipped(&longer, REMARKS_WIDTH) != longer {
+                said += &words.with("visit-more-remarks", &[("count", (self.remarks.len() - shown).into())]);
+                break;
+            }
+            said = longer;
+        }
+        let comments = [("visit-said", said), ("visit-notes", clipped(&self.notes, COMMENT_WIDTH))];
         html! {
             @for (id, text) in comments.iter().filter(|(_, text)| !text.is_empty()) {
-                p.note { b { (words.get(id)) } " " (clipped(text, 240)) }
+                p.note { b { (words.get(id)) } " " (text) }
             }
         }
     }
@@ -262,7 +278,7 @@ impl ParticipantReport {
     /// It is copied out of the page, so it carries its own warnings.
     fn letter(&self, words: Words) -> String {
         let VisitResult { counts, shown, status, planned, timeouts, skips, date, .. } = &self.visit;
-        let values: [(&str, Value); 8] = [
+        let values: [(&str, Value); 9] = [
             ("date", date.as_deref().unwrap_or("none").into()),
             ("shown", (*shown).into()),
             ("planned", planned.unwrap_or_default().into()),
@@ -271,13 +287,19 @@ impl ParticipantReport {
             ("hits", counts.hits.into()),
             ("signals", counts.signals().into()),
             ("count", (timeouts + skips).into()),
+            ("beside", self.visit.illusions_beside_faces.into()),
         ];
+        let has_answer = counts.noises() + counts.signals() > 0.0;
+        let is_cut_short = planned.is_some_and(|planned| planned > *shown);
         let sentences = [
             (self.simulated, "visit-letter-simulated"),
             (self.emulated, "visit-flag-emulated"),
-            (true, "visit-letter-result"),
-            (timeouts + skips > 0, "visit-letter-unanswered"),
-            (*status == Status::Incomplete, "visit-letter-incomplete"),
+            (has_answer, "visit-letter-result"),
+            (!has_answer, "visit-letter-no-result"),
+            (self.visit.illusions_beside_faces > 0, "visit-letter-beside"),
+            (has_answer && timeouts + skips > 0, "visit-letter-unanswered"),
+            (*status == Status::Incomplete && is_cut_short, "visit-letter-cut-short"),
+            (*status == Status::Incomplete && !is_cut_short, "visit-letter-incomplete"),
             (*status == Status::Voided, "visit-letter-voided"),
             (self.failed_practice(), "visit-letter-practice"),
             (true, "visit-letter-caveat"),

@@ -2,6 +2,7 @@
 
 use pareido_analysis::detection::{Counts, Scoring};
 use pareido_analysis::estimate::{mean, quantile};
+use pareido_core::manifest::Truth;
 use pareido_core::scoring::Response;
 use pareido_core::table::TrialTable;
 use pareido_core::visit::Status;
@@ -19,6 +20,8 @@ pub struct VisitResult {
     pub counts: Counts,
     /// In all the pictures, also those that hold a real one.
     pub illusory_faces: usize,
+    /// Pictures with a real face in which a false one was seen.
+    pub illusions_beside_faces: usize,
     pub timeouts: usize,
     pub skips: usize,
     pub median_rt_ms: Option<f64>,
@@ -31,11 +34,13 @@ impl VisitResult {
         let rows = || 0..table.len();
         let responses = |response| table.response.iter().filter(|&&given| given == response).count();
         let answered = rows().filter(|&row| table.response[row].is_answered());
+        let with_a_face = rows().filter(|&row| table.truth[row] == Some(Truth::Signal));
         let yeses = table.iter().filter(|trial| trial.response == Response::Yes);
         VisitResult {
             shown: table.len(),
             counts: Counts::of(rows().filter_map(|row| table.outcome(row)), Scoring::Standard),
             illusory_faces: rows().map(|row| usize::from(table.false_faces_in(row))).sum(),
+            illusions_beside_faces: with_a_face.filter(|&row| table.false_faces_in(row) > 0).count(),
             timeouts: responses(Response::Timeout),
             skips: responses(Response::Skipped),
             median_rt_ms: quantile(&mut answered.filter_map(|row| table.time_ms(row)).collect::<Vec<_>>(), 0.5),

@@ -29,7 +29,7 @@ pub async fn page(desk: Desk, Path(key): Path<i64>) -> Result<Markup> {
     let report = html! { a.button #report href={ (here) "/report" } { (desk.say("record-report")) } };
     let content = html! {
         (heading(Some((&back, &desk.say("page-back"))), title, report))
-        @if session.is_voided() { (record::voided(&desk, session)) }
+        @if session.is_voided() { (record::voided(&desk, session)?) }
         div #console data-address=(here) data-live=(live::describe(&desk, &standing)?) {
             (progress(&desk, session))
             div.columns {

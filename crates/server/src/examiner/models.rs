@@ -7,6 +7,7 @@ use crate::failure::Result;
 use axum::extract::Query;
 use axum::{Form, Json};
 use maud::{Markup, html};
+use pareido_analysis::alike::some_of;
 use pareido_analysis::cohort::{AtLength, Choice, Evaluation};
 use pareido_report::page::decimal;
 use pareido_report::plot::{Axis, Plot, Series};
@@ -25,6 +26,9 @@ pub async fn list(desk: Desk) -> Result<Markup> {
                 th scope="row" {
                     (test.name) @if model.simulated {
                         " " span.pill data-state="paused" { (desk.say("models-simulated")) }
+                    }
+                    @if study.rests_on_a_voided_visit(model)? {
+                        " " span.pill data-state="paused" { (desk.say("models-has-voided")) }
                     }
                 }
                 td { (test.form.name()) }
@@ -71,7 +75,7 @@ fn choice(fields: &Fields) -> Choice<'_> {
 }
 
 pub async fn lengths(desk: Desk, Query(query): Query<Fields>) -> Result<Markup> {
-    let evaluation = desk.study().accuracy_by_length(&choice(&query))?;
+    let (evaluation, left_out) = desk.study().accuracy_by_length(&choice(&query))?;
     let Evaluation { people, by_length, positive, .. } = &evaluation;
     let suggested = by_length.iter().map(|at| at.items).min_by_key(|&items| items.abs_diff(evaluation.suggested_items));
     let rows = html! {
@@ -100,6 +104,9 @@ pub async fn lengths(desk: Desk, Query(query): Query<Fields>) -> Result<Markup> 
     };
     let accuracy = html! {
         p { (desk.say_with("models-rests-on", counts)) }
+        @if !left_out.is_empty() {
+            p.note { (desk.say_with("models-left-out", [("ids", some_of(left_out.iter().map(String::as_str)).into())])) }
+        }
         div.plot { (plot(&desk, &evaluation).svg()) }
         p.note { (desk.say("models-auc-text")) }
     };

@@ -50,12 +50,14 @@ pub async fn update(desk: Desk, Path(key): Path<i64>, Form(fields): Form<Fields>
 }
 
 /// The banner of a voided visit.
-pub fn voided(desk: &Desk, session: &Session) -> Markup {
+pub fn voided(desk: &Desk, session: &Session) -> Result<Markup> {
+    let users = desk.study().made_from_visit(session.key)?;
     let content = html! {
         p { (desk.say_with("void-banner", [("reason", (&session.void_reason).into())])) }
+        @if !users.is_empty() { p { (desk.say_with("void-still-used", [("names", users.join(", ").into())])) } }
         button { (desk.say("void-restore")) }
     };
-    html! { div.flag #voided { (form(&format!("sessions/{}/restore", session.key), content)) } }
+    Ok(html! { div.flag #voided { (form(&format!("sessions/{}/restore", session.key), content)) } })
 }
 
 pub fn corrections(desk: &Desk, session: &Session, owner: i64) -> Markup {

@@ -1,6 +1,6 @@
 //! Starting a session. Everything is filled in, so that one more click begins it.
 
-use super::layout::{card, form, heading};
+use super::layout::{EditedForm, card, heading};
 use super::{Desk, Done, Fields};
 use crate::failure::Result;
 use axum::extract::Query;
@@ -97,7 +97,9 @@ pub async fn page(desk: Desk, Query(query): Query<Fields>) -> Result<Markup> {
         Some(person) => (format!("people/{}", person.key), desk.say_with("start-for", [("id", (&person.id).into())])),
         None => ("./".into(), desk.say("people-rehearse")),
     };
-    let content = html! { (heading(Some((&back, &desk.say("page-back"))), title, html! {})) (form("start", fields)) };
+    let blank_details = settings.visit_details.iter().map(|name| (format!("detail.{name}"), String::new()));
+    let edited = EditedForm { action: "start", was: blank_details.collect(), saves_on_leaving: false };
+    let content = html! { (heading(Some((&back, &desk.say("page-back"))), title, html! {})) (edited.around(fields)) };
     Ok(desk.page(&desk.say("people-test"), "./", content))
 }
 

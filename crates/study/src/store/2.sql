@@ -4,7 +4,8 @@
 CREATE TABLE study (
     id             TEXT NOT NULL,    -- models name it; a backup keeps it
     people_changed INTEGER NOT NULL, -- counts erasures, corrected ids, and visits that were moved or voided
-    edits          INTEGER NOT NULL  -- counts changes to anything but answers
+    edits          INTEGER NOT NULL, -- counts changes to anything but answers
+    backup_date    TEXT              -- in a backup, until it is served
 ) STRICT;
 
 ALTER TABLE participants ADD COLUMN last_instance INTEGER NOT NULL DEFAULT 0;

@@ -4,6 +4,7 @@ use super::open::{BUSY_TIMEOUT, connect, copy_to_memory};
 use super::upgrade::{FORMAT, upgrade};
 use super::watch::{Watch, clear_stamp};
 use super::{Error, Result};
+use jiff::ZonedDateTime;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, Params, Row};
 use std::path::{Path, PathBuf};
@@ -51,15 +52,31 @@ impl Store {
         Store::start(path, OpenFlags::empty())
     }
 
+    /// Like [`Store::open`], but an older file stays as it is, and so can only be read.
+    pub fn open_as_it_is(path: &Path) -> Result<Store> {
+        match connect(path, OpenFlags::empty()).map_err(|error| cannot_open(path, error))? {
+            Some(connection) if format_of(&connection)? < FORMAT => {
+                drop(connection);
+                Store::start_on(path, None, OpenFlags::empty())
+            }
+            connection => Store::start_on(path, connection, OpenFlags::empty()),
+        }
+    }
+
     fn start(path: &Path, create: OpenFlags) -> Result<Store> {
-        let (in_memory, mut connection) = match connect(path, create).map_err(|error| cannot_open(path, error))? {
+        Store::start_on(path, connect(path, create).map_err(|error| cannot_open(path, error))?, create)
+    }
+
+    /// With no connection to the file, it works on a copy in memory.
+    fn start_on(path: &Path, to_file: Option<Connection>, create: OpenFlags) -> Result<Store> {
+        let (in_memory, mut connection) = match to_file {
             Some(connection) => (None, connection),
             None => {
                 let (address, connection) = copy_to_memory(path).map_err(|error| cannot_open(path, error))?;
                 (Some(address), connection)
             }
         };
-        let format: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+        let format = format_of(&connection)?;
         if format > FORMAT {
             return Err(Error::Newer(path.into()));
         } else if format == 0 && create.is_empty() {
@@ -133,7 +150,9 @@ impl Store {
         self.check_not_swapped()?;
         self.new_connection()?
             .execute("VACUUM INTO ?", [std::path::absolute(path).unwrap_or_default().to_string_lossy()])?;
-        Ok(clear_stamp(&Connection::open(path)?)?)
+        let copy = Connection::open(path)?;
+        clear_stamp(&copy)?;
+        Db(&copy).set_backup_date(Some(ZonedDateTime::now().date()))
     }
 
     /// Rebuilds the file, so that no page of it holds a trace of what was deleted.
@@ -246,6 +265,10 @@ impl Db<'_> {
     pub(super) fn one<T>(&self, sql: &str, values: impl Params, read: fn(&Row) -> Result<T>) -> Result<Option<T>> {
         self.0.prepare_cached(sql)?.query_and_then(values, read)?.next().transpose()
     }
+}
+
+fn format_of(connection: &Connection) -> Result<u32> {
+    Ok(connection.pragma_query_value(None, "user_version", |row| row.get(0))?)
 }
 
 fn cannot_open(path: &Path, cause: impl ToString) -> Error {

@@ -51,12 +51,15 @@ pub enum Error {
          stop Pareido, and start it again on the study that you mean to keep"
     )]
     Swapped(PathBuf),
-    #[error("participant {id} is in both group {} and group {}; give each person one group", groups[0], groups[1])]
+    #[error(
+        "participant {id} is in both group {} and group {}; correct the table, or their Record in the pages",
+        groups[0], groups[1]
+    )]
     TwoGroups { id: String, groups: [String; 2] },
     #[error(
         "the study already holds other answers for session {label:?} of participant {id}. If this is another person, \
          give --column participant=@file+participant; if it is another visit, give it a session of its own, as with \
-         --column session=@file; and if it corrects the earlier one, void that visit first"
+         --column session=@file; and if it corrects the earlier one, void that visit in the pages first"
     )]
     OtherAnswers { id: String, label: String },
     #[error(
@@ -64,11 +67,16 @@ pub enum Error {
          --value 'participant:{id}={stored}', and if they are two, give --distinct-ids"
     )]
     LookAlike { id: String, stored: String },
+    #[error(
+        "`{id}` has the very answers and response times of the study's participant `{stored}`. People who are already \
+         in the study keep their ids, so leave their rows out; if these are two people, give --distinct-ids"
+    )]
+    AnothersAnswers { id: String, stored: String },
     #[error("the study has two participants whose ids both read as `{0}`; correct one of them under Record first")]
     StoredTwins(String),
     #[error(
-        "the study has `{id}` at {column} `{}`, and the table at {column} `{}`; if each site has its own ids, give \
-         --column participant={column}+participant, and if it is one person, give --column {column}=", sites[0], sites[1]
+        "the study has `{id}` at {column} `{}`, and the table at {column} `{}`; if each site has its own ids, import \
+         this site's rows with --column participant={column}+participant, and if it is one person, give --column {column}=", sites[0], sites[1]
     )]
     TwoSites { id: String, column: &'static str, sites: [String; 2] },
 }

@@ -58,11 +58,12 @@ impl Db<'_> {
         Ok(builder.finish().table)
     }
 
-    /// The names of the conditions of everything that was shown or imported.
-    pub fn condition_names(&self) -> Result<Vec<String>> {
-        let sql = "SELECT DISTINCT condition.key FROM stimuli, json_each(item, '$.conditions') AS condition
+    /// Each name and value among the conditions of everything that was shown or imported.
+    pub fn conditions(&self) -> Result<Vec<(String, String)>> {
+        let sql =
+            "SELECT DISTINCT condition.key, condition.value FROM stimuli, json_each(item, '$.conditions') AS condition
             WHERE condition.value != ''";
-        self.all(sql, [], |row| Ok(row.get(0)?))
+        self.all(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))
     }
 }
 

@@ -25,7 +25,7 @@ pub fn upgrade(connection: &mut Connection) -> Result<(), rusqlite_migration::Er
 
 /// Ids are worked out and not drawn, so that a study and its backups agree on them whenever each is upgraded.
 fn fill_format_2(db: &Db) -> Result<()> {
-    db.execute("INSERT INTO study VALUES (?, 0, 0)", [format!("{:032x}", rand::random::<u128>())])?;
+    db.execute("INSERT INTO study VALUES (?, 0, 0, NULL)", [format!("{:032x}", rand::random::<u128>())])?;
     let sql = "SELECT key FROM sessions ORDER BY started_ms, key";
     let keys: Vec<i64> = db.all(sql, [], |row| Ok(row.get(0)?))?;
     for (index, &key) in keys.iter().enumerate() {

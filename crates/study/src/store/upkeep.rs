@@ -1,6 +1,7 @@
 //! What the store keeps about the study as a whole: its identity, its chores, and how it stands to a copy of itself.
 
 use super::{Db, Error, Result, json_at};
+use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -34,6 +35,15 @@ pub enum Chore {
 impl Db<'_> {
     pub fn study_id(&self) -> Result<String> {
         self.one("SELECT id FROM study", [], |row| Ok(row.get(0)?))?.ok_or(Error::Damaged("it has no id".into()))
+    }
+
+    /// The day on which it was made, if this is a backup that has not been served.
+    pub fn backup_date(&self) -> Result<Option<String>> {
+        Ok(self.0.query_row("SELECT backup_date FROM study", [], |row| row.get(0))?)
+    }
+
+    pub fn set_backup_date(&self, date: Option<Date>) -> Result<()> {
+        self.execute("UPDATE study SET backup_date = ?", [date.map(|date| date.to_string())]).map(drop)
     }
 
     /// It rises whenever something that was made from the study earlier could name the wrong people.

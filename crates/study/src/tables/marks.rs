@@ -1,5 +1,6 @@
 //! Reads the marks that an export keeps beside its trials, and gives each to its trial.
 
+use super::cells::Numbers;
 use super::error::{Problem, shown};
 use super::header::AS_WRITTEN;
 use super::reading::{Content, Request};
@@ -118,7 +119,8 @@ impl Marks {
     }
 
     fn mark(&self, index: usize) -> Option<Mark> {
-        let number = |name: &str| self.cell(name, index).parse().ok().filter(|number: &f64| number.abs() <= MAX_PIXELS);
+        let read = |name: &str| Numbers::default().parse(self.cell(name, index), 0);
+        let number = |name: &str| read(name).filter(|number| number.abs() <= MAX_PIXELS);
         let centre = Point { x: number("x_px")?, y: number("y_px")? };
         if self.cell("rx_px", index).is_empty() && self.cell("ry_px", index).is_empty() {
             return Some(Mark::Point(centre));

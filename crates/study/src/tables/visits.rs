@@ -32,14 +32,18 @@ pub fn settle_dates(table: &mut TrialTable, order: Option<DateOrder>, notes: &mu
         return;
     }
     let order = order.or_else(|| DateOrder::shown_by(source.levels()));
-    let unread = source.levels().find(|text| dates::is_date(text) && dates::date_in(text, order).is_none());
-    if let Some(text) = unread {
+    let day_in = |text: &str| dates::date_in(text, order).or_else(|| written.as_ref().and(dates::of_serial(text)));
+    let unread: Vec<&str> = source.levels().filter(|text| !text.is_empty() && day_in(text).is_none()).collect();
+    if let Some(text) = unread.iter().find(|text| dates::is_date(text)) {
         let remedy = "give --date-order dmy or mdy";
         notes.push(format!("`{}` could be either of two days, so such visits have no date; {remedy}.", shown(text)));
     }
-    let is_all_read = source.levels().all(|text| text.is_empty() || dates::date_in(text, order).is_some());
+    if let Some(text) = unread.iter().find(|text| written.is_some() && !dates::is_date(text)) {
+        notes.push(format!("`{}` in `{}` is no date, so such visits have none.", shown(text), column::DATE));
+    }
+    let is_all_read = unread.is_empty();
     let mut days = source.clone();
-    days.rename(|text| dates::date_in(text, order).map(|day| day.to_string()).unwrap_or_default());
+    days.rename(|text| day_in(text).map(|day| day.to_string()).unwrap_or_default());
     if let Some(written) = written {
         name_sessions_by_date(table, if is_all_read { &days } else { &written });
         if !is_all_read {

@@ -26,7 +26,8 @@ impl<'a> Value<'a> {
     }
 
     pub fn number(number: Option<impl Into<f64>>) -> Value<'a> {
-        number.map_or(Value::Missing, |number| Value::Number(number.into()))
+        // Adding 0 turns −0 into 0.
+        number.map_or(Value::Missing, |number| Value::Number(number.into() + 0.0))
     }
 }
 

@@ -111,6 +111,7 @@ fn listed(settings: &Json) -> String {
 pub fn write_scores(summary: &Summary, path: &Path, existing: Existing) -> Result<()> {
     let people = summary.participants.iter().map(|one| ([one.participant, one.group, "", ""], &one.scores));
     let people_by_id: &BTreeMap<_, _> = &summary.participants.iter().map(|one| (one.participant, one)).collect();
+    let compared: &BTreeMap<_, _> = &summary.compared.iter().map(|one| (one.participant, one)).collect();
     let levels = summary.conditions.iter();
     let levels = levels.map(|one| {
         ([one.participant, people_by_id[one.participant].group, one.within.unwrap_or(""), one.level], &one.scores)
@@ -125,11 +126,20 @@ pub fn write_scores(summary: &Summary, path: &Path, existing: Existing) -> Resul
     for measure in Measure::derived() {
         fields.push(Field::new(measure.name(), move |row| Value::number(rows[row].1.get(measure).ok())));
     }
+    fields.push(Field::new("simulated", |_| Value::number(Some(summary.simulated))));
+    fields.push(Field::new("emulated", |_| Value::number(Some(summary.emulated))));
     let person = |row: usize| people_by_id[rows[row].0[0]];
     fields.push(Field::new("visit_status", move |row| Value::Text(person(row).status.name())));
     fields.push(Field::new("compared", move |row| Value::number(Some(person(row).compared))));
-    fields.push(Field::new("simulated", |_| Value::number(Some(summary.simulated))));
-    fields.push(Field::new("emulated", |_| Value::number(Some(summary.emulated))));
+    // Groups are compared on equally many visits from everyone, which for some are fewer than their scores pool.
+    if compared.values().any(|one| one.sessions != people_by_id[one.participant].sessions) {
+        for measure in Measure::derived() {
+            fields.push(Field::new(&format!("compared_{}", measure.name()), move |row| {
+                let person = compared.get(rows[row].0[0]).filter(|_| row < summary.participants.len());
+                Value::number(person.and_then(|person| person.scores.get(measure).ok()))
+            }));
+        }
+    }
     Ok(Sheet { fields, rows: rows.len() }.write_csv(path, existing)?)
 }
 

@@ -25,6 +25,9 @@ const OF_PICTURES: [&str; 11] = [
     "content",
     "training_seed",
 ];
+/// The words that Pareido writes in those columns and in the circumstances. Another tool's `source` may hold a name.
+const OWN_WORDS: &str = "noise blend gan import emulation shade blur kept removed none scrambled inverted face scene \
+    blank pattern touch mouse pen key";
 /// A session's name may leave if it is one of these words, a number of up to three digits, or both.
 const SESSION_WORDS: &str = "visit session ses v t time block run wave part phase day week month year \
     pre post baseline followup test retest voided";
@@ -32,24 +35,42 @@ const MAX_SESSION_DIGITS: usize = 3;
 /// How a user names the sessions' own names.
 pub const SESSION_NAMES: &str = "session";
 
-/// The names of the conditions that may always leave.
-pub struct Allowed(HashSet<String>);
+/// The conditions that may always leave.
+pub struct Allowed {
+    names: HashSet<String>,
+    /// Other than numbers.
+    values: HashSet<String>,
+}
 
 impl Allowed {
     pub fn new(forms: &[Form]) -> Allowed {
-        let own = OF_PICTURES.iter().chain(&column::ALL).chain(&Circumstances::COLUMNS);
-        let mut names: HashSet<String> = own.filter(|&&name| name != column::DATE).map(|&name| name.into()).collect();
+        let mut allowed = Allowed {
+            names: OF_PICTURES.iter().chain(&Circumstances::COLUMNS).map(|&name| name.into()).collect(),
+            values: OWN_WORDS.split(' ').map(String::from).collect(),
+        };
         for item in forms.iter().flat_map(|form| &form.manifest.items) {
-            names.extend(item.conditions.keys().map(|name| column_key(name)));
+            for (name, value) in &item.conditions {
+                allowed.names.insert(column_key(name));
+                allowed.values.insert(value.clone());
+            }
         }
-        Allowed(names)
+        allowed
     }
 
-    pub fn lets_out(&self, name: &str, include: &Include) -> bool {
-        self.0.contains(&column_key(name))
-            || include.names(name)
-            || include.dates && name == column::DATE
-            || include.notes && note_column::is_note(name)
+    /// Whether a column with these values may leave.
+    pub fn lets_out<'a>(&self, name: &str, mut values: impl Iterator<Item = &'a str>, include: &Include) -> bool {
+        if include.names(name) || include.notes && note_column::is_note(name) {
+            true
+        } else if column::ALL.contains(&name) {
+            include.dates || name != column::DATE
+        } else {
+            self.names.contains(&column_key(name)) && values.all(|value| self.is_own(value))
+        }
+    }
+
+    fn is_own(&self, value: &str) -> bool {
+        let is_built_in_face = value.strip_prefix("face-").is_some_and(|seed| u32::from_str_radix(seed, 16).is_ok());
+        value.is_empty() || value.parse::<f64>().is_ok() || is_built_in_face || self.values.contains(value)
     }
 
     /// Takes out of the table all that may not leave, and returns the names of the imported columns among it.
@@ -60,8 +81,8 @@ impl Allowed {
         if !include.names(SESSION_NAMES) && number_sessions(contents, include) {
             held_back.push(SESSION_NAMES.into());
         }
-        contents.table.conditions.retain(|name, _| {
-            let may_leave = self.lets_out(name, include);
+        contents.table.conditions.retain(|name, labels| {
+            let may_leave = self.lets_out(name, labels.levels(), include);
             if !may_leave && name != column::DATE {
                 held_back.push(name.clone());
             }

@@ -95,9 +95,13 @@ impl Study {
     pub fn private_columns(&self) -> Result<Vec<String>> {
         let allowed = Allowed::new(&self.readable_forms()?);
         let all_of_ours = Include { notes: true, dates: true, ..Include::default() };
-        let mut names = self.store.read(|db| db.condition_names())?;
-        names.retain(|name| !allowed.lets_out(name, &all_of_ours));
-        Ok(names)
+        let mut names = indexmap::IndexSet::new();
+        for (name, value) in self.store.read(|db| db.conditions())? {
+            if !names.contains(&name) && !allowed.lets_out(&name, [value.as_str()].into_iter(), &all_of_ours) {
+                names.insert(name);
+            }
+        }
+        Ok(names.into_iter().collect())
     }
 }
 

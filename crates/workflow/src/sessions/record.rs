@@ -1,9 +1,8 @@
 //! Putting a visit's record right: its details, its date, whose it is, and whether it counts.
 
-use crate::derived::Derived;
 use crate::edit::Edit;
 use crate::people::participant_typed;
-use crate::visit::{VisitAnswers, find_session};
+use crate::visit::find_session;
 use crate::{Error, Result, Study, details};
 use indexmap::IndexMap;
 use jiff::civil::Date;
@@ -89,15 +88,18 @@ impl Study {
             return Err(Error::declined("changed-elsewhere", &owner.id));
         }
         // What was made from this very visit would go on naming the wrong person, and outlive the right one's erasure.
-        let users = self.users_of(&visit, self.derived_from(owner)?)?;
+        let users = self.made_from_visit(session)?;
         if !users.is_empty() {
             return Err(Error::declined("visit-in-use", users.join(", ")));
         }
         self.change(&lock, |db| Ok(db.move_session(&visit.record.session, other.key)?))
     }
 
-    /// Of the forms and models that were made from a participant, the paths of those that used this visit.
-    fn users_of(&self, visit: &VisitAnswers, derived: Derived) -> Result<Vec<String>> {
+    /// The paths of the forms and models that used this visit.
+    pub fn made_from_visit(&self, session: i64) -> Result<Vec<String>> {
+        let visit = self.visit(session)?;
+        let Some(owner) = &visit.participant else { return Ok(Vec::new()) };
+        let derived = self.derived_from(owner)?;
         let session = &visit.record.session;
         let gave_patterns = visit.table.marks.iter().any(|&(row, _)| visit.table.false_faces_in(row) > 0);
         let visits = self.visits_of(session.participant.unwrap_or_default())?;

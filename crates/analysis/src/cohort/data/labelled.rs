@@ -1,8 +1,8 @@
 //! People whose group is known, and how they are split into folds.
 
 use super::answers::Answers;
-use crate::alike::{Given, LeftOut, most_taken};
-use crate::cohort::error::{Error, some_of};
+use crate::alike::{Given, LeftOut, most_taken, some_of};
+use crate::cohort::error::Error;
 use crate::cohort::shrunk::Grading;
 use pareido_core::manifest::Truth;
 use pareido_core::names::{folded, same_group};

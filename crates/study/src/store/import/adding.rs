@@ -16,8 +16,7 @@ const NO_REASON: &str = "–";
 impl Import<'_> {
     pub(super) fn update_person(&mut self, person: &mut Participant, visit: &Visit) -> Result<()> {
         let before = person.clone();
-        let mut groups = visit.rows.iter().map(|&row| self.table.group.get(row as usize));
-        match groups.find(|group| !group.is_empty()) {
+        match self.group_of(visit) {
             Some(group) if person.group.is_empty() => person.group = group.into(),
             Some(group) if !names::same_group(group, &person.group) => {
                 return Err(Error::TwoGroups { id: person.id.clone(), groups: [person.group.clone(), group.into()] });
@@ -31,11 +30,30 @@ impl Import<'_> {
         if *person == before { Ok(()) } else { self.db.update_participant(person) }
     }
 
-    /// A known visit gains the marks and the date that it lacks.
+    fn group_of(&self, visit: &Visit) -> Option<&str> {
+        visit.rows.iter().map(|&row| self.table.group.get(row as usize)).find(|group| !group.is_empty())
+    }
+
+    /// A known visit gains the marks, the date and the group that it lacks.
     pub(super) fn pass_over(&mut self, visit: &Visit, known: &Session) -> Result<()> {
         self.added.sessions_known += 1;
-        if let (None, Some(date)) = (known.date, self.date_of(visit)) {
-            self.db.update_session(&Session { date: Some(date), ..known.clone() })?;
+        let mut is_contradicted = false;
+        match (known.date, self.date_of(visit)) {
+            (None, date @ Some(_)) => self.db.update_session(&Session { date, ..known.clone() })?,
+            (Some(held), Some(told)) => is_contradicted = held != told,
+            (_, None) => (),
+        }
+        if let Some(group) = self.group_of(visit)
+            && let Some(person) = self.db.participant(known.participant.unwrap_or_default())?
+        {
+            if person.group.is_empty() {
+                self.db.update_participant(&Participant { group: group.into(), ..person })?;
+            } else {
+                is_contradicted |= !names::same_group(group, &person.group);
+            }
+        }
+        if is_contradicted {
+            self.added.contradicted.insert(visit.participant.into());
         }
         let has_marks = |&row: &u32| self.table.marks_of(row as usize).next().is_some();
         if known.source != Source::Table || !visit.rows.iter().any(has_marks) {
@@ -86,7 +104,7 @@ impl Import<'_> {
         self.add_answers(key, visit)
     }
 
-    fn date_of(&self, visit: &Visit) -> Option<Date> {
+    pub(super) fn date_of(&self, visit: &Visit) -> Option<Date> {
         let dates = self.table.conditions.get(column::DATE)?;
         dates.get(visit.first_row()).parse().ok()
     }

@@ -1,12 +1,17 @@
 //! Which of a table's people and visits the study already has. Where that cannot be told, the import is refused.
 
 use super::Import;
+use crate::dates::DateOrder;
 use crate::store::{Db, Error, Participant, Result, Session, VisitRecord};
 use crate::tables::{SITE_COLUMNS, exported_ids};
+use jiff::civil::Date;
 use pareido_core::names::{self, Likeness};
 use pareido_core::table::TrialTable;
 use pareido_core::visit::{Visit, column};
 use std::collections::{HashMap, HashSet};
+
+/// Two visits that begin with this many equal response times are worth comparing, whatever they are called.
+const TELLING_TIMES: usize = 3;
 
 /// The study's people before the import.
 pub struct Roster {
@@ -72,17 +77,19 @@ impl Import<'_> {
     ) -> Result<Option<&'v Session>> {
         let replicate = self.table.replicate.get(visit.first_row());
         let is_exported = !visit.value(self.table, column::ID).is_empty();
-        let date = visit.value(self.table, column::DATE).parse().ok();
+        let days = possible_days(self.date_of(visit), visit.session);
+        let with_its_times = self.sessions_with_times_of(visit);
         let mut has_rival = false;
         let mut number = 0;
         for held in earlier.iter().filter(|held| held.session.replicate == replicate) {
             let session = &held.session;
             number += usize::from(held.counts());
             let has_its_name = [&held.name, &session.label].iter().any(|name| names::same_group(name, visit.session));
-            let is_its_day = date.is_some() && date == session.date;
+            let is_its_day = possible_days(session.date, &session.label).iter().any(|day| days.contains(day));
+            let has_its_times = with_its_times.contains(&session.key);
             // An export gives a visit's number in place of a name that could be private.
             let has_its_number = visit.session == number.to_string() && session.label.parse::<u32>().is_err();
-            let may_be_it = visit.session.is_empty() || has_its_name || is_its_day || has_its_number;
+            let may_be_it = visit.session.is_empty() || has_its_name || is_its_day || has_its_number || has_its_times;
             let is_alike = may_be_it && session.form == visit.form;
             let agreement = if is_alike { self.compare(visit, session)? } else { Agreement::None };
             // Two visits that each have an id of their own are two visits, however alike.
@@ -93,6 +100,24 @@ impl Import<'_> {
             has_rival |= held.counts() && !is_same_source && (takes_its_name || agreement == Agreement::SoFar);
         }
         if has_rival { Err(other_answers(&Visit { participant: &person.id, ..visit.clone() })) } else { Ok(None) }
+    }
+
+    /// Nobody gives another's answers at the very same times, so such a visit is theirs under a new id.
+    pub(super) fn check_is_nobody_else_s(&self, visit: &Visit, person: &Participant) -> Result<()> {
+        for &key in self.sessions_with_times_of(visit).iter().filter(|_| !self.roster.distinct_ids) {
+            let Some(session) = self.db.session(key)? else { continue };
+            let Some(other) = session.participant.filter(|&owner| owner != person.key) else { continue };
+            if self.compare(visit, &session)? == Agreement::Whole {
+                let stored = self.db.participant(other)?.map(|other| other.id).unwrap_or_default();
+                return Err(Error::AnothersAnswers { id: visit.participant.into(), stored });
+            }
+        }
+        Ok(())
+    }
+
+    fn sessions_with_times_of(&self, visit: &Visit) -> &[i64] {
+        let times = visit.rows.iter().take(TELLING_TIMES).filter_map(|&row| self.table.time_ms(row as usize));
+        self.by_first_times.get(&times.map(f64::to_bits).collect::<Vec<_>>()).map_or(&[], Vec::as_slice)
     }
 
     fn compare(&self, visit: &Visit, session: &Session) -> Result<Agreement> {
@@ -129,6 +154,29 @@ impl Import<'_> {
         }
         Ok(())
     }
+}
+
+/// A visit's date, or else each way of reading its name as one.
+fn possible_days(date: Option<Date>, name: &str) -> Vec<Date> {
+    match date {
+        Some(date) => vec![date],
+        None => DateOrder::BOTH.iter().filter_map(|order| order.read(name)).collect(),
+    }
+}
+
+/// The keys of the imported sessions that count, by the bits of their first response times where those all differ.
+pub fn by_first_times(db: &Db) -> Result<HashMap<Vec<u64>, Vec<i64>>> {
+    let sql = "SELECT key, rt_ms FROM sessions CROSS JOIN answers ON session = key
+        WHERE source = 'table' AND void_reason = '' AND position < ? AND rt_ms > 0 GROUP BY key, position";
+    let times: Vec<(i64, f64)> = db.all(sql, [TELLING_TIMES as i64], |row| Ok((row.get(0)?, row.get(1)?)))?;
+    let mut sessions = HashMap::<_, Vec<i64>>::new();
+    for of_session in times.chunk_by(|a, b| a.0 == b.0) {
+        let bits: Vec<u64> = of_session.iter().map(|(_, time)| time.to_bits()).collect();
+        if bits.iter().collect::<HashSet<_>>().len() == TELLING_TIMES {
+            sessions.entry(bits).or_default().push(of_session[0].0);
+        }
+    }
+    Ok(sessions)
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -12,10 +12,10 @@ use matching::Roster;
 use pareido_core::table::TrialTable;
 use pareido_core::visit::Visit;
 use serde::Serialize;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 /// What an import added.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Imported {
     pub participants: usize,
     pub sessions: usize,
@@ -25,6 +25,8 @@ pub struct Imported {
     pub sessions_known: usize,
     /// New sessions of people who were already in the study.
     pub sessions_of_known_people: usize,
+    /// People with a known session for which the table gives another group or date. The study's own was kept.
+    pub contradicted: BTreeSet<String>,
 }
 
 struct Import<'a> {
@@ -33,6 +35,7 @@ struct Import<'a> {
     population: Population,
     now: Timestamp,
     roster: Roster,
+    by_first_times: HashMap<Vec<u64>, Vec<i64>>,
     form_lengths: FormLengths,
     /// Keys of stimuli, by the codes of what describes them.
     stimuli: HashMap<Vec<u32>, i64>,
@@ -50,6 +53,7 @@ impl Db<'_> {
             population,
             now: Timestamp::now(),
             roster: Roster::new(self, table, distinct_ids)?,
+            by_first_times: matching::by_first_times(self)?,
             form_lengths: FormLengths::default(),
             stimuli: HashMap::new(),
             added: Imported::default(),
@@ -101,6 +105,7 @@ impl Import<'_> {
                 self.pass_over(visit, known)?;
                 continue;
             }
+            self.check_is_nobody_else_s(visit, &person)?;
             self.check_site(visit, &earlier)?;
             self.update_person(&mut person, visit)?;
             self.add_visit(&person, visit, visits)?;
