@@ -47,12 +47,17 @@ impl Column {
         self.ours == key || self.places.iter().any(|place| column_key(&place.theirs) == key)
     }
 
-    #[inline]
+    /// It is called for every cell, so the usual case is inlined.
+    #[inline(always)]
     pub fn cell<'a>(&'a self, record: &'a StringRecord) -> &'a str {
         match &self.places[..] {
             [place] if self.renamed.is_empty() => trimmed(record, place.index),
-            _ => self.renamed_cell(record).unwrap_or_else(|| self.written(record)),
+            _ => self.chosen_cell(record),
         }
+    }
+
+    fn chosen_cell<'a>(&'a self, record: &'a StringRecord) -> &'a str {
+        self.renamed_cell(record).unwrap_or_else(|| self.written(record))
     }
 
     pub fn written<'a>(&self, record: &'a StringRecord) -> &'a str {
