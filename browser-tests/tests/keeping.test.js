@@ -95,12 +95,15 @@ describe("the examiner's work", { concurrency: 2 }, () => {
 
   test("a near-twin is queried, and a visit is voided and restored", async (t) => {
     const { clinic, page } = await sitDown(t, browser);
-    await clinic.post("people", { id: "MC-001" });
+    await clinic.post("people", { id: "MC-001", group: "DLB" });
     await page.getByLabel("Participant ID").fill("ＭＣー００１");
     await page.getByText("Add only").click();
     await page.getByText("which looks like this ID").waitFor();
     await audit(page, "twin");
     await page.getByLabel("This is a different person").check();
+    await page.getByLabel("Group (optional)").fill("D.L.B.");
+    await page.getByText("Add only").click();
+    await page.getByLabel("This is a different group").check();
     await page.getByText("Add only").click();
     await page.getByText("2 participants", { exact: true }).waitFor();
 

@@ -98,7 +98,7 @@ impl LeftOut {
 pub fn some_of<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     let mut names: Vec<&str> = names.into_iter().filter(|name| !name.is_empty()).take(9).collect();
     if let Some(ninth) = names.get_mut(8) {
-        *ninth = "…";
+        *ninth = "and others";
     }
     if names.is_empty() { "none".to_owned() } else { names.join(", ") }
 }

@@ -83,8 +83,9 @@ pub fn figure(content: Markup, caption: &str) -> Markup {
 
 /// A table whose first column names the row and whose others are numbers.
 pub fn table(head: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Markup {
+    const MOST_COLUMNS_AT_FULL_SIZE: usize = 10;
     html! {
-        table {
+        table.dense[head.len() > MOST_COLUMNS_AT_FULL_SIZE] {
             thead { tr { @for name in head { th scope="col" { (name) } } } }
             tbody {
                 @for row in rows {

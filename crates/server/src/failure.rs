@@ -20,9 +20,13 @@ impl<E: Into<Error>> From<E> for Failure {
 }
 
 impl Failure {
-    /// Whether it is only a query, which the examiner may overrule.
-    pub fn can_be_confirmed(&self) -> bool {
-        matches!(&*self.0, Error::Declined(declined) if declined.reason == "id-alike")
+    /// If it is only a query, the name of the box with which the examiner may overrule it.
+    pub fn confirming_box(&self) -> Option<&'static str> {
+        match &*self.0 {
+            Error::Declined(declined) if declined.reason == "id-alike" => Some("distinct_id"),
+            Error::Declined(declined) if declined.reason == "group-alike" => Some("distinct_group"),
+            _ => None,
+        }
     }
 
     /// What the examiner reads. Rare, technical causes are given in English after a sentence in her language.

@@ -16,8 +16,14 @@ pub struct Record {
     pub id: Edit<String>,
     pub group: Edit<String>,
     pub notes: Edit<String>,
-    /// She has confirmed that this is not the person whose id looks like it.
-    pub is_distinct: bool,
+    pub distinct: Distinct,
+}
+
+/// What she has confirmed to be another than the one that looks like it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Distinct {
+    pub id: bool,
+    pub group: bool,
 }
 
 impl Study {
@@ -25,12 +31,12 @@ impl Study {
         self.store.read(|db| find_participant(db, key))
     }
 
-    /// An id that looks like another is declined as `id-alike`, unless it `is_distinct`.
-    pub fn add_participant(&self, id: &str, group: &str, is_distinct: bool) -> Result<Participant> {
+    /// An id or a group that looks like another is declined as `id-alike` or `group-alike`, unless it is `distinct`.
+    pub fn add_participant(&self, id: &str, group: &str, distinct: Distinct) -> Result<Participant> {
         self.store.write(|db| {
             db.admit(Population::default()).map_err(|_| Error::declined("not-real", ""))?;
-            let id = free_id(db, id, None, is_distinct)?;
-            Ok(db.add_participant(&id, &group_as_known(db, group, "")?, Population::default())?)
+            let id = free_id(db, id, None, distinct.id)?;
+            Ok(db.add_participant(&id, &group_as_known(db, group, "", distinct.group)?, Population::default())?)
         })
     }
 
@@ -43,13 +49,13 @@ impl Study {
         self.change(&lock, |db| {
             let mut person = find_participant(db, key)?;
             if let Some(group) = record.group.over_text(&person.group)? {
-                person.group = group_as_known(db, &group, &person.group)?;
+                person.group = group_as_known(db, &group, &person.group, record.distinct.group)?;
             }
             if let Some(notes) = record.notes.over_text(&person.notes)? {
                 person.notes = notes;
             }
             if let Some(id) = typed_id {
-                person.id = free_id(db, &id, Some(key), record.is_distinct)?;
+                person.id = free_id(db, &id, Some(key), record.distinct.id)?;
                 db.note_people_changed()?;
             }
             for (path, model) in models {
@@ -129,9 +135,14 @@ fn free_id(db: &Db, typed: &str, own: Option<i64>, is_distinct: bool) -> Result<
 }
 
 /// In the spelling that others in the group have. `present` is the group that the person is in now.
-fn group_as_known(db: &Db, typed: &str, present: &str) -> Result<String> {
-    let is_theirs_too = |(group, people): &(String, u32)| {
-        names::same_group(group, typed) && *people > u32::from(names::same_group(group, present))
-    };
-    Ok(db.groups()?.into_iter().find(is_theirs_too).map_or_else(|| names::tidy(typed), |(group, _)| group))
+fn group_as_known(db: &Db, typed: &str, present: &str, is_distinct: bool) -> Result<String> {
+    let mut of_others = db.groups()?;
+    of_others.retain(|(group, people)| !group.is_empty() && *people > u32::from(names::same_group(group, present)));
+    if let Some((same, _)) = of_others.iter().find(|(group, _)| names::same_group(group, typed)) {
+        return Ok(same.clone());
+    }
+    match of_others.iter().find(|(group, _)| Likeness::of(group, typed).is_some()) {
+        Some((alike, _)) if !is_distinct => Err(Error::declined("group-alike", alike)),
+        _ => Ok(names::tidy(typed)),
+    }
 }

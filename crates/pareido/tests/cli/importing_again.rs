@@ -17,10 +17,6 @@ fn study_with(table: &str) -> Desk {
     desk
 }
 
-fn notes(desk: &Desk, line: &str) -> String {
-    String::from_utf8(desk.command(line).output().unwrap().stderr).unwrap()
-}
-
 fn exported(desk: &Desk, column: &str) -> Vec<String> {
     desk.run("export study -o out.csv --dates --force");
     desk.rows("out.csv").iter().step_by(4).map(|row| row[column].clone()).collect()
@@ -41,11 +37,11 @@ fn a_known_visit_gains_a_missing_date_and_group_and_a_contradiction_is_told() {
     desk.run("import study t.csv");
     for start in ["P1,DLB,,2026-03-01", "P1,MCI,,2026-03-02"] {
         desk.write("t.csv", &format!("{HEAD}{}", visit(start, 1)));
-        assert!(notes(&desk, "import study t.csv").contains("another group or date than the study for P1"));
+        assert!(desk.notes("import study t.csv").contains("another group or date than the study for P1"));
     }
     assert_eq!([exported(&desk, "visit_date"), exported(&desk, "group")], [["2026-03-01"], ["MCI"]]);
     desk.write("t.csv", &format!("{HEAD}{}", visit("P2,MCI,,31/02/2026", 2)));
-    assert!(notes(&desk, "import study t.csv").contains("`31/02/2026` in `visit_date` is no date"));
+    assert!(desk.notes("import study t.csv").contains("`31/02/2026` in `visit_date` is no date"));
 }
 
 #[test]

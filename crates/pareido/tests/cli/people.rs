@@ -96,13 +96,13 @@ fn an_id_that_reads_the_same_is_taken_and_one_that_looks_alike_is_queried() {
     server.submit("people", "id=MC-001");
     server.submit("people", "id=Zo%C3%A9+1");
     for same in ["MC-0%E2%80%8B01", "Zoe%CC%81+1", "Zo%C3%A9%C2%A01"] {
-        server.refuses("people", &format!("id={same}&distinct=on"), "already a participant with the ID");
+        server.refuses("people", &format!("id={same}&distinct_id=on"), "already a participant with the ID");
     }
     for alike in ["mc-001", "MC1", "%EF%BC%AD%EF%BC%A3%E3%83%BC%EF%BC%90%EF%BC%90%EF%BC%91"] {
         server.refuses("people", &format!("id={alike}"), "MC-001, which looks like");
         server.refuses("people/2", &format!("id={alike}"), "MC-001, which looks like");
     }
-    server.submit("people", "id=mc-001&distinct=on");
+    server.submit("people", "id=mc-001&distinct_id=on");
 
     desk.write("t.csv", "participant,truth,response\nZoe\u{301}\u{a0}1,1,1\nMC-001,1,1\n");
     assert_eq!(desk.json("import study t.csv")["participants"], 0);
@@ -113,4 +113,16 @@ fn an_id_that_reads_the_same_is_taken_and_one_that_looks_alike_is_queried() {
     desk.refuses("analyze t.csv", "--value 'participant:P7=p7'");
     assert_eq!(people_in(&desk, "t.csv --value participant:P7=p7"), ["p7"]);
     assert_eq!(people_in(&desk, "t.csv --distinct-ids"), ["p7", "P7"]);
+}
+
+#[test]
+fn a_group_that_looks_like_another_is_queried_in_a_page_and_noted_in_a_table() {
+    let desk = Desk::new();
+    let server = Server::start(desk.command(SERVE));
+    server.submit("people", "id=A&group=DLB");
+    server.refuses("people", "id=B&group=D.L.B.&distinct_id=on", "already a group");
+    server.submit("people", "id=B&group=D.L.B.&distinct_group=on");
+    server.submit("people", "id=C&group=d.l.b.");
+    desk.write("t.csv", "participant,group,truth,response\nA,DLB,1,yes\nB,D.L.B.,1,yes\nC,dlb,1,no\n");
+    assert!(desk.notes("analyze t.csv").contains("`DLB` and `D.L.B.` are taken as two groups"));
 }

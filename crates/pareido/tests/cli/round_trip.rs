@@ -60,7 +60,7 @@ fn random_study(desk: &Desk, rng: &mut Rng) {
     desk.run("form noise -o study/forms/small --items 6 --signal 2 --width 160 --height 120");
     let server = Server::start(desk.command(SERVE));
     for (person, id) in (1..).zip(["007", "7", "p1", "P1", "%3DA1"]) {
-        server.submit("people", &format!("id={id}&distinct=on"));
+        server.submit("people", &format!("id={id}&distinct_id=on"));
         let group = ["", "DLB", "dlb", "control"].choose(rng).unwrap();
         server.submit(
             &format!("people/{person}"),

@@ -75,6 +75,11 @@ impl Desk {
         String::from_utf8(self.exiting(0, line).stdout).unwrap()
     }
 
+    /// What a command says beside its result.
+    pub fn notes(&self, line: &str) -> String {
+        String::from_utf8(self.command(line).output().unwrap().stderr).unwrap()
+    }
+
     pub fn json(&self, line: &str) -> Value {
         serde_json::from_str(&self.run(&format!("{line} --json"))).unwrap()
     }

@@ -31,7 +31,8 @@ export async function attempt(form, job) {
   } catch (error) {
     form.ariaBusy = null;
     tell(form, error instanceof Error ? error.message : "", true);
-    if (error instanceof Error && error.cause === "confirm") form.querySelector(".confirm")?.removeAttribute("hidden");
+    const box = error instanceof Error && form.elements.namedItem(`${error.cause}`);
+    if (box instanceof HTMLInputElement) box.closest("label")?.removeAttribute("hidden");
     return null;
   }
 }

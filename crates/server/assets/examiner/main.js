@@ -26,11 +26,11 @@ document.addEventListener("input", ({ target }) => {
   const suited = target instanceof HTMLSelectElement && target.selectedOptions[0]?.dataset.protocol;
   const protocols = form.elements.namedItem("protocol");
   if (suited && protocols instanceof HTMLSelectElement) protocols.value = suited;
-  // That one ID is a different person says nothing about the next.
-  const confirmation = form.querySelector(".confirm input");
-  if (target === form.elements.namedItem("id") && confirmation instanceof HTMLInputElement) {
+  // That one ID or group differs from its look-alike says nothing about the next.
+  const confirmation = target instanceof HTMLInputElement && form.elements.namedItem(`distinct_${target.name}`);
+  if (confirmation instanceof HTMLInputElement) {
     confirmation.checked = false;
-    confirmation.closest(".confirm")?.setAttribute("hidden", "");
+    confirmation.closest("label")?.setAttribute("hidden", "");
   }
 });
 

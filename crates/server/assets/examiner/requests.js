@@ -3,8 +3,8 @@
 /**
  * @param {string} address
  * @param {URLSearchParams | Blob | object} [body] A plain object is sent as JSON.
- * @returns {Promise<Response>} It is rejected with a message for the examiner. The error's cause is `confirm` if she
- *   may overrule it.
+ * @returns {Promise<Response>} It is rejected with a message for the examiner. If she may overrule it, the error's
+ *   cause is the name of the box to tick.
  */
 export async function request(address, body) {
   const isPlain = body !== undefined && !(body instanceof URLSearchParams || body instanceof Blob);
@@ -15,7 +15,7 @@ export async function request(address, body) {
   }).catch(() => null);
   // A server that has been started again has another secret.
   if (!reply || reply.status === 403) throw new Error(document.body.dataset.unreachable);
-  if (!reply.ok) throw new Error(await reply.text(), { cause: reply.headers.get("x-remedy") });
+  if (!reply.ok) throw new Error(await reply.text(), { cause: reply.headers.get("x-confirm") });
   return reply;
 }
 

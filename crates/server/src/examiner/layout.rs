@@ -110,9 +110,13 @@ impl Desk {
         html! { span.pill data-state=(state) { (name) } }
     }
 
-    /// Shown once the server has queried an id that looks like another.
-    pub(super) fn distinct_box(&self) -> Markup {
-        html! { label.check.confirm hidden { input type="checkbox" name="distinct"; (self.say("people-distinct")) } }
+    /// Each is shown once the server has queried an id or a group that looks like another.
+    pub(super) fn distinct_boxes(&self) -> Markup {
+        html! {
+            @for (name, label) in [("distinct_id", "people-distinct"), ("distinct_group", "people-distinct-group")] {
+                label.check hidden { input type="checkbox" name=(name); (self.say(label)) }
+            }
+        }
     }
 
     /// Which test a session gave, in a few words.

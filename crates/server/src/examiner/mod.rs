@@ -34,6 +34,7 @@ use pareido_core::language::Language;
 use pareido_report::i18n::{Value, Words};
 use pareido_workflow::Study;
 use pareido_workflow::edit::Edit;
+use pareido_workflow::people::Distinct;
 use serde::{Deserialize, Serialize};
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -86,7 +87,7 @@ async fn attend(desk: Desk, request: Request, next: Next) -> Response {
         let Some(failure) = reply.extensions().get::<Failure>() else { return reply };
         let message = failure.message(desk.words);
         if !wants_page {
-            let remedy = failure.can_be_confirmed().then_some([("x-remedy", "confirm")]);
+            let remedy = failure.confirming_box().map(|name| [("x-confirm", name)]);
             return (reply.status(), remedy, message).into_response();
         }
         let title = desk.say("page-problem");
@@ -139,6 +140,10 @@ type Values = IndexMap<String, String>;
 pub struct Fields(Values);
 
 impl Fields {
+    fn distinct(&self) -> Distinct {
+        Distinct { id: self.has("distinct_id"), group: self.has("distinct_group") }
+    }
+
     /// Empty if it was not sent.
     fn get(&self, name: &str) -> &str {
         self.0.get(name).map_or("", String::as_str)

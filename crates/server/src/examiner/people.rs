@@ -59,7 +59,7 @@ fn new_participant(desk: &Desk, groups: &[(String, u32)]) -> Markup {
                 button { (desk.say("people-add")) }
             }
         }
-        (desk.distinct_box())
+        (desk.distinct_boxes())
         p.note #no-names { (desk.say("people-no-names")) }
         (desk.group_list(groups))
     };
@@ -108,6 +108,6 @@ fn row(desk: &Desk, person: &Participant, mut visits: Vec<VisitRecord>, is_real:
 }
 
 pub async fn add(desk: Desk, Form(fields): Form<Fields>) -> Result<Json<Done>> {
-    let key = desk.study().add_participant(fields.get("id"), fields.get("group"), fields.has("distinct"))?.key;
+    let key = desk.study().add_participant(fields.get("id"), fields.get("group"), fields.distinct())?.key;
     Ok(Done::go(if fields.get("then") == "start" { format!("start?participant={key}") } else { "./".into() }))
 }

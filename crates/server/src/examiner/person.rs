@@ -34,7 +34,7 @@ pub async fn page(desk: Desk, Path(key): Path<i64>) -> Result<Markup> {
             (desk.field("people-id", html! { input name="id" value=(person.id) required; }))
             (desk.field("people-group", html! { input name="group" value=(person.group) list="groups"; }))
         }
-        (desk.distinct_box())
+        (desk.distinct_boxes())
         (desk.field("person-notes", html! { textarea name="notes" rows="3" { (person.notes) } }))
         p.note { (desk.say("people-no-names")) }
         (desk.group_list(&groups))
@@ -82,8 +82,7 @@ fn row(desk: &Desk, VisitAnswers { record, table, .. }: &VisitAnswers) -> Markup
 pub async fn update(desk: Desk, Path(key): Path<i64>, Form(fields): Form<Fields>) -> Result<Json<Done>> {
     let was = fields.was();
     let [id, group, notes] = ["id", "group", "notes"].map(|name| fields.edit(name, &was));
-    let person =
-        desk.study().update_participant(key, Record { id, group, notes, is_distinct: fields.has("distinct") })?;
+    let person = desk.study().update_participant(key, Record { id, group, notes, distinct: fields.distinct() })?;
     // The page's heading shows the id.
     let is_renamed = was.get("id") != Some(&person.id);
     Ok(if is_renamed { Done::go(format!("people/{key}")) } else { Done::showing(values(&person)) })

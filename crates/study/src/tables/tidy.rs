@@ -46,6 +46,7 @@ pub fn tidy(loaded: &mut Loaded, reading: &Reading, files: &[FileRows]) -> Resul
     visits::put_in_order(table)?;
     let look_alikes = [
         ("participants", ids::first_pair(&table.participant, Likeness::Alike, &exported)),
+        ("groups", ids::first_pair(&table.group, Likeness::Alike, &HashSet::new())),
         ("items", ids::first_pair(&table.item, Likeness::Alike, &HashSet::new())),
     ];
     for (kind, pair) in look_alikes {

@@ -41,7 +41,7 @@ fn new_study() -> (TempDir, Study) {
 }
 
 fn visit_of(study: &Study, id: &str) -> NewSession {
-    let participant = Some(study.add_participant(id, "", false).unwrap().key);
+    let participant = Some(study.add_participant(id, "", Default::default()).unwrap().key);
     NewSession { participant, form: "A".into(), protocol: "clinical".into(), ..NewSession::default() }
 }
 
@@ -272,7 +272,7 @@ fn a_simulated_study_takes_rehearsals_but_no_real_answers() {
     study.import(&mut table, false).unwrap();
     let rehearsal = NewSession { form: "A".into(), protocol: "clinical".into(), ..NewSession::default() };
     let as_simulated = study.start_session(NewSession { participant: Some(1), ..rehearsal.clone() });
-    assert_eq!([reason(as_simulated), reason(study.add_participant("P1", "", false))], ["not-real"; 2]);
+    assert_eq!([reason(as_simulated), reason(study.add_participant("P1", "", Default::default()))], ["not-real"; 2]);
     study.submit(study.start_session(rehearsal).unwrap().key, noes(0..PICTURES)).unwrap();
     assert!(study.trial_table().unwrap().iter().map(|trial| trial.participant).eq(["sim"]));
 }
