@@ -1,8 +1,8 @@
 //! Named tensors in files: PyTorch's `.pth` and safetensors in, safetensors out. Names and layouts are PyTorch's.
 
-use burn::store::pytorch_reader::{DType, PytorchReader};
 use half::{bf16, f16};
 use pareido_files::{self as files, Existing};
+use pytorch_reader::{DType, PytorchReader};
 use safetensors::{Dtype, SafeTensors, tensor::TensorView};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashMap};

@@ -2,6 +2,7 @@
 
 mod commands;
 mod terminal;
+mod wording;
 
 use clap::Parser;
 use std::process::ExitCode;
@@ -31,7 +32,7 @@ fn main() -> ExitCode {
     match arguments.command.run(&Terminal { json: arguments.json }) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            eprintln!("error: {}", wording::in_flags(&format!("{error:#}")));
             ExitCode::FAILURE
         }
     }

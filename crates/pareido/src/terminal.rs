@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use pareido_core::Cancelled;
 use serde::Serialize;
 use std::io::{self, BufWriter, ErrorKind, Write};
 
@@ -28,17 +29,18 @@ impl Terminal {
 
     pub fn note(&self, text: &str) {
         // The terminal may have been closed, which must not keep a server from ending in order.
-        writeln!(io::stderr(), "{text}").ok();
+        writeln!(io::stderr(), "{}", crate::wording::in_flags(text)).ok();
     }
 
     /// A progress callback for a library. Its bar shows only on a terminal, and goes when the callback is dropped.
-    pub fn progress(&self, doing: &str) -> impl Fn(usize, usize) + Sync + use<> {
+    pub fn progress(&self, doing: &str) -> impl Fn(usize, usize) -> Result<(), Cancelled> + Sync + use<> {
         let style = ProgressStyle::with_template("{msg} {bar:30} {pos}/{len}, {eta} left").expect("a valid template");
         let bar = ProgressBar::no_length().with_style(style).with_message(doing.to_owned());
         let bar = bar.with_finish(ProgressFinish::AndClear);
         move |done, total| {
             bar.set_length(total as u64);
             bar.set_position(done as u64);
+            Ok(())
         }
     }
 }

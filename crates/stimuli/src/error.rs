@@ -5,6 +5,10 @@ use std::path::{Path, PathBuf};
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
+    Cancelled(#[from] pareido_core::Cancelled),
+    #[error(transparent)]
+    OutOfRange(#[from] pareido_core::fields::OutOfRange),
+    #[error(transparent)]
     File(#[from] pareido_files::Error),
     /// A file or folder that cannot be used. `problem` finishes the sentence and names the remedy.
     #[error("{path} {problem}")]

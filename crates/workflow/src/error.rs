@@ -5,6 +5,10 @@ use pareido_report::i18n::Words;
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
+    Cancelled(#[from] pareido_core::Cancelled),
+    #[error(transparent)]
+    OutOfRange(#[from] pareido_core::fields::OutOfRange),
+    #[error(transparent)]
     File(#[from] pareido_files::Error),
     #[error(transparent)]
     Store(#[from] pareido_study::store::Error),

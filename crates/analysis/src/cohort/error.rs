@@ -1,5 +1,9 @@
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    #[error(transparent)]
+    Cancelled(#[from] pareido_core::Cancelled),
+    #[error(transparent)]
+    OutOfRange(#[from] pareido_core::fields::OutOfRange),
     #[error("the data hold no answers; check that it is the right file or study")]
     Empty,
     #[error("the data have no `{0}` column, or it is empty; add one, or name yours with --column {0}=NAME")]

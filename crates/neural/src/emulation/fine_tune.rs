@@ -71,7 +71,7 @@ impl Replicates for FineTuning<'_> {
         person: Option<&Marker>,
         seeds: &[Seed],
         pictures: &[&Picture],
-        tick: &(dyn Fn() + Sync),
+        tick: &(dyn Fn() -> Result<(), pareido_core::Cancelled> + Sync),
     ) -> Result<Vec<Findings>, Error> {
         let replicate = |&seed: &Seed| {
             let allowed = index::sample(&mut seed.rng(), PICTURES_PER_SUBSET, PICTURES_PER_REPLICATE).into_vec();
@@ -81,7 +81,7 @@ impl Replicates for FineTuning<'_> {
             }
             let detector = trainer.detector();
             let findings = pictures.par_iter().map(|picture| detector.faces(picture, THRESHOLD)).collect();
-            tick();
+            tick()?;
             Ok(findings)
         };
         seeds.iter().map(replicate).collect()

@@ -72,7 +72,7 @@ trait Replicates: Sync {
         person: Option<&Marker>,
         seeds: &[Seed],
         pictures: &[&Self::Seen],
-        tick: &(dyn Fn() + Sync),
+        tick: &(dyn Fn() -> Result<(), pareido_core::Cancelled> + Sync),
     ) -> Result<Vec<Findings>, Error>;
 }
 
@@ -120,7 +120,7 @@ impl Emulator<'_> {
         let needs_healthy = with_patterns < people.len();
         let total = (with_patterns + usize::from(needs_healthy)) * self.replicates;
         let tick = ticker(progress, total);
-        progress(0, total);
+        progress(0, total)?;
         let run = |person: Option<&Marker>, seed: Seed| -> Result<(Vec<Findings>, Option<Fidelity>), Error> {
             let patterns = person.map_or(&[][..], |person| &person.patterns);
             let own = probes.own(patterns, seed.named("fidelity"), |picture| way.look(picture))?;

@@ -70,7 +70,7 @@ impl Replicates for Prototypes<'_> {
         person: Option<&Marker>,
         seeds: &[Seed],
         pictures: &[&Seen],
-        tick: &(dyn Fn() + Sync),
+        tick: &(dyn Fn() -> Result<(), pareido_core::Cancelled> + Sync),
     ) -> Result<Vec<Findings>, Error> {
         let patterns = person.map_or(&[][..], |person| &person.patterns);
         let search = Search::new(self.backbone, patterns, &self.views);
@@ -96,10 +96,10 @@ impl Replicates for Prototypes<'_> {
                 suppress(patterns.map(|(_, found)| found).chain(faces).copied().collect())
             };
             let findings = pictures.iter().zip(&matches).map(find).collect();
-            tick();
-            findings
+            tick()?;
+            Ok(findings)
         };
-        Ok(seeds.par_iter().map(replicate).collect())
+        seeds.par_iter().map(replicate).collect()
     }
 }
 

@@ -4,6 +4,10 @@ use std::path::PathBuf;
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
+    Cancelled(#[from] pareido_core::Cancelled),
+    #[error(transparent)]
+    OutOfRange(#[from] pareido_core::fields::OutOfRange),
+    #[error(transparent)]
     File(#[from] pareido_files::Error),
     #[error(transparent)]
     Pictures(#[from] pareido_stimuli::Error),

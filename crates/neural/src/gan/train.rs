@@ -132,7 +132,7 @@ impl Training<'_> {
                 return Err(Error::Diverged { folder, step: step + 1 }.into());
             }
             state.history.record(&losses);
-            progress(step + 1, self.steps);
+            progress(step + 1, self.steps).map_err(Error::from)?;
         }
     }
 

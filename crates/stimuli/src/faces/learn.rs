@@ -40,7 +40,7 @@ pub fn learn(folder: &FaceFolder, credits: Vec<String>, progress: Progress) -> R
             appearances
                 .push(planes.iter().flat_map(|plane| plane.resized(APPEARANCE_PX, APPEARANCE_PX).values).collect());
         }
-        progress(appearances.len(), sitters);
+        progress(appearances.len(), sitters)?;
     }
     let mean: Vec<u8> = mean.iter().map(|sum| (255.0 * sum / sitters as f32).round() as u8).collect();
 

@@ -90,7 +90,7 @@ impl NewForm {
             let faces = if draft.truth == Truth::Signal { &draft.regions[..] } else { &[] };
             let thumbnail = (index < SHEET_ITEMS).then(|| sheet::thumbnail(&draft.picture, faces, THUMBNAIL_PX));
             let item = store_item(draft, staged.path()).map_err(|cause| unwritable(folder, cause))?;
-            tick();
+            tick().map_err(Error::from)?;
             Ok((item, thumbnail))
         };
         let stored: Vec<_> = (0..count).into_par_iter().map(store).collect::<Result<_, E>>()?;

@@ -50,7 +50,7 @@ pub fn prepare(
     test.write(&staged.path().join(HELD_OUT))?;
     let mut tiles = Vec::new();
     for (done, &preprocess) in plan.preprocess.iter().enumerate() {
-        progress(done, plan.preprocess.len());
+        progress(done, plan.preprocess.len())?;
         let writer = Writer { folder: staged.path().join(preprocess.to_string()), preprocess };
         writer.part("train", &train, train.portraits.len().max(train.scenes.len()), seed)?;
         tiles.extend(writer.part("test", &test, test.portraits.len(), seed)?);

@@ -154,7 +154,7 @@ pub fn show(
             (sight.search(&observer.templates, MOST_MARKS), chance)
         };
         let looks: Vec<_> = observers.iter().zip(&inverted).map(by_one).collect();
-        tick();
+        tick()?;
         Ok(looks)
     };
     let mut by_item: Vec<Vec<(Vec<Match>, f64)>> = items.par_iter().map(look).collect::<Result<_, Error>>()?;

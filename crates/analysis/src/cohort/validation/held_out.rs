@@ -131,10 +131,10 @@ pub fn evaluate(
     let (reports, tick) = ((!plan.quick).then(|| Reports::new(cohort)), ticker(progress, splits.len()));
     let folds = splits.par_iter().enumerate().map(|(index, split)| {
         let fold = measure(split, settings, &lengths, reports.as_ref(), seed.at(index));
-        tick();
-        fold
+        tick()?;
+        Ok(fold)
     });
-    let folds: Vec<Fold> = folds.collect();
+    let folds: Vec<Fold> = folds.collect::<Result<_, Error>>()?;
 
     let scored = |place: usize| Scored {
         method: folds[0].rivals[place].0,

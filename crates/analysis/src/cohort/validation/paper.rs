@@ -72,10 +72,10 @@ pub fn paper_protocol(
         ((0..cohort.sheets()).map(faces).collect(), ticker(progress, held_out.len()));
     let results = held_out.par_iter().map(|&person| {
         let result = hold_out(cohort, &counts, person, settings, seed.named("paper").at(person));
-        tick();
-        result
+        tick()?;
+        Ok(result)
     });
-    let (chances, results): (Vec<f64>, Vec<_>) = results.unzip();
+    let (chances, results): (Vec<f64>, Vec<_>) = results.collect::<Result<_, Error>>()?;
     let row = |(place, (method, published_items, published_map)): (usize, _)| PaperRow {
         method,
         items: mean(results.iter().map(|result| result[place].0 as f64)),

@@ -54,7 +54,7 @@ impl Args {
         let detector = Detector::open(self.weights.as_deref(), &Compute::default())?;
         let progress = terminal.progress("Detecting");
         let tick = ticker(&progress, self.pictures.len());
-        let one = |path: &PathBuf| self.detect(&detector, path).inspect(|_| tick());
+        let one = |path: &PathBuf| self.detect(&detector, path).and_then(|found| Ok(tick().map(|()| found)?));
         let output = Output { images: self.pictures.par_iter().map(one).collect::<Result<_>>()? };
         drop(tick);
         drop(progress);

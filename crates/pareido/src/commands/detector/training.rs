@@ -40,7 +40,7 @@ impl Output {
         for start in (0..steps).step_by(CHECKPOINT_STEPS) {
             let stretch = start..steps.min(start + CHECKPOINT_STEPS);
             let one = |done| {
-                progress(done, steps);
+                progress(done, steps)?;
                 let loss = step(&mut trainer)?;
                 ensure!(loss.is_finite(), "training diverged at step {}; lower --rate", done + 1);
                 Ok(loss)

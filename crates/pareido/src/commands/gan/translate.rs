@@ -62,7 +62,7 @@ impl Args {
             let file = Staged::new(target, self.force.existing())?;
             pareido_files::write(file.path(), Existing::Refuse, &picture::png(&translated.into()))?;
             staged.push(file);
-            progress(staged.len(), sources.len());
+            progress(staged.len(), sources.len())?;
         }
         // Only now, so that a bad picture leaves no half of the output behind.
         staged.into_iter().try_for_each(Staged::commit)?;
