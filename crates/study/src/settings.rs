@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 /// The version of `study.toml` that this release writes.
 pub const FORMAT: u32 = 1;
+const MAX_FILE_MB: u64 = 1;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -30,6 +31,12 @@ pub struct Settings {
     pub protocols: IndexMap<String, Protocol>,
 }
 
+/// It is read first, since a newer file may hold fields that this release would refuse.
+#[derive(Deserialize)]
+struct Version {
+    format: u32,
+}
+
 impl Settings {
     /// The commented file that a new study starts with.
     pub fn template(language: Language) -> String {
@@ -37,23 +44,23 @@ impl Settings {
     }
 
     pub fn read(path: &Path) -> Result<Settings, Error> {
-        Settings::parse(&pareido_files::read(path, 1)?, path)
+        Settings::parse(&pareido_files::read(path, MAX_FILE_MB)?, path)
     }
 
     fn parse(bytes: &[u8], path: &Path) -> Result<Settings, Error> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            format: u32,
-        }
         let invalid = |cause: String| Error::Invalid { path: path.into(), cause: cause.trim_end().into() };
+
+        // This also drops a byte order mark.
         let (text, _, garbled) = encoding_rs::UTF_8.decode(bytes);
         if garbled {
             return Err(invalid("save it as UTF-8".into()));
         }
-        let Versioned { format: found } = toml::from_str(&text).map_err(|error| invalid(error.to_string()))?;
+
+        let Version { format: found } = toml::from_str(&text).map_err(|error| invalid(error.to_string()))?;
         if found > FORMAT {
             return Err(pareido_files::Error::Newer { path: path.into(), found, known: FORMAT }.into());
         }
+
         let mut settings: Settings = toml::from_str(&text).map_err(|error| invalid(error.to_string()))?;
         settings.protocols.sort_keys();
         if settings.protocols.is_empty() {
@@ -80,7 +87,8 @@ mod tests {
     fn notepad_s_byte_order_mark_and_line_ends_change_nothing() {
         let text = Settings::template(Language::Japanese);
         let settings = parse(&text).unwrap();
-        assert_eq!((settings.language, settings.protocols["clinical"].time_limit_s), (Language::Japanese, Some(30.0)));
+        assert_eq!(settings.language, Language::Japanese);
+        assert_eq!(settings.protocols["clinical"].time_limit_s, Some(30.0));
         assert_eq!(parse(&format!("\u{feff}{}", text.replace('\n', "\r\n"))), Ok(settings));
     }
 

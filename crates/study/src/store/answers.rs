@@ -1,21 +1,24 @@
 //! Answers, which are only ever appended. An undo or a correction marks the earlier one as superseded.
 
-use super::{Db, Result, json_at, variant_at};
+use super::circumstances::Circumstances;
+use super::columns::Columns;
+use super::db::Db;
+use super::error::Result;
 use jiff::Timestamp;
 use pareido_core::geometry::Mark;
 use pareido_core::scoring::{Response, Score};
 use rusqlite::{Row, params};
-use serde::{Deserialize, Serialize};
 
 const COLUMNS: &str = "position, attempt, stimulus, trial, response, count, located, rating, rt_ms, marks, false_faces";
 
-/// [`pareido_core::table::Trial`] documents the fields that it shares.
+/// One answer of a session, with its score. [`pareido_core::table::Trial`] documents the fields that it shares.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Answer {
+pub struct StoredAnswer {
     /// From 0, practice included.
     pub position: u32,
     /// How many answers at this position came before.
     pub attempt: u32,
+    /// The key of what was shown.
     pub stimulus: i64,
     pub trial: Option<u32>,
     pub response: Response,
@@ -27,123 +30,31 @@ pub struct Answer {
     pub circumstances: Option<Circumstances>,
 }
 
-/// How an answer came about.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Circumstances {
-    /// Drawn by the page that sent the answer, so that sending it again adds nothing.
-    pub id: String,
-    /// When the server received it.
-    pub received: Timestamp,
-    pub by_examiner: bool,
-    /// The picture had been shown before: there was a reload, a pause or an undo.
-    pub shown_twice: bool,
-    /// `touch`, `mouse`, `pen` or `key`.
-    pub input: String,
-    /// From the picture's first frame to the end of marking and rating.
-    pub total_ms: Option<f64>,
-    /// From when the picture was due to its first frame.
-    pub onset_delay_ms: Option<f64>,
-    /// How long the picture really stayed, if it was taken away.
-    pub exposure_ms: Option<f64>,
-    pub display: Option<Display>,
-}
+/// The row has [`COLUMNS`], and then the circumstances or NULL.
+fn read(row: &Row) -> Result<StoredAnswer> {
+    let mut columns = Columns::of(row);
+    let position = columns.value()?;
+    let attempt = columns.value()?;
+    let stimulus = columns.value()?;
+    let trial = columns.value()?;
+    let response = columns.variant()?;
+    let count = columns.value()?;
+    let located = columns.value()?;
+    let rating = columns.value()?;
+    let rt_ms = columns.value()?;
+    let marks = columns.json()?;
+    let false_faces = columns.value()?;
+    let circumstances = columns.json()?;
 
-impl Circumstances {
-    /// The columns of an export.
-    pub const COLUMNS: [&str; 12] = [
-        "shown_twice",
-        "by_examiner",
-        "input",
-        "onset_delay_ms",
-        "exposure_ms",
-        "total_ms",
-        "window_width",
-        "window_height",
-        "picture_width",
-        "picture_height",
-        "pixel_ratio",
-        "picture_width_mm",
-    ];
-
-    /// Each column with its cell, which is empty for what was not recorded.
-    pub fn columns(&self) -> impl Iterator<Item = (&'static str, String)> {
-        let flag = |is_set| u8::from(is_set).to_string();
-        let number =
-            |value: Option<f64>| value.map(|value| ((value * 100.0).round() / 100.0).to_string()).unwrap_or_default();
-        let display = |size: fn(Display) -> f64| number(self.display.map(size));
-        Circumstances::COLUMNS.into_iter().zip([
-            flag(self.shown_twice),
-            flag(self.by_examiner),
-            self.input.clone(),
-            number(self.onset_delay_ms),
-            number(self.exposure_ms),
-            number(self.total_ms),
-            display(|display| display.window_width),
-            display(|display| display.window_height),
-            display(|display| display.picture_width),
-            display(|display| display.picture_height),
-            display(|display| display.pixel_ratio),
-            number(self.display.and_then(|display| display.picture_width_mm)),
-        ])
-    }
-
-    /// From the cells that [`Circumstances::columns`] gave; `None` if a row has none.
-    pub fn read<'a>(cell: impl Fn(&str) -> &'a str) -> Option<Circumstances> {
-        let number = |name: &str| cell(name).parse().ok().filter(|number: &f64| number.is_finite());
-        let display = || {
-            Some(Display {
-                window_width: number("window_width")?,
-                window_height: number("window_height")?,
-                picture_width: number("picture_width")?,
-                picture_height: number("picture_height")?,
-                pixel_ratio: number("pixel_ratio")?,
-                picture_width_mm: number("picture_width_mm"),
-            })
-        };
-        Some(Circumstances {
-            shown_twice: number("shown_twice")? != 0.0,
-            by_examiner: number("by_examiner")? != 0.0,
-            input: cell("input").into(),
-            onset_delay_ms: number("onset_delay_ms"),
-            exposure_ms: number("exposure_ms"),
-            total_ms: number("total_ms"),
-            display: display(),
-            ..Circumstances::default()
-        })
-    }
-}
-
-/// Sizes are in CSS pixels.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Display {
-    pub window_width: f64,
-    pub window_height: f64,
-    pub picture_width: f64,
-    pub picture_height: f64,
-    pub pixel_ratio: f64,
-    /// Known once the screen has been matched to a bank card.
-    pub picture_width_mm: Option<f64>,
-}
-
-fn read(row: &Row) -> Result<Answer> {
-    Ok(Answer {
-        position: row.get(0)?,
-        attempt: row.get(1)?,
-        stimulus: row.get(2)?,
-        trial: row.get(3)?,
-        response: variant_at(row, 4)?,
-        score: Score { count: row.get(5)?, located: row.get(6)?, false_faces: row.get(10)? },
-        rating: row.get(7)?,
-        rt_ms: row.get(8)?,
-        marks: json_at(row, 9)?,
-        circumstances: json_at(row, 11)?,
-    })
+    let score = Score { count, located, false_faces };
+    Ok(StoredAnswer { position, attempt, stimulus, trial, response, score, rating, rt_ms, marks, circumstances })
 }
 
 impl Db<'_> {
-    pub fn add_answers(&self, session: i64, answers: &[Answer]) -> Result<()> {
+    pub fn add_answers(&self, session: i64, answers: &[StoredAnswer]) -> Result<()> {
         for answer in answers {
+            let marks = if answer.marks.is_empty() { None } else { Some(serde_json::to_string(&answer.marks)?) };
+            let circumstances = answer.circumstances.as_ref().map(serde_json::to_string).transpose()?;
             let values = params![
                 session,
                 answer.position,
@@ -155,8 +66,8 @@ impl Db<'_> {
                 answer.score.located,
                 answer.rating,
                 answer.rt_ms,
-                (!answer.marks.is_empty()).then(|| serde_json::to_string(&answer.marks)).transpose()?,
-                answer.circumstances.as_ref().map(serde_json::to_string).transpose()?,
+                marks,
+                circumstances,
                 answer.score.false_faces,
             ];
             self.execute("INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)?;
@@ -164,7 +75,8 @@ impl Db<'_> {
         self.recount(session)
     }
 
-    pub fn supersede(&self, session: i64, answer: &Answer) -> Result<()> {
+    /// Takes an answer back. Its row stays, but no longer counts.
+    pub fn supersede(&self, session: i64, answer: &StoredAnswer) -> Result<()> {
         let values = params![session, answer.position, answer.attempt, Timestamp::now().as_millisecond()];
         self.execute("INSERT INTO superseded VALUES (?, ?, ?, ?)", values)?;
         self.note_edit()?;
@@ -182,25 +94,27 @@ impl Db<'_> {
         self.give_instance(session)
     }
 
-    /// The answers that stand, by position, without their circumstances.
-    pub fn answers(&self, session: i64) -> Result<Vec<Answer>> {
-        self.standing_answers(session, "NULL")
+    /// The answers that are not superseded, by position, without their circumstances.
+    pub fn answers(&self, session: i64) -> Result<Vec<StoredAnswer>> {
+        self.current_answers(session, "NULL")
     }
 
-    pub fn answers_in_full(&self, session: i64) -> Result<Vec<Answer>> {
-        self.standing_answers(session, "circumstances")
+    /// As [`Db::answers`], with their circumstances.
+    pub fn answers_in_full(&self, session: i64) -> Result<Vec<StoredAnswer>> {
+        self.current_answers(session, "circumstances")
     }
 
-    fn standing_answers(&self, session: i64, circumstances: &str) -> Result<Vec<Answer>> {
+    /// `last_column` is SQL: the column of circumstances, or NULL to save parsing them.
+    fn current_answers(&self, session: i64, last_column: &str) -> Result<Vec<StoredAnswer>> {
         let sql = format!(
-            "SELECT {COLUMNS}, {circumstances} FROM answers WHERE session = ?1 AND (position, attempt) NOT IN
+            "SELECT {COLUMNS}, {last_column} FROM answers WHERE session = ?1 AND (position, attempt) NOT IN
              (SELECT position, attempt FROM superseded WHERE session = ?1) ORDER BY position"
         );
         self.all(&sql, [session], read)
     }
 
     /// Every answer ever given at a position, in full, from first to latest.
-    pub fn attempts(&self, session: i64, position: u32) -> Result<Vec<Answer>> {
+    pub fn attempts(&self, session: i64, position: u32) -> Result<Vec<StoredAnswer>> {
         let sql =
             format!("SELECT {COLUMNS}, circumstances FROM answers WHERE session = ? AND position = ? ORDER BY attempt");
         self.all(&sql, params![session, position], read)

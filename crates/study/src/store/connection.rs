@@ -1,21 +1,23 @@
 //! An open store, and transactions on it.
 
-use super::open::{BUSY_TIMEOUT, connect, copy_to_memory};
+use super::db::Db;
+use super::error::{Error, Result};
+use super::open::{MemoryCopy, connect};
 use super::upgrade::{FORMAT, upgrade};
 use super::watch::{Watch, clear_stamp};
-use super::{Error, Result};
+use super::writer::Writer;
 use jiff::ZonedDateTime;
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, OpenFlags, Params, Row};
+use rusqlite::{Connection, OpenFlags};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 /// The most writes that share a commit, which bounds how long the first of them waits.
 const MAX_BATCH: usize = 64;
 /// After this long without a write, the log is moved into the file.
-const QUIET: Duration = Duration::from_secs(1);
+const QUIET_TIME: Duration = Duration::from_secs(1);
 
 /// An open `study.db`, to be shared between threads.
 pub struct Store {
@@ -30,65 +32,64 @@ pub struct Store {
     writers_waiting: AtomicUsize,
 }
 
-struct Writer {
-    connection: Connection,
-    /// Where the outcome of the open transaction will be told to all who wrote in it.
-    commit: Arc<OnceLock<Result<(), String>>>,
-    last_write: Instant,
-    watch: Option<Watch>,
+/// What to do with a file that is missing or holds no study.
+#[derive(Clone, Copy, PartialEq)]
+enum IfEmpty {
+    Create,
+    Refuse,
 }
-
-/// The store, inside a transaction.
-pub struct Db<'a>(pub(super) &'a Connection);
 
 impl Store {
     pub fn create(path: &Path) -> Result<Store> {
-        Store::start(path, OpenFlags::SQLITE_OPEN_CREATE)
+        let to_file = connect_to_file(path, OpenFlags::SQLITE_OPEN_CREATE)?;
+        Store::start(path, to_file, IfEmpty::Create)
     }
 
     /// Opens a store, and brings an older one up to date. A missing or emptied file is an error, never a fresh start.
     /// One that cannot be written can still be read.
     pub fn open(path: &Path) -> Result<Store> {
-        Store::start(path, OpenFlags::empty())
+        let to_file = connect_to_file(path, OpenFlags::empty())?;
+        Store::start(path, to_file, IfEmpty::Refuse)
     }
 
     /// Like [`Store::open`], but an older file stays as it is, and so can only be read.
     pub fn open_as_it_is(path: &Path) -> Result<Store> {
-        match connect(path, OpenFlags::empty()).map_err(|error| cannot_open(path, error))? {
-            Some(connection) if format_of(&connection)? < FORMAT => {
-                drop(connection);
-                Store::start_on(path, None, OpenFlags::empty())
-            }
-            connection => Store::start_on(path, connection, OpenFlags::empty()),
+        let mut to_file = connect_to_file(path, OpenFlags::empty())?;
+        if let Some(connection) = &to_file
+            && format_of(connection)? < FORMAT
+        {
+            to_file = None;
         }
-    }
-
-    fn start(path: &Path, create: OpenFlags) -> Result<Store> {
-        Store::start_on(path, connect(path, create).map_err(|error| cannot_open(path, error))?, create)
+        Store::start(path, to_file, IfEmpty::Refuse)
     }
 
     /// With no connection to the file, it works on a copy in memory.
-    fn start_on(path: &Path, to_file: Option<Connection>, create: OpenFlags) -> Result<Store> {
-        let (in_memory, mut connection) = match to_file {
-            Some(connection) => (None, connection),
+    fn start(path: &Path, to_file: Option<Connection>, if_empty: IfEmpty) -> Result<Store> {
+        let mut in_memory = None;
+        let mut connection = match to_file {
+            Some(connection) => connection,
             None => {
-                let (address, connection) = copy_to_memory(path).map_err(|error| cannot_open(path, error))?;
-                (Some(address), connection)
+                let copy = MemoryCopy::of(path).map_err(|error| cannot_open(path, error))?;
+                in_memory = Some(copy.address);
+                copy.connection
             }
         };
+
         let format = format_of(&connection)?;
         if format > FORMAT {
             return Err(Error::Newer(path.into()));
-        } else if format == 0 && create.is_empty() {
+        }
+        if format == 0 && if_empty == IfEmpty::Refuse {
             return Err(cannot_open(path, "it holds no study"));
         }
         upgrade(&mut connection).map_err(|error| cannot_open(path, error))?;
+
         Ok(Store {
             path: path.into(),
             in_memory,
             is_swapped: AtomicBool::new(false),
             idle_readers: Mutex::default(),
-            writer: Mutex::new(Writer { connection, commit: Arc::default(), last_write: Instant::now(), watch: None }),
+            writer: Mutex::new(Writer::new(connection)),
             writers_waiting: AtomicUsize::new(0),
         })
     }
@@ -111,10 +112,15 @@ impl Store {
     pub fn read<T, E: From<Error>>(&self, job: impl FnOnce(&Db) -> Result<T, E>) -> Result<T, E> {
         self.check_not_swapped()?;
         let idle = lock(&self.idle_readers).pop();
-        let mut connection = idle.map_or_else(|| self.new_connection(), Ok)?;
+        let mut connection = match idle {
+            Some(connection) => connection,
+            None => self.new_connection()?,
+        };
+
         let view = connection.transaction().map_err(Error::from)?;
         let result = job(&Db(&view));
         drop(view);
+
         lock(&self.idle_readers).push(connection);
         result
     }
@@ -124,20 +130,22 @@ impl Store {
     /// Writes that arrive together share one commit, so that a slow disk's flush is not paid for each in turn.
     pub fn write<T, E: From<Error>>(&self, job: impl FnOnce(&Db) -> Result<T, E>) -> Result<T, E> {
         self.check_writable()?;
-        self.writers_waiting.fetch_add(1, Ordering::SeqCst);
-        let mut writer = lock(&self.writer);
-        self.writers_waiting.fetch_sub(1, Ordering::SeqCst);
-        if writer.connection.is_autocommit() {
+        let mut writer = self.queue_for_writer();
+        if !writer.is_in_transaction() {
             self.check_intact(&mut writer)?;
         }
         let result = writer.run(job);
+
+        // The commit is left to the next in the queue, unless there is a reason to make it now.
         let commit = writer.commit.clone();
+        let is_last_in_queue = self.writers_waiting.load(Ordering::SeqCst) == 0;
+        let is_batch_full = Arc::strong_count(&commit) > MAX_BATCH;
         // After a failure SQLite may have given up the whole transaction, so nobody else may join it.
-        if result.is_err() || self.writers_waiting.load(Ordering::SeqCst) == 0 || Arc::strong_count(&commit) > MAX_BATCH
-        {
-            self.finish(&mut writer);
+        if result.is_err() || is_last_in_queue || is_batch_full {
+            self.commit(&mut writer);
         }
         drop(writer);
+
         let value = result?;
         let outcome = commit.wait().clone();
         self.check_not_swapped()?;
@@ -148,8 +156,9 @@ impl Store {
     /// Writes a consistent, compact copy to a new file, whatever is being written meanwhile.
     pub fn copy_to(&self, path: &Path) -> Result<()> {
         self.check_not_swapped()?;
-        self.new_connection()?
-            .execute("VACUUM INTO ?", [std::path::absolute(path).unwrap_or_default().to_string_lossy()])?;
+        let target = std::path::absolute(path).unwrap_or_default();
+        self.new_connection()?.execute("VACUUM INTO ?", [target.to_string_lossy()])?;
+
         let copy = Connection::open(path)?;
         clear_stamp(&copy)?;
         Db(&copy).set_backup_date(Some(ZonedDateTime::now().date()))
@@ -169,7 +178,7 @@ impl Store {
     /// For a server to call now and then: it notices a swap, and empties the log when nobody is writing.
     pub fn tend(&self) -> Result<()> {
         let writer = self.idle_writer()?;
-        if writer.last_write.elapsed() >= QUIET {
+        if writer.last_write.elapsed() >= QUIET_TIME {
             writer.empty_log()?;
         }
         Ok(())
@@ -180,35 +189,42 @@ impl Store {
             Some(address) => connect(Path::new(address), OpenFlags::SQLITE_OPEN_URI),
             None => connect(&self.path, OpenFlags::empty()),
         };
-        connected.map_err(|error| cannot_open(&self.path, error))?.ok_or_else(|| Error::ReadOnly(self.path.clone()))
+        let connection = connected.map_err(|error| cannot_open(&self.path, error))?;
+        connection.ok_or_else(|| Error::ReadOnly(self.path.clone()))
+    }
+
+    /// Waits for the writer. Whoever holds it can see that someone is waiting.
+    fn queue_for_writer(&self) -> MutexGuard<'_, Writer> {
+        self.writers_waiting.fetch_add(1, Ordering::SeqCst);
+        let writer = lock(&self.writer);
+        self.writers_waiting.fetch_sub(1, Ordering::SeqCst);
+        writer
     }
 
     /// The writer, with no transaction open.
     fn idle_writer(&self) -> Result<MutexGuard<'_, Writer>> {
         self.check_writable()?;
         let mut writer = lock(&self.writer);
-        if !writer.connection.is_autocommit() {
-            self.finish(&mut writer);
+        if writer.is_in_transaction() {
+            self.commit(&mut writer);
         }
         self.check_intact(&mut writer)?;
         Ok(writer)
     }
 
     /// Commits, and tells everyone who wrote in the transaction.
-    fn finish(&self, writer: &mut Writer) {
-        let outcome = writer.connection.execute_batch("COMMIT").map_err(|error| error.to_string());
-        if !writer.connection.is_autocommit() {
-            // The commit's own error is the one to report.
-            writer.connection.execute_batch("ROLLBACK").ok();
-        }
-        // Each of them looks at `is_swapped` once they are told.
+    fn commit(&self, writer: &mut Writer) {
+        let outcome = writer.commit_or_roll_back();
+        // A swap is only noted here. Each of those who wrote checks for it once they are told.
         self.check_intact(writer).ok();
-        std::mem::take(&mut writer.commit).get_or_init(|| outcome);
+        let commit = std::mem::take(&mut writer.commit);
+        commit.get_or_init(|| outcome);
     }
 
+    /// Looks for a swap of the file, and fails if there has been one.
     fn check_intact(&self, writer: &mut Writer) -> Result<()> {
         self.check_not_swapped()?;
-        if writer.watch.as_mut().is_some_and(|watch| !watch.is_intact(&writer.connection)) {
+        if writer.notices_swap() {
             self.is_swapped.store(true, Ordering::SeqCst);
             // Closing would otherwise write our log into the file that took its place.
             writer.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
@@ -225,46 +241,9 @@ impl Store {
     }
 }
 
-impl Writer {
-    fn run<T, E: From<Error>>(&mut self, job: impl FnOnce(&Db) -> Result<T, E>) -> Result<T, E> {
-        self.last_write = Instant::now();
-        if self.connection.is_autocommit() {
-            self.connection.execute_batch("BEGIN IMMEDIATE").map_err(Error::from)?;
-            if let Some(watch) = &self.watch {
-                watch.raise_stamp(&self.connection).map_err(Error::from)?;
-            }
-        }
-        let savepoint = self.connection.savepoint().map_err(Error::from)?;
-        let value = job(&Db(&savepoint))?;
-        savepoint.commit().map_err(Error::from)?;
-        Ok(value)
-    }
-
-    fn empty_log(&self) -> Result<bool> {
-        self.connection.busy_timeout(Duration::ZERO)?;
-        let is_blocked = self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0));
-        self.connection.busy_timeout(BUSY_TIMEOUT)?;
-        Ok(!is_blocked?)
-    }
-}
-
-impl Db<'_> {
-    pub(super) fn execute(&self, sql: &str, values: impl Params) -> Result<usize> {
-        Ok(self.0.prepare_cached(sql)?.execute(values)?)
-    }
-
-    /// Returns the new row's key.
-    pub(super) fn insert(&self, sql: &str, values: impl Params) -> Result<i64> {
-        Ok(self.0.prepare_cached(sql)?.insert(values)?)
-    }
-
-    pub(super) fn all<T>(&self, sql: &str, values: impl Params, read: impl FnMut(&Row) -> Result<T>) -> Result<Vec<T>> {
-        self.0.prepare_cached(sql)?.query_and_then(values, read)?.collect()
-    }
-
-    pub(super) fn one<T>(&self, sql: &str, values: impl Params, read: fn(&Row) -> Result<T>) -> Result<Option<T>> {
-        self.0.prepare_cached(sql)?.query_and_then(values, read)?.next().transpose()
-    }
+/// `None` if the file or its folder cannot be written.
+fn connect_to_file(path: &Path, flags: OpenFlags) -> Result<Option<Connection>> {
+    connect(path, flags).map_err(|error| cannot_open(path, error))
 }
 
 fn format_of(connection: &Connection) -> Result<u32> {

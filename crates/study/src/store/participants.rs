@@ -1,6 +1,9 @@
 //! The people of a study.
 
-use super::{Db, Error, Result};
+use super::columns::{Columns, pair};
+use super::db::Db;
+use super::error::{Error, Result};
+use super::population::Population;
 use indexmap::IndexMap;
 use pareido_core::names;
 use rusqlite::{Row, params};
@@ -17,40 +20,30 @@ pub struct Participant {
     pub notes: String,
 }
 
-/// The one kind of people that a study holds. The default is real people who answered for themselves.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Population {
-    pub simulated: bool,
-    pub emulated: bool,
-}
-
-impl Population {
-    fn name(self) -> &'static str {
-        match (self.simulated, self.emulated) {
-            (false, false) => "real",
-            (true, false) => "simulated",
-            (false, true) => "emulated",
-            (true, true) => "emulated simulated",
-        }
-    }
+/// A group, and how many people are in it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct GroupSize {
+    /// Empty for those who are in no group.
+    pub name: String,
+    pub people: u32,
 }
 
 fn read(row: &Row) -> Result<Participant> {
-    Ok(Participant { key: row.get(0)?, id: row.get(1)?, group: row.get(2)?, notes: row.get(3)? })
+    let mut columns = Columns::of(row);
+    Ok(Participant { key: columns.value()?, id: columns.value()?, group: columns.value()?, notes: columns.value()? })
 }
 
 impl Db<'_> {
     /// `None` until the first participant is added.
     pub fn population(&self) -> Result<Option<Population>> {
-        self.one("SELECT simulated, emulated FROM participants LIMIT 1", [], |row| {
-            Ok(Population { simulated: row.get(0)?, emulated: row.get(1)? })
-        })
+        let first = self.one("SELECT simulated, emulated FROM participants LIMIT 1", [], pair)?;
+        Ok(first.map(|(simulated, emulated)| Population { simulated, emulated }))
     }
 
     /// Fails if the study holds another kind of people.
     pub fn admit(&self, offered: Population) -> Result<()> {
         match self.population()? {
-            Some(holds) if holds != offered => Err(Error::Mixed { holds: holds.name(), offered: offered.name() }),
+            Some(holds) if holds != offered => Err(Error::Mixed { holds, offered }),
             _ => Ok(()),
         }
     }
@@ -66,9 +59,10 @@ impl Db<'_> {
     /// A corrected id also reaches the items that hold the participant's patterns.
     pub fn update_participant(&self, participant: &Participant) -> Result<()> {
         let Participant { key, id, group, notes } = participant;
-        let sql = "UPDATE OR IGNORE stimuli SET pattern_of = ?2
-            WHERE pattern_of = (SELECT id FROM participants WHERE key = ?1 AND id != ?2)";
-        if self.participant_called(id)?.is_none() {
+        let is_new_id = self.participant_called(id)?.is_none();
+        if is_new_id {
+            let sql = "UPDATE OR IGNORE stimuli SET pattern_of = ?2
+                WHERE pattern_of = (SELECT id FROM participants WHERE key = ?1 AND id != ?2)";
             self.execute(sql, params![key, id])?;
         }
         let sql = r#"UPDATE participants SET id = ?2, "group" = ?3, notes = ?4 WHERE key = ?1"#;
@@ -81,14 +75,19 @@ impl Db<'_> {
         let remember = "INSERT OR IGNORE INTO erased_visits SELECT id FROM sessions WHERE participant = ?";
         self.execute(remember, [participant.key])?;
         self.note_people_changed()?;
+
+        // Their sessions, answers and remarks go by cascade.
         self.execute("DELETE FROM participants WHERE key = ?", [participant.key])?;
+
         // An imported row's conditions may describe the person.
         let unused = "DELETE FROM stimuli WHERE key NOT IN (SELECT stimulus FROM answers
             UNION SELECT value FROM sessions, json_each(plan, '$.stimuli'))";
         self.execute(unused, [])?;
+
         // Others' answers to the person's patterns stay, and still share one name for whose patterns they were.
         let anonymous = format!("erased-{}", participant.key);
-        self.execute("UPDATE stimuli SET pattern_of = ? WHERE pattern_of = ?", [&anonymous, &participant.id]).map(drop)
+        self.execute("UPDATE stimuli SET pattern_of = ? WHERE pattern_of = ?", [&anonymous, &participant.id])?;
+        Ok(())
     }
 
     pub fn participant(&self, key: i64) -> Result<Option<Participant>> {
@@ -113,29 +112,35 @@ impl Db<'_> {
     /// How many participants there are, and how many sessions of theirs.
     pub fn counts(&self) -> Result<(u32, u32)> {
         let sql = "SELECT (SELECT count(*) FROM participants), (SELECT count(participant) FROM sessions)";
-        Ok(self.one(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))?.unwrap_or_default())
+        Ok(self.one(sql, [], pair)?.unwrap_or_default())
     }
 
-    /// Each group with its number of people, the largest first. Those with no group are under the empty name.
-    pub fn groups(&self) -> Result<Vec<(String, u32)>> {
+    /// The largest first. Spellings of one group are counted together, under the one that was entered first.
+    pub fn groups(&self) -> Result<Vec<GroupSize>> {
         let sql = r#"SELECT "group", count(*) FROM participants GROUP BY 1 ORDER BY min(key)"#;
-        let mut groups = IndexMap::<String, (String, u32)>::new();
-        for (spelling, people) in self.all(sql, [], |row| Ok((row.get::<_, String>(0)?, row.get::<_, u32>(1)?)))? {
-            groups.entry(names::folded(&spelling)).or_insert((names::tidy(&spelling), 0)).1 += people;
+        let spellings: Vec<(String, u32)> = self.all(sql, [], pair)?;
+
+        let mut by_folded_name = IndexMap::new();
+        for (spelling, people) in spellings {
+            let new_group = GroupSize { name: names::tidy(&spelling), people: 0 };
+            let group = by_folded_name.entry(names::folded(&spelling)).or_insert(new_group);
+            group.people += people;
         }
-        let mut groups: Vec<_> = groups.into_values().collect();
-        groups.sort_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
+
+        let mut groups: Vec<GroupSize> = by_folded_name.into_values().collect();
+        groups.sort_by(|a, b| b.people.cmp(&a.people).then_with(|| a.name.cmp(&b.name)));
         Ok(groups)
     }
 
     /// The id of the participant whose pattern each item holds.
     pub fn pattern_owners(&self) -> Result<HashMap<String, String>> {
         let sql = "SELECT item, id FROM pattern_owners JOIN participants ON participant = key";
-        Ok(self.all(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))?.into_iter().collect())
+        Ok(self.all(sql, [], pair)?.into_iter().collect())
     }
 
     pub fn set_pattern_owner(&self, item: &str, id: &str) -> Result<()> {
         let sql = "REPLACE INTO pattern_owners SELECT ?, key FROM participants WHERE id = ?";
-        self.execute(sql, [item, id]).map(drop)
+        self.execute(sql, [item, id])?;
+        Ok(())
     }
 }

@@ -1,6 +1,9 @@
 //! What was shown. The store keeps its own record, so that answers outlive a form that is moved or replaced.
 
-use super::{Answer, Db, Error, Result, json_at};
+use super::answers::StoredAnswer;
+use super::columns::{Columns, single};
+use super::db::Db;
+use super::error::{Error, Result};
 use indexmap::IndexMap;
 use pareido_core::geometry::Ellipse;
 use pareido_core::manifest::{Item, Truth};
@@ -27,7 +30,8 @@ pub struct Stimulus {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mask: Option<String>,
     pub conditions: IndexMap<String, String>,
-    /// It has a column of its own, so that a corrected or erased id can be found.
+    /// The id of the participant whose pattern it holds. It has a column of its own,
+    /// so that a corrected or erased id can be found.
     #[serde(skip)]
     pub pattern_of: String,
 }
@@ -35,34 +39,37 @@ pub struct Stimulus {
 impl From<&Item> for Stimulus {
     fn from(item: &Item) -> Stimulus {
         let Item { id, file, sha256, truth, practice, regions, mask, pattern_of, conditions } = item.clone();
-        let (truth, pattern_of) = (Some(truth), pattern_of.unwrap_or_default());
-        Stimulus { id, truth, practice, file, sha256, regions, mask, conditions, pattern_of }
+        let pattern_of = pattern_of.unwrap_or_default();
+        Stimulus { id, truth: Some(truth), practice, file, sha256, regions, mask, conditions, pattern_of }
     }
 }
 
 impl Stimulus {
     /// `None` for a missing answer or an unknown truth.
-    pub fn outcome(&self, answer: &Answer) -> Option<Outcome> {
+    pub fn outcome(&self, answer: &StoredAnswer) -> Option<Outcome> {
         Outcome::of(self.truth?, answer.response, answer.score.located)
     }
 }
 
 fn read(row: &Row) -> Result<Stimulus> {
-    Ok(Stimulus { pattern_of: row.get(1)?, ..json_at(row, 0)? })
+    let mut columns = Columns::of(row);
+    let item = columns.json()?;
+    Ok(Stimulus { pattern_of: columns.value()?, ..item })
 }
 
 impl Db<'_> {
     /// The key of a stimulus, which is added if it is new.
     pub fn stimulus_key(&self, stimulus: &Stimulus) -> Result<i64> {
         let values = [&serde_json::to_string(stimulus)?, &stimulus.pattern_of];
-        let known =
-            self.one("SELECT key FROM stimuli WHERE item = ? AND pattern_of = ?", values, |row| Ok(row.get(0)?))?;
-        known.map_or_else(|| self.insert("INSERT INTO stimuli (item, pattern_of) VALUES (?, ?)", values), Ok)
+        match self.one("SELECT key FROM stimuli WHERE item = ? AND pattern_of = ?", values, single)? {
+            Some(key) => Ok(key),
+            None => self.insert("INSERT INTO stimuli (item, pattern_of) VALUES (?, ?)", values),
+        }
     }
 
-    /// As [`Db::stimulus`], reading each only once.
-    pub(super) fn stimulus_among<'a>(&self, read: &'a mut HashMap<i64, Stimulus>, key: i64) -> Result<&'a Stimulus> {
-        Ok(match read.entry(key) {
+    /// As [`Db::stimulus`], but one that is in `cache` is not read again.
+    pub(super) fn stimulus_among<'a>(&self, cache: &'a mut HashMap<i64, Stimulus>, key: i64) -> Result<&'a Stimulus> {
+        Ok(match cache.entry(key) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(place) => place.insert(self.stimulus(key)?),
         })

@@ -5,6 +5,7 @@ use pareido_core::scoring::Response;
 use pareido_core::table::{Trial, TrialTable};
 use pareido_core::visit::column;
 use std::fs;
+use std::path::Path;
 use tempfile::TempDir;
 
 fn new_store() -> (TempDir, Store) {
@@ -13,6 +14,7 @@ fn new_store() -> (TempDir, Store) {
     (dir, store)
 }
 
+/// Two rows for each person: one with every column filled, and one with as few as may be.
 fn table_of(people: &[&str], session: &str, response: Response) -> TrialTable {
     let mut table = TrialTable::default();
     for &participant in people {
@@ -35,7 +37,8 @@ fn table_of(people: &[&str], session: &str, response: Response) -> TrialTable {
         };
         let row = table.push(full, [("power", "0.5"), ("town", &*format!("town of {participant}"))]);
         table.marks.push((row, Mark::Point(Point { x: 0.1, y: 7.0 })));
-        table.push(Trial { participant, group: "dlb", form: "A", session, replicate: "3", ..Trial::default() }, []);
+        let bare = Trial { participant, group: "dlb", form: "A", session, replicate: "3", ..Trial::default() };
+        table.push(bare, []);
     }
     table
 }
@@ -44,6 +47,7 @@ fn import(store: &Store, table: &TrialTable) -> Result<Imported> {
     store.write(|db| db.import(table, false))
 }
 
+/// The store's trials, without the columns that it adds about visits.
 fn held(store: &Store) -> TrialTable {
     let mut table = store.read(|db| db.trial_table()).unwrap();
     table.conditions.retain(|name, _| !column::ALL.contains(&name.as_str()));
@@ -79,7 +83,7 @@ fn real_and_simulated_people_are_never_mixed() {
     let (_dir, store) = new_store();
     import(&store, &table_of(&["a"], "", Response::Yes)).unwrap();
     let simulated = TrialTable { simulated: true, ..table_of(&["a"], "2", Response::Yes) };
-    assert!(matches!(import(&store, &simulated), Err(Error::Mixed { holds: "real", .. })));
+    assert!(matches!(import(&store, &simulated), Err(Error::Mixed { holds: Population::REAL, .. })));
 }
 
 #[test]
@@ -93,20 +97,33 @@ fn an_answer_cannot_be_changed_or_deleted_but_only_superseded() {
     assert_eq!(store.read(|db| db.attempts(1, 0)).unwrap().len(), 1);
 }
 
+fn any_file_holds(folder: &Path, text: &[u8]) -> bool {
+    let mut files = fs::read_dir(folder).unwrap().map(|entry| fs::read(entry.unwrap().path()).unwrap());
+    files.any(|bytes| bytes.windows(text.len()).any(|window| window == text))
+}
+
 #[test]
 fn erasing_leaves_no_byte_of_the_participant_in_any_file() {
     let (dir, store) = new_store();
     import(&store, &table_of(&["WITHDRAWN", "stays"], "", Response::Yes)).unwrap();
-    let found = || {
-        let mut files = fs::read_dir(dir.path()).unwrap().map(|entry| fs::read(entry.unwrap().path()).unwrap());
-        files.any(|bytes| bytes.windows(9).any(|window| window == b"WITHDRAWN"))
-    };
-    assert!(found());
+    assert!(any_file_holds(dir.path(), b"WITHDRAWN"));
+
     store.write(|db| db.delete_participant(&db.participants()?[0])).unwrap();
     store.rebuild().unwrap();
     assert!(store.empty_log().unwrap());
-    assert!(!found());
+    assert!(!any_file_holds(dir.path(), b"WITHDRAWN"));
     assert_eq!(held(&store).participant.levels().collect::<Vec<_>>(), ["stays"]);
+}
+
+/// Adds a participant in a write that then fails if it is told to, and checks that they are stored only if it did not.
+fn check_one_write(store: &Store, id: &str, fails: bool) {
+    let saved = store.write(|db| {
+        db.add_participant(id, "", Population::REAL)?;
+        if fails { Err(Error::NotSaved(String::new())) } else { Ok(()) }
+    });
+    let stored = store.read(|db| db.participant_called(id)).unwrap();
+    assert_eq!(saved.is_ok(), !fails);
+    assert_eq!(stored.is_some(), !fails);
 }
 
 #[test]
@@ -115,32 +132,28 @@ fn a_failed_write_takes_nothing_from_those_that_share_its_commit() {
     std::thread::scope(|scope| {
         for thread in 0..40 {
             let store = &store;
-            scope.spawn(move || {
-                let saved = store.write(|db| {
-                    db.add_participant(&thread.to_string(), "", Population::default())?;
-                    if thread % 4 == 0 { Err(Error::NotSaved(String::new())) } else { Ok(()) }
-                });
-                assert_eq!(saved.is_ok(), thread % 4 != 0);
-                assert_eq!(
-                    store.read(|db| db.participant_called(&thread.to_string())).unwrap().is_some(),
-                    saved.is_ok()
-                );
-            });
+            scope.spawn(move || check_one_write(store, &thread.to_string(), thread % 4 == 0));
         }
     });
+}
+
+fn limit_pages(store: &Store, pages: u32) {
+    let sql = format!("PRAGMA max_page_count = {pages}");
+    store.write(|db| db.all(&sql, [], |_| Ok(()))).unwrap();
 }
 
 #[test]
 fn a_full_store_refuses_the_write_and_recovers_when_there_is_room() {
     let (_dir, store) = new_store();
-    let limit =
-        |pages: u32| store.write(|db| db.all(&format!("PRAGMA max_page_count = {pages}"), [], |_| Ok(()))).unwrap();
-    let ids: Vec<_> = (0..300).map(|id| id.to_string()).collect();
-    let table = table_of(&ids.iter().map(String::as_str).collect::<Vec<_>>(), "1", Response::Yes);
-    limit(1);
+    let ids: Vec<String> = (0..300).map(|id| id.to_string()).collect();
+    let ids: Vec<&str> = ids.iter().map(String::as_str).collect();
+    let table = table_of(&ids, "1", Response::Yes);
+
+    limit_pages(&store, 1);
     assert!(matches!(import(&store, &table), Err(Error::NotSaved(_))));
     assert!(held(&store).is_empty());
-    limit(100_000);
+
+    limit_pages(&store, 100_000);
     import(&store, &table).unwrap();
     assert_eq!(held(&store), table);
 }

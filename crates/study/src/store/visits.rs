@@ -1,11 +1,16 @@
 //! A participant's sessions as visits: in order of date, each with its name and its status.
 
-use super::{Db, Result, Session, Source, State};
+use super::columns::single;
+use super::db::Db;
+use super::error::Result;
+use super::session::{Session, SessionSource, SessionState};
 use crate::dates::{self, NameOrder};
+use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use pareido_core::visit::{self, Status};
 use std::collections::{HashMap, HashSet};
 
+/// A stored session, with what can be said of it only beside the study's other sessions. It holds no answers.
 #[derive(Clone, Debug, PartialEq)]
 pub struct VisitRecord {
     pub session: Session,
@@ -27,7 +32,7 @@ impl VisitRecord {
     pub fn ending(&self) -> &'static str {
         match (self.status, self.session.state) {
             (Status::Complete, _) => "",
-            (Status::Incomplete, State::Finished) => State::Stopped.name(),
+            (Status::Incomplete, SessionState::Finished) => SessionState::Stopped.name(),
             (Status::Incomplete, state) => state.name(),
             (status, _) => status.name(),
         }
@@ -54,56 +59,73 @@ impl Db<'_> {
     /// One session among its participant's others. A rehearsal has no name.
     pub fn visit(&self, session: Session) -> Result<VisitRecord> {
         let lengths = &mut FormLengths::default();
-        let all = session.participant.map(|key| self.visits_of(key, lengths)).transpose()?.unwrap_or_default();
-        match all.into_iter().find(|visit| visit.session.key == session.key) {
+        let siblings = match session.participant {
+            Some(participant) => self.visits_of(participant, lengths)?,
+            None => Vec::new(),
+        };
+        match siblings.into_iter().find(|visit| visit.session.key == session.key) {
             Some(visit) => Ok(visit),
             None => self.unnamed_visit(session, lengths),
         }
     }
 
     fn unnamed_visit(&self, session: Session, lengths: &mut FormLengths) -> Result<VisitRecord> {
-        let is_imported = session.source == Source::Table;
+        let is_imported = session.source == SessionSource::Table;
         let planned = if is_imported { None } else { Some(session.plan.scored()) };
-        let status = match session.told_status {
-            _ if session.is_voided() => Status::Voided,
-            Some(told) => told,
-            None if is_imported => session.extent.status_in_table(self.form_length(&session.form, lengths)?),
-            None => session.status_by_plan(),
+        let status = if session.is_voided() {
+            Status::Voided
+        } else if let Some(told) = session.told_status {
+            told
+        } else if is_imported {
+            session.extent.status_in_table(self.form_length(&session.form, lengths)?)
+        } else {
+            session.status_by_plan()
         };
         Ok(VisitRecord { session, name: String::new(), status, planned })
     }
 
+    /// The set length of an imported form, from each taker's longest visit on it. See [`visit::set_length`].
     fn form_length(&self, form: &str, lengths: &mut FormLengths) -> Result<Option<usize>> {
         if let Some(&known) = lengths.0.get(form) {
             return Ok(known);
         }
         let sql = "SELECT max(recorded) FROM sessions WHERE form = ? AND source = 'table' AND void_reason = ''
             AND coalesce(told_status, 'complete') = 'complete' GROUP BY participant";
-        let length = visit::set_length(self.all(sql, [form], |row| Ok(row.get::<_, u32>(0)? as usize))?);
+        let longest_visits: Vec<u32> = self.all(sql, [form], single)?;
+        let length = visit::set_length(longest_visits.into_iter().map(|length| length as usize).collect());
         lengths.0.insert(form.into(), length);
         Ok(length)
     }
 }
 
-/// By date, and within a day as they were entered. A visit with no date stands where it was imported, and such visits
-/// follow their names among themselves.
+/// By date, and within a day as they were entered.
 fn put_in_order(sessions: &mut [Session]) {
-    let day_entered = |session: &Session| session.started.to_zoned_datetime(TimeZone::system()).date();
-    sessions.sort_by_cached_key(|one| (one.date.unwrap_or_else(|| day_entered(one)), one.key));
-    let is_named_only = |index: &usize| sessions[*index].date.is_none() && !sessions[*index].label.is_empty();
-    let places: Vec<usize> = (0..sessions.len()).filter(is_named_only).collect();
+    sessions.sort_by_cached_key(|session| (day_of(session), session.key));
+    order_undated_by_label(sessions);
+}
+
+/// A visit with no date stands where it was imported.
+fn day_of(session: &Session) -> Date {
+    session.date.unwrap_or_else(|| session.started.to_zoned_datetime(TimeZone::system()).date())
+}
+
+/// Visits with a label and no date change places among themselves, if their labels have a known order.
+fn order_undated_by_label(sessions: &mut [Session]) {
+    let has_only_a_label = |session: &Session| session.date.is_none() && !session.label.is_empty();
+    let places: Vec<usize> = (0..sessions.len()).filter(|&place| has_only_a_label(&sessions[place])).collect();
     if places.len() < 2 {
         return;
     }
-    let names: Vec<&str> = places.iter().map(|&place| sessions[place].label.as_str()).collect();
-    if let NameOrder::Known(order) = dates::order_of(&names) {
-        let ordered: Vec<Session> = order.into_iter().map(|index| sessions[places[index]].clone()).collect();
-        for (place, session) in places.into_iter().zip(ordered) {
-            sessions[place] = session;
-        }
+    let labels: Vec<&str> = places.iter().map(|&place| sessions[place].label.as_str()).collect();
+    let NameOrder::Known(order) = dates::order_of(&labels) else { return };
+
+    let ordered: Vec<Session> = order.into_iter().map(|index| sessions[places[index]].clone()).collect();
+    for (place, session) in places.into_iter().zip(ordered) {
+        sessions[place] = session;
     }
 }
 
+/// A visit keeps its label. One with none gets its number among those that count, passing over any that is a label.
 fn give_names(visits: &mut [VisitRecord]) {
     let labels: HashSet<String> = visits.iter().map(|visit| visit.session.label.clone()).collect();
     // Each replicate of an emulation goes through the same visits.

@@ -18,12 +18,26 @@ pub struct Watch {
     path: PathBuf,
     /// Closing any handle of a file drops the program's locks on it, so this one stays open as long as SQLite's.
     file: File,
-    inodes: [Option<u64>; 2],
+    inodes: Inodes,
     /// As SQLite last showed it, log included.
     stamp: u32,
     /// As it last stood in the file itself, which lags behind the log.
     stamp_in_file: u32,
+    /// The one that it wrote when it started.
     first_stamp: u32,
+}
+
+/// `None` for a file that is not there.
+#[derive(Clone, Copy, PartialEq)]
+struct Inodes {
+    file: Option<u64>,
+    log: Option<u64>,
+}
+
+impl Inodes {
+    fn at(path: &Path) -> Inodes {
+        Inodes { file: inode_of(path), log: inode_of(&log_of(path)) }
+    }
 }
 
 /// A copy starts without a stamp, so that it is never taken for its original.
@@ -38,10 +52,11 @@ impl Watch {
             earlier => earlier.wrapping_add(1),
         };
         set_stamp(connection, stamp).map_err(io::Error::other)?;
+
         let path = std::path::absolute(path)?;
         let file = File::open(&path)?;
         let stamp_in_file = stamp_in(&file)?;
-        Ok(Watch { inodes: inodes(&path), path, file, stamp, stamp_in_file, first_stamp: stamp })
+        Ok(Watch { inodes: Inodes::at(&path), path, file, stamp, stamp_in_file, first_stamp: stamp })
     }
 
     /// Call it inside a transaction that writes.
@@ -51,25 +66,18 @@ impl Watch {
 
     /// Whether the files are still the ones that it started on. Call it outside a transaction.
     pub fn is_intact(&mut self, connection: &Connection) -> bool {
-        let [file, log] = inodes(&self.path);
-        if [file, log] != self.inodes {
-            let is_log_beside_a_stranger = file.is_some() && log == self.inodes[1];
-            if is_log_beside_a_stranger {
+        let inodes = Inodes::at(&self.path);
+        if inodes != self.inodes {
+            let is_our_log_beside_another_file = inodes.file.is_some() && inodes.log == self.inodes.log;
+            if is_our_log_beside_another_file {
                 // The file that it started on may only have been renamed, and gets its last answers.
                 connection.execute_batch("PRAGMA wal_checkpoint").ok();
                 self.set_log_aside();
             }
             return false;
         }
-        let is_log_ours = match stamp_of(connection) {
-            Ok(stamp) if follows(stamp, self.stamp) => {
-                self.stamp = stamp;
-                true
-            }
-            Ok(_) => false,
-            // A full disk or a lock says nothing about whose file it is.
-            Err(_) => true,
-        };
+
+        let is_log_ours = self.is_log_ours(connection);
         let is_file_ours = self.is_file_ours();
         if is_log_ours && !is_file_ours {
             self.set_log_aside();
@@ -77,6 +85,18 @@ impl Watch {
         is_log_ours && is_file_ours
     }
 
+    /// Whether the stamp that SQLite shows has only risen. It is remembered for the next time.
+    fn is_log_ours(&mut self, connection: &Connection) -> bool {
+        // A full disk or a lock says nothing about whose file it is.
+        let Ok(stamp) = stamp_of(connection) else { return true };
+        if !follows(stamp, self.stamp) {
+            return false;
+        }
+        self.stamp = stamp;
+        true
+    }
+
+    /// The same for the stamp in the file itself, which may still be the one from before the watch started.
     fn is_file_ours(&mut self) -> bool {
         let Ok(stamp) = stamp_in(&self.file) else { return false };
         let has_caught_up = follows(self.stamp_in_file, self.first_stamp);
@@ -88,11 +108,12 @@ impl Watch {
 
     /// The log belongs to the file that was replaced. The next start would apply it to the new one, and damage that.
     fn set_log_aside(&self) {
-        fs::rename(sibling(&self.path, "-wal"), sibling(&self.path, "-wal.of-replaced-file")).ok();
+        fs::rename(log_of(&self.path), sibling(&self.path, "-wal.of-replaced-file")).ok();
         fs::remove_file(sibling(&self.path, "-shm")).ok();
     }
 }
 
+/// Whether `later` is `earlier` or a little above it. Stamps wrap around.
 fn follows(later: u32, earlier: u32) -> bool {
     later.wrapping_sub(earlier) < MAX_LEAD
 }
@@ -112,17 +133,25 @@ fn stamp_in(mut file: &File) -> io::Result<u32> {
     Ok(u32::from_be_bytes(bytes))
 }
 
-pub fn sibling(path: &Path, ending: &str) -> PathBuf {
+/// The path of a store's write-ahead log.
+pub fn log_of(path: &Path) -> PathBuf {
+    sibling(path, "-wal")
+}
+
+fn sibling(path: &Path, ending: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(ending);
     name.into()
 }
 
-/// Of the file and of its log. Windows lets nobody move or delete a file that SQLite has open.
-fn inodes(path: &Path) -> [Option<u64>; 2] {
-    #[cfg(unix)]
-    let inode = |about: fs::Metadata| std::os::unix::fs::MetadataExt::ino(&about);
-    #[cfg(not(unix))]
-    let inode = |_| 0;
-    [path, &sibling(path, "-wal")].map(|path| fs::metadata(path).ok().map(inode))
+#[cfg(unix)]
+fn inode_of(path: &Path) -> Option<u64> {
+    use std::os::unix::fs::MetadataExt;
+    Some(fs::metadata(path).ok()?.ino())
+}
+
+/// Windows lets nobody move or delete a file that SQLite has open, so any number will do.
+#[cfg(not(unix))]
+fn inode_of(path: &Path) -> Option<u64> {
+    path.exists().then_some(0)
 }
