@@ -1,7 +1,7 @@
 //! A consistent copy of a study, which opens as a study itself.
 
-use crate::study::{FORMS, MODELS, SETTINGS, STORE, names_in};
-use crate::{Error, Result, Study};
+use crate::folder::{FORMS, MODELS, SETTINGS, STORE, form_path, names_in};
+use crate::{Declined, Error, Result, Study};
 use jiff::ZonedDateTime;
 use pareido_core::manifest::form_kind;
 use pareido_files::{Existing, Staged, StudyPart};
@@ -12,19 +12,23 @@ use walkdir::WalkDir;
 
 /// A form has one level of folders inside it; more than this is a link that leads back to itself.
 const MAX_DEPTH: usize = 8;
+/// What a backup copies as plain files. The store makes its own copy.
+const COPIED: [&str; 3] = [FORMS, MODELS, SETTINGS];
 
 impl Study {
     /// Makes a backup inside a folder, such as a USB drive, named after the study and the time.
     pub fn back_up_into(&self, folder: &Path) -> Result<PathBuf> {
         if !folder.is_absolute() || !folder.is_dir() {
-            return Err(Error::declined("no-folder", folder.display()));
+            return Err(Declined::NoFolder { folder: folder.into() }.into());
         }
-        if fs::canonicalize(folder).unwrap_or_default().starts_with(fs::canonicalize(&self.folder).unwrap_or_default())
-        {
-            return Err(Error::declined("backup-inside", folder.display()));
+        if real_path(folder).starts_with(real_path(&self.folder)) {
+            return Err(Declined::BackupInside { folder: folder.into() }.into());
         }
-        let target = folder.join(format!("{}-{}", self.name(), ZonedDateTime::now().strftime("%Y-%m-%d-%H%M%S")));
-        self.back_up(&target, Existing::Refuse).map(|()| target)
+
+        let time = ZonedDateTime::now().strftime("%Y-%m-%d-%H%M%S").to_string();
+        let target = folder.join(format!("{}-{time}", self.name()));
+        self.back_up(&target, Existing::Refuse)?;
+        Ok(target)
     }
 
     /// Copies the settings, store, forms and models, while others go on using them. Only its owner can open the copy.
@@ -33,80 +37,107 @@ impl Study {
     pub fn back_up(&self, target: &Path, existing: Existing) -> Result<()> {
         self.check_apart(target)?;
         let is_earlier_backup = self.supersedes(target);
-        let unless_served = Existing::Guarded { force: existing.replaces(), guard: is_not_served };
-        let staged =
-            Staged::folder(target, if is_earlier_backup { unless_served } else { existing }, SETTINGS)?.private();
+        let existing = if is_earlier_backup {
+            Existing::Guarded { force: existing.replaces(), guard: check_not_served }
+        } else {
+            existing
+        };
+        let staged = Staged::folder(target, existing, SETTINGS)?.private();
+
         // An erasure must not fall between the store and the models.
         let lock = self.lock_changes();
         // The store goes first, so that every form that its sessions use is there to be copied after it.
         self.store.copy_to(&staged.path().join(STORE))?;
-        for part in [FORMS, MODELS, SETTINGS] {
+        for part in COPIED {
             copy(&self.folder.join(part), &staged.path().join(part), MAX_DEPTH)?;
         }
         drop(lock);
+
         if is_earlier_backup && !self.supersedes(target) {
             return Err(Error::Refused(format!("{} was changed during the backup, so it is kept", target.display())));
         }
         Ok(staged.commit()?)
     }
 
+    /// Fails if `target` is inside what is to be copied, or holds the study.
     fn check_apart(&self, target: &Path) -> Result<()> {
-        let own = fs::canonicalize(&self.folder).unwrap_or_default();
-        let whole = std::path::absolute(target).unwrap_or_default();
+        let study = real_path(&self.folder);
+        let whole_target = std::path::absolute(target).unwrap_or_default();
         // The target need not be there yet, but some folder above it is.
-        let nearest = whole.ancestors().find_map(|folder| fs::canonicalize(folder).ok()).unwrap_or_default();
-        let is_in_copied = [FORMS, MODELS].iter().any(|part| nearest.starts_with(own.join(part)));
-        if is_in_copied || target.exists() && own.starts_with(nearest) {
+        let nearest = whole_target.ancestors().find_map(|folder| fs::canonicalize(folder).ok()).unwrap_or_default();
+
+        let is_inside_copied = [FORMS, MODELS].iter().any(|part| nearest.starts_with(study.join(part)));
+        let holds_the_study = target.exists() && study.starts_with(nearest);
+        if is_inside_copied || holds_the_study {
             let target = target.display();
             return Err(Error::Refused(format!("{target} overlaps the study itself; choose another place")));
         }
         Ok(())
     }
 
-    /// Whether `folder` is one study, whose every answer and answered picture is here too or has been erased.
+    /// Whether `folder` is one study, whose every answer and answered picture is here too or has been erased. If that
+    /// cannot be checked, it is not.
     fn supersedes(&self, folder: &Path) -> bool {
-        let check = || -> Result<bool> {
-            let stores = WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_name() == STORE);
-            if stores.count() != 1 {
-                return Ok(false);
-            }
-            let earlier = Study::open_as_it_is(folder)?;
-            if earlier.has_files_that_would_be_lost(self)? {
-                return Ok(false);
-            }
-            let ours = self.readable_forms()?;
-            let is_used_here = |name: &str| self.is_form_used(name).unwrap_or(true);
-            for form in earlier.readable_forms()?.iter().filter(|form| is_used_here(&form.name())) {
-                let pictures = |form: &Form| form.manifest.items.iter().map(|item| item.id.clone()).collect::<Vec<_>>();
-                let is_kept = ours.iter().any(|our| pictures(our) == pictures(form) && our.verify().is_ok());
-                // Erasure takes a form of someone's patterns from the study, and it must leave the backups too.
-                if !is_kept && form.manifest.kind != form_kind::EMULATION && earlier.is_form_used(&form.name())? {
-                    return Ok(false);
-                }
-            }
-            Ok(earlier.store.read(|earlier| self.store.read(|later| earlier.is_earlier_state_of(later)))?)
-        };
-        Study::is_at(folder) && check().unwrap_or(false)
+        Study::is_at(folder) && holds_one_store(folder) && self.holds_all_of(folder).unwrap_or(false)
     }
 
-    /// If a copy of `other` took its place. A backup may lose the forms, models and settings that its study has dropped.
-    fn has_files_that_would_be_lost(&self, other: &Study) -> Result<bool> {
-        let is_copied = |name: &String| name.starts_with(STORE) || [FORMS, MODELS, SETTINGS].contains(&name.as_str());
+    fn holds_all_of(&self, folder: &Path) -> Result<bool> {
+        let earlier = Study::open_as_it_is(folder)?;
+        if earlier.would_lose_files_to(self)? || !self.has_answered_pictures_of(&earlier)? {
+            return Ok(false);
+        }
+        let is_earlier = earlier.store.read(|then| self.store.read(|now| then.is_earlier_state_of(now)))?;
+        Ok(is_earlier)
+    }
+
+    /// Whether each form that people were given, both there and here, is here with its pictures undamaged.
+    fn has_answered_pictures_of(&self, earlier: &Study) -> Result<bool> {
+        let our_forms = self.readable_forms()?;
+        for form in earlier.readable_forms()? {
+            let is_used_here = self.is_form_used(&form.name()).unwrap_or(true);
+            // Erasure takes a form of someone's patterns from the study, and it must leave the backups too.
+            if !is_used_here || form.manifest.kind == form_kind::EMULATION {
+                continue;
+            }
+            let is_kept = our_forms.iter().any(|ours| has_same_items(ours, &form) && ours.verify().is_ok());
+            if !is_kept && earlier.is_form_used(&form.name())? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Whether a file would be lost if a copy of `other` took this study's place.
+    fn would_lose_files_to(&self, other: &Study) -> Result<bool> {
+        let is_copied = |name: &String| name.starts_with(STORE) || COPIED.contains(&name.as_str());
         if !names_in(&self.folder)?.iter().all(is_copied) {
             return Ok(true);
         }
+        // A backup may lose the forms, models and settings that its study has dropped.
         if self.backup_date()?.is_some() && other.backup_date()?.is_none() {
             return Ok(false);
         }
+
+        for path in self.describing_files()? {
+            let Ok(ours) = fs::read(self.folder.join(&path)) else { return Ok(true) };
+            let Ok(theirs) = fs::read(other.folder.join(&path)) else { return Ok(true) };
+            if ours != theirs {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The settings, each form's manifest and each model, relative to the study's folder.
+    fn describing_files(&self) -> Result<Vec<PathBuf>> {
         let mut paths = vec![PathBuf::from(SETTINGS)];
         for name in self.form_names()? {
-            paths.push(Path::new(FORMS).join(name).join(MANIFEST));
+            paths.push(form_path(&name).join(MANIFEST));
         }
         for name in names_in(&self.folder.join(MODELS))? {
             paths.push(Path::new(MODELS).join(name));
         }
-        let bytes = |study: &Study, path: &Path| fs::read(study.folder.join(path)).ok();
-        Ok(paths.iter().any(|path| bytes(self, path).is_none_or(|own| Some(own) != bytes(other, path))))
+        Ok(paths)
     }
 
     /// The day on which it was made, if this is a backup that has not been served.
@@ -115,22 +146,45 @@ impl Study {
     }
 }
 
-fn is_not_served(part: &StudyPart) -> Result<(), String> {
+/// With its links followed; empty if it is not there.
+fn real_path(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_default()
+}
+
+fn holds_one_store(folder: &Path) -> bool {
+    let entries = WalkDir::new(folder).into_iter().flatten();
+    entries.filter(|entry| entry.file_name() == STORE).count() == 1
+}
+
+fn has_same_items(one: &Form, other: &Form) -> bool {
+    let ids = one.manifest.items.iter().map(|item| &item.id);
+    let other_ids = other.manifest.items.iter().map(|item| &item.id);
+    ids.eq(other_ids)
+}
+
+fn check_not_served(part: &StudyPart) -> Result<(), String> {
     match part {
         StudyPart::Whole { study } if !Study::is_served(study) => Ok(()),
         _ => Err("it is being served".into()),
     }
 }
 
+/// Copies a file, or a folder with up to `depth` levels in it.
 fn copy(from: &Path, to: &Path, depth: usize) -> Result<()> {
-    let failed = |cause| pareido_files::Error::Write { path: to.into(), cause };
+    let cannot_write = |cause| pareido_files::Error::Write { path: to.into(), cause };
     if from.is_file() {
         let mut source = File::open(from).map_err(|cause| pareido_files::Error::Read { path: from.into(), cause })?;
-        File::create(to).and_then(|mut copy| std::io::copy(&mut source, &mut copy)).map_err(failed)?;
+        let mut target = File::create(to).map_err(cannot_write)?;
+        std::io::copy(&mut source, &mut target).map_err(cannot_write)?;
         return Ok(());
-    } else if depth == 0 {
+    }
+
+    if depth == 0 {
         return Err(Error::Refused(format!("{} is nested too deeply to be part of a form; move it", from.display())));
     }
-    fs::create_dir(to).map_err(failed)?;
-    names_in(from)?.iter().try_for_each(|name| copy(&from.join(name), &to.join(name), depth - 1))
+    fs::create_dir(to).map_err(cannot_write)?;
+    for name in names_in(from)? {
+        copy(&from.join(&name), &to.join(&name), depth - 1)?;
+    }
+    Ok(())
 }

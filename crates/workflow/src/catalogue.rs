@@ -1,22 +1,23 @@
 //! The tests that a study can give: its forms, and the short tests of its models.
 
-use crate::study::plain_name;
-use crate::{Error, Result, Study, models};
-use indexmap::IndexMap;
+use crate::folder::free_name;
+use crate::{Declined, Error, Result, Study, models};
 use pareido_analysis::cohort::{self, Choice, Evaluation, Model, Settings};
 use pareido_core::NO_PROGRESS;
 use pareido_core::manifest::form_kind;
-use pareido_core::names;
 use pareido_core::protocol::Protocol;
 use pareido_core::seed::Seed;
 use pareido_files::Existing;
 use pareido_stimuli::faces::Faces;
 use pareido_stimuli::form::Form;
 use pareido_stimuli::noise_form::NoiseForm;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 /// The command line's default, so that a page and a command give the same model.
 const FIT_SEED: Seed = Seed(1);
+/// Two of the protocols in a new study's settings.
+const CLINICAL_PROTOCOL: &str = "clinical";
+const RATING_PROTOCOL: &str = "rating";
 
 /// A model that was fitted on people's own answers, with the form that holds its items.
 pub struct ShortTest<'a> {
@@ -33,21 +34,22 @@ impl Study {
 
     /// With its name: `rating` for scenes and blends and `clinical` for the rest, or else the first there is.
     pub fn usual_protocol(&self, form: &Form) -> (&String, &Protocol) {
-        let usual = if matches!(form.manifest.kind.as_str(), form_kind::GAN | form_kind::BLEND) {
-            "rating"
-        } else {
-            "clinical"
-        };
+        let is_rated = matches!(form.manifest.kind.as_str(), form_kind::GAN | form_kind::BLEND);
+        let usual = if is_rated { RATING_PROTOCOL } else { CLINICAL_PROTOCOL };
         let protocols = &self.settings.protocols;
         protocols.get_key_value(usual).or(protocols.first()).expect("settings have a protocol")
     }
 
+    /// Those models that can be read, and whose items are all in one of `forms`.
     pub fn short_tests<'a>(&self, forms: &'a [Form]) -> Result<Vec<ShortTest<'a>>> {
-        let with_form = |name: String| {
-            let model = self.model(&name).ok()?;
-            Some(ShortTest { form: &forms[form_of(&model, forms)?], name, model })
-        };
-        Ok(self.model_names()?.into_iter().filter_map(with_form).collect())
+        let mut tests = Vec::new();
+        for name in self.model_names()? {
+            let Ok(model) = self.model(&name) else { continue };
+            if let Some(index) = index_of_form(&model, forms) {
+                tests.push(ShortTest { name, model, form: &forms[index] });
+            }
+        }
+        Ok(tests)
     }
 
     /// Whether a model was fitted on a visit that has been voided since.
@@ -64,13 +66,20 @@ impl Study {
 
     /// A model's form, cut down to its practice and the model's items in the order that the model asks them.
     pub fn short_form(&self, name: &str) -> Result<Form> {
-        let (model, mut forms) = (self.model(name)?, self.readable_forms()?);
-        let index = form_of(&model, &forms).ok_or_else(|| Error::declined("model-without-form", name))?;
+        let model = self.model(name)?;
+        let mut forms = self.readable_forms()?;
+        let index = index_of_form(&model, &forms).ok_or_else(|| Declined::ModelWithoutForm { model: name.into() })?;
         let mut form = forms.swap_remove(index);
-        let (practice, scored): (Vec<_>, Vec<_>) = form.manifest.items.into_iter().partition(|item| item.practice);
-        let mut scored: IndexMap<_, _> = scored.into_iter().map(|item| (item.id.clone(), item)).collect();
-        form.manifest.items = practice;
-        form.manifest.items.extend(model.items.iter().filter_map(|id| scored.swap_remove(id)));
+
+        let mut scored_by_id = HashMap::new();
+        for item in std::mem::take(&mut form.manifest.items) {
+            if item.practice {
+                form.manifest.items.push(item);
+            } else {
+                scored_by_id.insert(item.id.clone(), item);
+            }
+        }
+        form.manifest.items.extend(model.items.iter().filter_map(|id| scored_by_id.remove(id)));
         Ok(form)
     }
 
@@ -92,10 +101,13 @@ impl Study {
 
     /// Adds a form that is parallel to those that [`Study::init`] makes. Its manifest records the seed that is drawn.
     pub fn add_noise_form(&self, name: &str) -> Result<Form> {
-        let (folder, seed) = (self.form_folder(&self.free_form_name(name)?), Seed(rand::random::<u32>().into()));
-        Ok(NoiseForm::default().write(&Faces::open(None)?, seed, &folder, Existing::Refuse, NO_PROGRESS)?)
+        let folder = self.form_folder(&self.free_form_name(name)?);
+        let seed = Seed(rand::random::<u32>().into());
+        let faces = Faces::open(None)?;
+        Ok(NoiseForm::default().write(&faces, seed, &folder, Existing::Refuse, NO_PROGRESS)?)
     }
 
+    /// What was typed, as a name that no form has or had.
     pub(crate) fn free_form_name(&self, typed: &str) -> Result<String> {
         // Visits on a form that is not in the study would run together with the new one's.
         let mut taken = self.form_names()?;
@@ -104,22 +116,20 @@ impl Study {
     }
 }
 
-/// A name for a file on any system, which differs from those taken by more than letter case.
-pub(crate) fn free_name(typed: &str, taken: &[String]) -> Result<String> {
-    let name = names::tidy(typed).replace(' ', "-");
-    plain_name(&name).map_err(|_| Error::declined("bad-name", format!("{typed:?}")))?;
-    let is_taken = taken.iter().any(|other| other.to_lowercase() == name.to_lowercase());
-    if is_taken { Err(Error::declined("name-taken", name)) } else { Ok(name) }
+/// Which of the forms holds all of a model's items. If several do, it is the one that the model names, or the first.
+fn index_of_form(model: &Model, forms: &[Form]) -> Option<usize> {
+    if model.emulated {
+        // Detectors answer on another scale than people, so a model of theirs is no test for people.
+        return None;
+    }
+    let suitable: Vec<usize> = (0..forms.len()).filter(|&index| holds_items_of(&forms[index], model)).collect();
+    let named = suitable.iter().find(|&&index| model.form == Some(forms[index].name()));
+    named.or(suitable.first()).copied()
 }
 
-/// Which of the forms holds all of a model's items. Detectors answer on another scale than people, so a model of
-/// theirs has none.
-fn form_of(model: &Model, forms: &[Form]) -> Option<usize> {
-    let holds_all = |&index: &usize| {
-        let ids: HashSet<_> = forms[index].manifest.scored_items().map(|item| &item.id).collect();
-        !model.emulated && model.items.iter().all(|id| ids.contains(id))
-    };
-    (0..forms.len()).filter(holds_all).min_by_key(|&index| model.form != Some(forms[index].name()))
+fn holds_items_of(form: &Form, model: &Model) -> bool {
+    let ids: HashSet<&String> = form.manifest.scored_items().map(|item| &item.id).collect();
+    model.items.iter().all(|id| ids.contains(id))
 }
 
 /// The usual reasons why a study cannot be fitted yet have one remedy.
@@ -128,7 +138,7 @@ fn for_examiner(error: Error) -> Error {
     match error {
         Error::Cohort(
             Empty | NoColumn("group") | NoSuchForm { .. } | NoSuchGroup { .. } | SingleGroup(_) | TooFewPeople { .. },
-        ) => Error::declined("too-few-people", ""),
+        ) => Declined::TooFewPeople.into(),
         other => other,
     }
 }

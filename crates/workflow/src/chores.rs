@@ -3,15 +3,15 @@
 //! The change and its chores are committed together, and the chores are done afterwards. If that is cut short, the next
 //! program to open the study finishes them, so the store and the files never stay at odds.
 
+use crate::folder::STORE;
 use crate::locks::Lock;
-use crate::study::STORE;
-use crate::{Error, Result, Study, models};
+use crate::{Result, Study, models};
 use pareido_files::Existing;
 use pareido_stimuli::form::{Form, MANIFEST};
-use pareido_study::store::{Chore, Db};
+use pareido_study::store::{self, Chore, Db};
 use std::fs;
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
 impl Study {
     /// Makes a change to the store, and then does the chores that it added.
@@ -33,45 +33,54 @@ impl Study {
         if self.store.is_read_only() || self.store.read(|db| db.chores())?.is_empty() {
             return Ok(true);
         }
-        self.try_lock_changes().map_or(Ok(false), |lock| self.do_chores(&lock))
+        match self.try_lock_changes() {
+            Some(lock) => self.do_chores(&lock),
+            None => Ok(false),
+        }
     }
 
-    /// One that fails stays for the next time, and does not hold up the others.
-    fn do_chores(&self, _: &Lock) -> Result<bool> {
-        let mut outcome = Ok(true);
-        for (key, chore) in self.store.read(|db| db.chores())? {
-            match self.do_chore(&chore) {
-                Ok(true) => self.store.write(|db| db.finish_chore(key))?,
-                Ok(false) => outcome = outcome.and(Ok(false)),
-                Err(error) => outcome = outcome.and(Err(error)),
+    /// Returns whether none is left, or else the first error. One that fails or has to wait stays for the next time,
+    /// and does not hold up the others.
+    fn do_chores(&self, _held: &Lock) -> Result<bool> {
+        let mut are_all_done = true;
+        let mut errors = Vec::new();
+        for pending in self.store.read(|db| db.chores())? {
+            match self.do_chore(&pending.chore) {
+                Ok(true) => self.store.write(|db| db.finish_chore(pending.key))?,
+                Ok(false) => are_all_done = false,
+                Err(error) => errors.push(error),
             }
         }
-        outcome
+        match errors.into_iter().next() {
+            Some(first) => Err(first),
+            None => Ok(are_all_done),
+        }
     }
 
     /// Returns whether it is done.
     fn do_chore(&self, chore: &Chore) -> Result<bool> {
         match chore {
             Chore::MakePrivate => self.make_private()?,
-            Chore::Remove { path } => {
-                let path = self.inside(path)?;
-                unless_gone(&path, if path.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) })?;
+            Chore::Remove { path } => remove(&self.path_inside(path)?)?,
+            Chore::Move { from, to } => {
+                let moved = fs::rename(self.path_inside(from)?, self.path_inside(to)?);
+                unless_gone(from, moved)?;
             }
-            Chore::Move { from, to } => unless_gone(from, fs::rename(self.inside(from)?, self.inside(to)?))?,
-            Chore::CorrectId { model, old, new } => correct_id(&self.inside(model)?, old, new)?,
+            Chore::CorrectId { model, old, new } => correct_id(&self.path_inside(model)?, old, new)?,
             Chore::Rebuild => self.store.rebuild()?,
             Chore::EmptyLog => return Ok(self.store.empty_log()?),
         }
         Ok(true)
     }
 
-    /// A study may come from anyone, so its chores reach nothing outside it.
-    fn inside(&self, path: &Path) -> Result<std::path::PathBuf> {
-        let is_plain = path.components().all(|part| matches!(part, std::path::Component::Normal(_)));
-        if is_plain && path.components().count() > 1 {
+    /// A study may come from anyone, so its chores reach only what lies in one of its folders.
+    fn path_inside(&self, path: &Path) -> Result<PathBuf> {
+        let only_goes_down = path.components().all(|part| matches!(part, Component::Normal(_)));
+        let is_in_a_folder = path.components().count() > 1;
+        if only_goes_down && is_in_a_folder {
             return Ok(self.folder.join(path));
         }
-        Err(pareido_study::store::Error::Damaged(format!("it asks for a change to {}", path.display())).into())
+        Err(store::Error::Damaged(format!("it asks for a change to {}", path.display())).into())
     }
 
     fn make_private(&self) -> Result<()> {
@@ -89,8 +98,8 @@ impl Study {
 
     /// Version 0.1.0 wrote participants' ids into a form. One that names strangers is another study's, and stays so.
     fn take_ids_out_of(&self, form: &Form) -> Result<()> {
-        let mut owners = form.manifest.items.iter().filter_map(|item| item.pattern_of.as_deref()).peekable();
-        if owners.peek().is_none() {
+        let owners: Vec<&str> = form.manifest.items.iter().filter_map(|item| item.pattern_of.as_deref()).collect();
+        if owners.is_empty() {
             return Ok(());
         }
         for id in owners {
@@ -98,9 +107,11 @@ impl Study {
                 return Ok(());
             }
         }
+
         self.record_pattern_owners(form)?;
-        let same_pictures = Existing::Guarded { force: true, guard: |_| Ok(()) };
-        Ok(pareido_files::write_json(&form.folder.join(MANIFEST), same_pictures, &form.manifest)?)
+        // A manifest leaves the ids out when it is written. No picture changes, so the usual guard is not needed.
+        let unguarded = Existing::Guarded { force: true, guard: |_| Ok(()) };
+        Ok(pareido_files::write_json(&form.folder.join(MANIFEST), unguarded, &form.manifest)?)
     }
 }
 
@@ -109,13 +120,23 @@ fn correct_id(path: &Path, old: &str, new: &str) -> Result<()> {
         return Ok(());
     }
     let mut model = models::read(path)?;
-    if model.rename(old, new) { models::write(path, Existing::Replace, &model) } else { Ok(()) }
+    let has_changed = model.rename(old, new);
+    if has_changed {
+        models::write(path, Existing::Replace, &model)?;
+    }
+    Ok(())
 }
 
-fn unless_gone(path: &Path, done: io::Result<()>) -> Result<()> {
-    match done {
+fn remove(path: &Path) -> Result<()> {
+    let removed = if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
+    unless_gone(path, removed)
+}
+
+/// A file that is not there is no failure: the chore was done before, and cut short before it was struck off.
+fn unless_gone(path: &Path, outcome: io::Result<()>) -> Result<()> {
+    match outcome {
         Err(cause) if cause.kind() != ErrorKind::NotFound => {
-            Err(Error::from(pareido_files::Error::Write { path: path.into(), cause }))
+            Err(pareido_files::Error::Write { path: path.into(), cause }.into())
         }
         _ => Ok(()),
     }

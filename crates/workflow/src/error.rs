@@ -1,5 +1,6 @@
-use pareido_core::language::Language;
-use pareido_report::i18n::Words;
+//! The one error type of this crate.
+
+use crate::declined::Declined;
 
 /// Why a job failed. Every message names the cause and the remedy.
 #[derive(Debug, thiserror::Error)]
@@ -24,31 +25,11 @@ pub enum Error {
     #[error("{0}")]
     Refused(String),
     /// The same, where an examiner is the one who asked.
-    #[error("{}", .0.message(Words(Language::English)))]
-    Declined(Declined),
+    #[error(transparent)]
+    Declined(#[from] Declined),
     /// No such participant, session, form or model.
     #[error("the study has no {0}")]
     Missing(String),
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
-
-impl Error {
-    /// `reason` follows `declined-` in the id of a message, which names `subject` as its `$subject`.
-    pub fn declined(reason: &'static str, subject: impl ToString) -> Error {
-        Error::Declined(Declined { reason, subject: subject.to_string() })
-    }
-}
-
-/// A refusal that can be worded in any language.
-#[derive(Debug)]
-pub struct Declined {
-    pub reason: &'static str,
-    subject: String,
-}
-
-impl Declined {
-    pub fn message(&self, words: Words) -> String {
-        words.with(&format!("declined-{}", self.reason), &[("subject", (&self.subject).into())])
-    }
-}

@@ -8,6 +8,7 @@ pub fn sparing_answers(force: bool) -> Existing {
     Existing::Guarded { force, guard: may_go }
 }
 
+/// The error is the reason to keep it. What cannot be checked is kept.
 fn may_go(part: &StudyPart) -> Result<(), String> {
     match reason_to_keep(part) {
         Ok(None) => Ok(()),
@@ -21,7 +22,8 @@ fn reason_to_keep(part: &StudyPart) -> Result<Option<String>> {
         StudyPart::OwnFile => Some("it is one of a study's own files".into()),
         StudyPart::Whole { study } if Study::is_served(study) => Some(format!("{} is being served", study.display())),
         StudyPart::Whole { study } => {
-            let has_real_people = Study::open_as_it_is(study)?.population()?.is_some_and(|people| !people.simulated);
+            let population = Study::open_as_it_is(study)?.population()?;
+            let has_real_people = population.is_some_and(|people| !people.simulated);
             has_real_people.then(|| format!("{} holds real people's records", study.display()))
         }
         StudyPart::Form { study, name } => {

@@ -1,6 +1,8 @@
 //! A study: a folder with `study.toml`, `study.db`, `forms/` and `models/`.
 
-use crate::{Error, Result};
+use crate::folder::{FORMS, MODELS, STORE, form_path, is_plain_name, is_study, model_path};
+use crate::opening::check_holds_no_study;
+use crate::{Declined, Error, Result};
 use pareido_core::Progress;
 use pareido_core::language::Language;
 use pareido_core::seed::Seed;
@@ -14,9 +16,10 @@ use pareido_study::store::{self, Population, Store};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub(crate) use pareido_files::{FORMS, SETTINGS, STORE};
+pub(crate) use crate::folder::{SETTINGS, names_in};
 
-pub(crate) const MODELS: &str = "models";
+/// The parallel forms of a new study.
+const FIRST_FORMS: [&str; 2] = ["A", "B"];
 
 /// An open study, to be shared between threads. Other processes may have it open too.
 pub struct Study {
@@ -27,7 +30,7 @@ pub struct Study {
 
 impl Study {
     pub fn is_at(folder: &Path) -> bool {
-        folder.join(SETTINGS).is_file()
+        is_study(folder)
     }
 
     pub fn open(folder: &Path) -> Result<Study> {
@@ -41,14 +44,15 @@ impl Study {
 
     fn open_with(folder: &Path, open_store: fn(&Path) -> store::Result<Store>) -> Result<Study> {
         if !Study::is_at(folder) {
-            crate::opening::check_holds_no_study(folder)?;
+            check_holds_no_study(folder)?;
             let folder = folder.display();
             return Err(Error::Refused(format!(
-                "{folder} is not a study: it has no {SETTINGS}; make one with `pareido init`"
+                "{folder} is not a study: it has no {SETTINGS}; make one with [[job: init]]"
             )));
         }
         let settings = Settings::read(&folder.join(SETTINGS))?;
-        let study = Study { folder: folder.into(), settings, store: open_store(&folder.join(STORE))? };
+        let store = open_store(&folder.join(STORE))?;
+        let study = Study { folder: folder.into(), settings, store };
         // A chore that cannot be done now must not keep the study shut. It is tried again at the next change.
         study.catch_up().ok();
         Ok(study)
@@ -64,9 +68,9 @@ impl Study {
     ) -> Result<Study> {
         Study::create(folder, language, existing, |forms| {
             let faces = Faces::open(None)?;
-            for (index, name) in ["A", "B"].into_iter().enumerate() {
-                let progress = |done, total| progress(index * total + done, 2 * total);
-                NoiseForm::default().write(&faces, seed.named(name), &forms.join(name), existing, &progress)?;
+            for (index, name) in FIRST_FORMS.into_iter().enumerate() {
+                let overall = |done, total| progress(index * total + done, FIRST_FORMS.len() * total);
+                NoiseForm::default().write(&faces, seed.named(name), &forms.join(name), existing, &overall)?;
             }
             Ok(())
         })
@@ -86,7 +90,8 @@ impl Study {
         }
         add_forms(&staged.path().join(FORMS))?;
         Store::create(&staged.path().join(STORE))?;
-        pareido_files::write(&staged.path().join(SETTINGS), existing, Settings::template(language).as_bytes())?;
+        let settings = Settings::template(language);
+        pareido_files::write(&staged.path().join(SETTINGS), existing, settings.as_bytes())?;
         staged.commit()?;
         Study::open(folder)
     }
@@ -98,10 +103,11 @@ impl Study {
 
     /// The name of its folder.
     pub fn name(&self) -> String {
-        self.folder.canonicalize().unwrap_or_default().file_name().unwrap_or_default().display().to_string()
+        let whole_path = self.folder.canonicalize().unwrap_or_default();
+        whole_path.file_name().unwrap_or_default().display().to_string()
     }
 
-    /// A hidden folder for passing files, inside the study so that nobody's data go through the system's shared one.
+    /// A hidden folder for temporary files, inside the study so that nobody's data go through the system's shared one.
     pub fn scratch(&self) -> Result<Scratch> {
         let made = Scratch::new_in(&self.folder);
         Ok(made.map_err(|cause| pareido_files::Error::Write { path: self.folder.clone(), cause })?)
@@ -123,12 +129,15 @@ impl Study {
 
     /// Where a form of this name is, or would be written.
     pub fn form_folder(&self, name: &str) -> PathBuf {
-        self.folder.join(FORMS).join(name)
+        self.folder.join(form_path(name))
     }
 
     /// Where a form that a user has named would be written, unless the name could lead anywhere else.
     pub fn new_form_folder(&self, name: &str) -> Result<PathBuf> {
-        Ok(self.form_folder(plain_name(name)?))
+        if !is_plain_name(name) {
+            return Err(Declined::BadName { typed: name.into() }.into());
+        }
+        Ok(self.form_folder(name))
     }
 
     /// The JSON files in `models/`, without their extension, in order.
@@ -138,7 +147,7 @@ impl Study {
     }
 
     pub fn model_file(&self, name: &str) -> PathBuf {
-        self.folder.join(MODELS).join(format!("{name}.json"))
+        self.folder.join(model_path(name))
     }
 
     /// Whether the people are simulated or emulated; `None` while there are none.
@@ -151,22 +160,4 @@ impl Study {
     pub fn trial_table(&self) -> Result<TrialTable> {
         Ok(self.store.read(|db| db.trial_table())?)
     }
-}
-
-/// A name that is safe as a file's on every system.
-pub(crate) fn plain_name(name: &str) -> Result<&str> {
-    let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || "-_.".contains(letter));
-    if is_plain && name.starts_with(char::is_alphanumeric) && !name.ends_with('.') && name.chars().count() <= 60 {
-        return Ok(name);
-    }
-    Err(Error::declined("bad-name", format!("{name:?}")))
-}
-
-/// In order, without hidden files or unfinished output. A folder that is not there is empty.
-pub(crate) fn names_in(folder: &Path) -> Result<Vec<String>> {
-    if !folder.exists() {
-        return Ok(Vec::new());
-    }
-    let paths = pareido_files::visible_in(folder)?;
-    Ok(paths.iter().filter_map(|path| path.file_name()?.to_str()).map(String::from).collect())
 }

@@ -1,11 +1,13 @@
-//! One visit, gathered for its report.
+//! One visit with its answers, as its report and its participant's page need it.
 
 use crate::{Error, Result, Study};
 use pareido_core::scoring::Outcome;
 use pareido_core::table::TrialTable;
 use pareido_study::store::{Db, FormLengths, Participant, Session, VisitRecord};
 
-pub struct VisitAnswers {
+pub use VisitWithAnswers as VisitAnswers;
+
+pub struct VisitWithAnswers {
     /// `None` in a rehearsal.
     pub participant: Option<Participant>,
     pub record: VisitRecord,
@@ -20,8 +22,11 @@ pub struct VisitAnswers {
 }
 
 impl Study {
-    pub fn visit(&self, session: i64) -> Result<VisitAnswers> {
-        self.store.read(|db| gather(db, db.visit(find_session(db, session)?)?))
+    pub fn visit(&self, session: i64) -> Result<VisitWithAnswers> {
+        self.store.read(|db| {
+            let record = db.visit(find_session(db, session)?)?;
+            gather(db, record)
+        })
     }
 
     /// A participant's visits from first to latest, whatever their status.
@@ -29,12 +34,13 @@ impl Study {
         Ok(self.store.read(|db| db.visits_of(participant, &mut FormLengths::default()))?)
     }
 
-    pub fn answers_of(&self, record: VisitRecord) -> Result<VisitAnswers> {
+    /// As [`Study::visit`], for one whose record has been read already.
+    pub fn answers_of(&self, record: VisitRecord) -> Result<VisitWithAnswers> {
         self.store.read(|db| gather(db, record))
     }
 
     /// The same participant's visits that count and came before this one, from first to latest.
-    pub fn earlier_visits(&self, visit: &VisitAnswers) -> Result<Vec<VisitAnswers>> {
+    pub fn earlier_visits(&self, visit: &VisitWithAnswers) -> Result<Vec<VisitWithAnswers>> {
         let Some(participant) = &visit.participant else { return Ok(Vec::new()) };
         let all = self.visits_of(participant.key)?.into_iter();
         let earlier = all.take_while(|other| other.session.key != visit.record.session.key);
@@ -46,20 +52,29 @@ pub(crate) fn find_session(db: &Db, key: i64) -> Result<Session> {
     db.session(key)?.ok_or_else(|| Error::Missing(format!("session {key}")))
 }
 
-fn gather(db: &Db, record: VisitRecord) -> Result<VisitAnswers> {
+fn gather(db: &Db, record: VisitRecord) -> Result<VisitWithAnswers> {
     let session = &record.session;
-    let participant = session.participant.map(|key| db.participant(key)).transpose()?.flatten();
+    let participant = match session.participant {
+        Some(key) => db.participant(key)?,
+        None => None,
+    };
     let table = db.table_of(&participant.clone().unwrap_or_default(), &record)?;
+
     let mut practice = Vec::new();
     let mut shown_twice = 0;
     for answer in db.answers_in_full(session.key)? {
         if answer.position < session.plan.practice {
             practice.push(db.stimulus(answer.stimulus)?.outcome(&answer));
-        } else if let Some(how) = answer.circumstances {
-            shown_twice += usize::from(how.shown_twice);
+        } else if answer.circumstances.is_some_and(|circumstances| circumstances.shown_twice) {
+            shown_twice += 1;
         }
     }
-    let remarks = db.remarks(session.key)?.into_iter();
-    let remarks = remarks.filter_map(|(position, text)| Some((session.plan.trial_at(position)?, text))).collect();
-    Ok(VisitAnswers { participant, record, table, practice, shown_twice, remarks })
+
+    let mut remarks = Vec::new();
+    for (position, text) in db.remarks(session.key)? {
+        if let Some(trial) = session.plan.trial_at(position) {
+            remarks.push((trial, text));
+        }
+    }
+    Ok(VisitWithAnswers { participant, record, table, practice, shown_twice, remarks })
 }

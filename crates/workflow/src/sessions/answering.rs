@@ -1,60 +1,15 @@
 //! Taking answers in and scoring them.
 
-use super::{Standing, key_at, stimulus_at};
-use crate::visit::find_session;
-use crate::{Error, Result, Study};
-use jiff::{SignedDuration, Timestamp};
+use super::pictures::{item_at, stimulus_key_at};
+use super::progress::SessionProgress;
+use super::submitted::SubmittedAnswer;
+use crate::{Declined, Result, Study};
+use jiff::Timestamp;
 use pareido_core::geometry::{Ellipse, Mark};
 use pareido_core::manifest::Truth;
-use pareido_core::protocol::Protocol;
-use pareido_core::scoring::{Response, Score};
-use pareido_study::store::{Answer, Circumstances, Db, Session};
-use serde::{Deserialize, Serialize};
-
-const MAX_MARKS: usize = 100;
-const MAX_PIXELS: f64 = 100_000.0;
-const MAX_ID_BYTES: usize = 64;
-/// How long a page may take to hear that its session was stopped.
-const HEARING: SignedDuration = SignedDuration::from_millis(1500);
-
-/// An answer as a page sends it.
-#[derive(Clone, Debug, Default, Deserialize)]
-pub struct Submission {
-    pub position: u32,
-    pub response: Response,
-    #[serde(default)]
-    pub marks: Vec<Mark>,
-    pub rating: Option<u16>,
-    pub rt_ms: Option<f64>,
-    /// How long ago it was given, by the page's own clock.
-    pub age_ms: Option<u32>,
-    pub circumstances: Circumstances,
-}
-
-impl Submission {
-    /// Whether it was given before the page could hear that its session was stopped or voided.
-    fn is_in_time(&self, session: &Session) -> bool {
-        let Some(closed) = session.closed else { return true };
-        let age = self.age_ms.map(|age_ms| SignedDuration::from_millis(age_ms.into()));
-        age.is_some_and(|age| Timestamp::now().duration_since(closed) <= age + HEARING)
-    }
-
-    fn suits(&self, protocol: &Protocol) -> bool {
-        let within = |length: f64| length.abs() <= MAX_PIXELS;
-        let is_sound = |mark: &Mark| match *mark {
-            Mark::Point(point) => within(point.x) && within(point.y),
-            Mark::Ellipse(e) => [e.cx, e.cy, e.rx, e.ry].into_iter().all(within) && e.rx > 0.0 && e.ry > 0.0,
-        };
-        let Circumstances { id, input, .. } = &self.circumstances;
-        (self.response == Response::Yes || (self.marks.is_empty() && self.rating.is_none()))
-            && self.marks.len() <= MAX_MARKS
-            && self.marks.iter().all(is_sound)
-            && self.rating.is_none_or(|rating| protocol.scale.is_some_and(|to| (to.min..=to.max).contains(&rating)))
-            && self.rt_ms.is_none_or(|rt_ms| rt_ms >= 0.0)
-            && (1..=MAX_ID_BYTES).contains(&id.len())
-            && ["", "touch", "mouse", "pen", "key"].contains(&input.as_str())
-    }
-}
+use pareido_core::scoring::Score;
+use pareido_study::store::{Circumstances, Db, Session, StoredAnswer};
+use serde::Serialize;
 
 /// What a participant is told after a practice picture.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -62,89 +17,117 @@ pub struct Feedback {
     pub position: u32,
     pub truth: Option<Truth>,
     pub correct: bool,
+    /// Where the faces were.
     pub regions: Vec<Ellipse>,
+}
+
+/// Who pressed the button.
+#[derive(Clone, Copy, PartialEq)]
+enum EnteredBy {
+    Participant,
+    Examiner,
 }
 
 impl Study {
     /// Stores a participant's answers durably, each at most once.
     ///
-    /// One that is not due, or that the protocol does not allow, is left out, and the standing says what is still due.
+    /// One that is not due, or that the protocol does not allow, is left out, and the result says what is still due.
     /// So is one that was given after the session was stopped or voided.
-    pub fn submit(&self, session: i64, submissions: Vec<Submission>) -> Result<Standing> {
+    pub fn submit(&self, session: i64, answers: Vec<SubmittedAnswer>) -> Result<SessionProgress> {
         self.store.write(|db| {
-            let mut standing = self.standing_in(db, find_session(db, session)?)?;
-            for submission in submissions {
-                let plan = &standing.session.plan;
-                let is_due = standing.due.contains(&submission.position) && submission.is_in_time(&standing.session);
-                if is_due && submission.suits(&plan.protocol) {
-                    let by_examiner = plan.assisted;
-                    standing = self.record(db, standing, submission, by_examiner)?;
+            let mut progress = self.progress_in(db, session)?;
+            for answer in answers {
+                let session = &progress.session;
+                let is_due = progress.due.contains(&answer.position);
+                if is_due && answer.is_in_time(session) && answer.suits(&session.plan.protocol) {
+                    let entered_by = if session.plan.assisted { EnteredBy::Examiner } else { EnteredBy::Participant };
+                    progress = self.store_answer(db, progress, answer, entered_by)?;
                 }
             }
-            Ok(standing)
+            Ok(progress)
         })
     }
 
     /// Stores an answer that the examiner enters. It supersedes any at its position, such as a time-out.
-    pub fn enter_answer(&self, session: i64, submission: Submission) -> Result<Standing> {
+    pub fn enter_answer(&self, session: i64, answer: SubmittedAnswer) -> Result<SessionProgress> {
         self.store.write(|db| {
-            let standing = self.standing_in(db, find_session(db, session)?)?;
-            let reached =
-                standing.due.contains(&submission.position) || standing.answer_at(submission.position).is_some();
-            if !reached || !submission.suits(&standing.session.plan.protocol) {
-                return Err(Error::declined("answer", ""));
+            let progress = self.progress_in(db, session)?;
+            let is_reached = progress.due.contains(&answer.position) || progress.answer_at(answer.position).is_some();
+            if !is_reached || !answer.suits(&progress.session.plan.protocol) {
+                return Err(Declined::UnsuitableAnswer.into());
             }
-            self.record(db, standing, submission, true)
+            self.store_answer(db, progress, answer, EnteredBy::Examiner)
         })
     }
 
-    fn record(&self, db: &Db, standing: Standing, submission: Submission, by_examiner: bool) -> Result<Standing> {
-        let Submission { position, response, marks, rating, rt_ms, mut circumstances, .. } = submission;
-        let session = &standing.session;
-        let earlier = db.attempts(session.key, position)?;
-        // Its acknowledgement was lost. It stays as it is, even if it has been undone since.
-        if earlier.iter().flat_map(|answer| &answer.circumstances).any(|how| how.id == circumstances.id) {
-            return Ok(standing);
+    fn store_answer(
+        &self,
+        db: &Db,
+        progress: SessionProgress,
+        answer: SubmittedAnswer,
+        entered_by: EnteredBy,
+    ) -> Result<SessionProgress> {
+        let session = &progress.session;
+        let position = answer.position;
+        let attempts = db.attempts(session.key, position)?;
+        if attempts.iter().any(|attempt| is_same_answer(attempt, &answer)) {
+            // Its acknowledgement was lost. It stays as it is, even if it has been undone since.
+            return Ok(progress);
         }
-        match standing.answer_at(position) {
-            Some(corrected) => db.supersede(session.key, corrected)?,
-            None => circumstances.shown_twice |= !earlier.is_empty(),
+
+        let current = progress.answer_at(position);
+        if let Some(corrected) = current {
+            db.supersede(session.key, corrected)?;
         }
-        let answer = Answer {
-            position,
-            attempt: earlier.len() as u32,
-            stimulus: key_at(session, position)?,
-            trial: session.plan.trial_at(position),
-            response,
-            score: self.score(db, session, position, response, &marks)?,
-            rating: rating.map(f64::from),
-            // The examiner's time to press a button is not the participant's time to answer.
-            rt_ms: rt_ms.filter(|_| response.is_answered() && !by_examiner),
-            marks,
-            circumstances: Some(Circumstances { received: Timestamp::now(), by_examiner, ..circumstances }),
+        let follows_an_undo = current.is_none() && !attempts.is_empty();
+        let by_examiner = entered_by == EnteredBy::Examiner;
+        let score = self.score(db, session, &answer)?;
+        let circumstances = Circumstances {
+            received: Timestamp::now(),
+            by_examiner,
+            shown_twice: answer.circumstances.shown_twice || follows_an_undo,
+            ..answer.circumstances
         };
-        db.add_answers(session.key, &[answer])?;
-        self.settle(db, standing.session)
+
+        let stored = StoredAnswer {
+            position,
+            attempt: attempts.len() as u32,
+            stimulus: stimulus_key_at(session, position)?,
+            trial: session.plan.trial_at(position),
+            response: answer.response,
+            score,
+            rating: answer.rating.map(f64::from),
+            // The examiner's time to press a button is not the participant's time to answer.
+            rt_ms: if answer.response.is_answered() && !by_examiner { answer.rt_ms } else { None },
+            marks: answer.marks,
+            circumstances: Some(circumstances),
+        };
+        db.add_answers(session.key, &[stored])?;
+        self.finish_or_reopen(db, progress.session)
     }
 
-    fn score(&self, db: &Db, session: &Session, position: u32, response: Response, marks: &[Mark]) -> Result<Score> {
-        let (form, item) = self.as_in_form(session, stimulus_at(db, session, position)?);
-        let has_ellipse = marks.iter().any(|mark| matches!(mark, Mark::Ellipse(_)));
-        let features = if has_ellipse { form.mask_points(&item)? } else { Vec::new() };
-        Ok(Score::of_marks(&item, &features, response, marks))
+    fn score(&self, db: &Db, session: &Session, answer: &SubmittedAnswer) -> Result<Score> {
+        let item = item_at(db, session, answer.position)?;
+        // Only an ellipse is held against the feature mask, which takes a file to be read.
+        let has_ellipse = answer.marks.iter().any(|mark| matches!(mark, Mark::Ellipse(_)));
+        let features = if has_ellipse { self.files_of(session).mask_points(&item)? } else { Vec::new() };
+        Ok(Score::of_marks(&item, &features, answer.response, &answer.marks))
     }
 
     /// For the practice pictures that have been answered, and never for any other.
-    pub fn feedback(&self, standing: &Standing) -> Result<Vec<Feedback>> {
-        let practice = standing.answers.iter().take_while(|answer| answer.position < standing.session.plan.practice);
-        self.store.read(|db| {
-            let judge = |answer: &Answer| {
-                let shown = db.stimulus(answer.stimulus)?;
-                let correct = shown.outcome(answer).is_some_and(|outcome| !outcome.is_error());
-                let regions = if shown.truth == Some(Truth::Signal) { shown.regions } else { Vec::new() };
-                Ok(Feedback { position: answer.position, truth: shown.truth, correct, regions })
-            };
-            practice.map(judge).collect()
-        })
+    pub fn feedback(&self, progress: &SessionProgress) -> Result<Vec<Feedback>> {
+        let practice = progress.answers.iter().take_while(|answer| answer.position < progress.session.plan.practice);
+        self.store.read(|db| practice.map(|answer| feedback_on(db, answer)).collect())
     }
+}
+
+fn is_same_answer(stored: &StoredAnswer, submitted: &SubmittedAnswer) -> bool {
+    stored.circumstances.as_ref().is_some_and(|circumstances| circumstances.id == submitted.circumstances.id)
+}
+
+fn feedback_on(db: &Db, answer: &StoredAnswer) -> Result<Feedback> {
+    let shown = db.stimulus(answer.stimulus)?;
+    let correct = shown.outcome(answer).is_some_and(|outcome| !outcome.is_error());
+    let regions = if shown.truth == Some(Truth::Signal) { shown.regions } else { Vec::new() };
+    Ok(Feedback { position: answer.position, truth: shown.truth, correct, regions })
 }

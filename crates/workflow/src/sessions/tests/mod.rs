@@ -1,0 +1,3 @@
+mod giving;
+mod records;
+mod support;
