@@ -3,11 +3,11 @@
 //! Secrets are in the path and never in a cookie: a browser sends a cookie to every port of a host and from every tab,
 //! the participant's included.
 
-use crate::{App, assets};
+use crate::app::{App, EXAMINER_PREFIX};
+use crate::assets;
 use axum::extract::{ConnectInfo, Request, State};
-use axum::http::header::{self, HeaderName};
 use axum::http::uri::Authority;
-use axum::http::{HeaderMap, HeaderValue, StatusCode};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use maud::html;
@@ -15,11 +15,22 @@ use pareido_core::language::Language;
 use pareido_report::i18n::Words;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::sync::Arc;
+use subtle::ConstantTimeEq;
 
 /// Reports carry their own styles and pictures. No page may run inline script, reach another host or be framed.
 const CONTENT_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; \
     img-src 'self' data:; connect-src 'self'; base-uri 'self'; form-action 'self'; frame-ancestors 'none'";
 
+/// Every reply has them.
+const SECURITY_HEADERS: [(&str, &str); 5] = [
+    ("content-security-policy", CONTENT_POLICY),
+    ("cache-control", "no-store"),
+    ("referrer-policy", "strict-origin"),
+    ("x-content-type-options", "nosniff"),
+    ("cross-origin-resource-policy", "same-origin"),
+];
+
+/// Every request passes through here first.
 pub async fn guard(
     State(app): State<Arc<App>>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
@@ -29,14 +40,9 @@ pub async fn guard(
     let asker = Asker { peer: peer.ip(), path: request.uri().path(), headers: request.headers() };
     let allowed = asker.is_allowed(&app.examiner_path, app.lan);
     let mut response = if allowed { next.run(request).await } else { turn_away().await };
-    let rules = [
-        (header::CONTENT_SECURITY_POLICY, CONTENT_POLICY),
-        (header::CACHE_CONTROL, "no-store"),
-        (header::REFERRER_POLICY, "strict-origin"),
-        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-        (HeaderName::from_static("cross-origin-resource-policy"), "same-origin"),
-    ];
-    response.headers_mut().extend(rules.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    for (name, value) in SECURITY_HEADERS {
+        response.headers_mut().insert(HeaderName::from_static(name), HeaderValue::from_static(value));
+    }
     response
 }
 
@@ -44,9 +50,10 @@ pub async fn guard(
 pub async fn turn_away() -> Response {
     let body = html! {
         main.lone {
-            @for words in Language::ALL.map(Words) {
-                section.card lang=(words.0.code()) {
-                    h1 { (words.get("page-no-entry")) } p { (words.get("page-no-entry-text")) }
+            @for language in Language::ALL {
+                section.card lang=(language.code()) {
+                    h1 { (Words(language).get("page-no-entry")) }
+                    p { (Words(language).get("page-no-entry-text")) }
                 }
             }
         }
@@ -55,6 +62,7 @@ pub async fn turn_away() -> Response {
     (StatusCode::FORBIDDEN, page).into_response()
 }
 
+/// What is known of who sent a request.
 struct Asker<'a> {
     peer: IpAddr,
     path: &'a str,
@@ -64,13 +72,9 @@ struct Asker<'a> {
 impl Asker<'_> {
     fn is_allowed(&self, examiner_path: &str, lan: bool) -> bool {
         let host = self.header("host").unwrap_or_default();
-        // Another site can point a name of its own at this machine, but never one of these.
-        let address = host.parse::<Authority>().ok().and_then(|authority| match authority.host() {
-            "localhost" => Some(Ipv4Addr::LOCALHOST),
-            number => number.parse().ok(),
-        });
+        let address = literal_address(host);
         let is_local = self.peer.is_loopback() && address.is_some_and(|address| address.is_loopback());
-        let may_reach = if self.path.starts_with("/e/") {
+        let may_reach = if self.path.starts_with(EXAMINER_PREFIX) {
             is_local && begins_with_secret(self.path, examiner_path)
         } else {
             is_local || (lan && address.is_some())
@@ -80,19 +84,33 @@ impl Asker<'_> {
 
     /// A link that is followed from elsewhere, such as a QR reader's page, only opens a page of ours.
     fn is_from_another_site(&self, host: &str) -> bool {
-        let foreign_origin = self.header("origin").is_some_and(|origin| origin.strip_prefix("http://") != Some(host));
-        let foreign_fetch = self.header("sec-fetch-site").is_some_and(|site| !matches!(site, "same-origin" | "none"));
-        foreign_origin || (foreign_fetch && self.header("sec-fetch-dest") != Some("document"))
+        let has_foreign_origin =
+            self.header("origin").is_some_and(|origin| origin.strip_prefix("http://") != Some(host));
+        let is_cross_site = self.header("sec-fetch-site").is_some_and(|site| !matches!(site, "same-origin" | "none"));
+        let opens_a_page = self.header("sec-fetch-dest") == Some("document");
+        has_foreign_origin || (is_cross_site && !opens_a_page)
     }
 
+    /// A value that is not text is empty.
     fn header(&self, name: &str) -> Option<&str> {
         self.headers.get(name).map(|value| value.to_str().unwrap_or_default())
     }
 }
 
+/// The address in a `Host` header, if that is `localhost` or a number. Another site can point a name of its own at this
+/// machine (DNS rebinding), but never one of these.
+fn literal_address(host: &str) -> Option<Ipv4Addr> {
+    let authority: Authority = host.parse().ok()?;
+    match authority.host() {
+        "localhost" => Some(Ipv4Addr::LOCALHOST),
+        number => number.parse().ok(),
+    }
+}
+
 /// It takes as long whichever characters are wrong.
 fn begins_with_secret(path: &str, secret: &str) -> bool {
-    path.len() >= secret.len() && path.bytes().zip(secret.bytes()).fold(0, |wrong, (a, b)| wrong | (a ^ b)) == 0
+    let Some(beginning) = path.as_bytes().get(..secret.len()) else { return false };
+    beginning.ct_eq(secret.as_bytes()).into()
 }
 
 #[cfg(test)]
@@ -100,9 +118,11 @@ mod tests {
     use super::*;
 
     fn allowed(peer: &str, path: &str, lan: bool, headers: &[(&'static str, &'static str)]) -> bool {
-        let headers =
-            headers.iter().map(|&(name, value)| (HeaderName::from_static(name), HeaderValue::from_static(value)));
-        Asker { peer: peer.parse().unwrap(), path, headers: &headers.collect() }.is_allowed("/e/secret/", lan)
+        let mut map = HeaderMap::new();
+        for &(name, value) in headers {
+            map.append(name, HeaderValue::from_static(value));
+        }
+        Asker { peer: peer.parse().unwrap(), path, headers: &map }.is_allowed("/e/secret/", lan)
     }
 
     const HERE: (&str, &str) = ("host", "127.0.0.1:8340");

@@ -12,9 +12,11 @@ struct Assets;
 
 pub async fn serve(Path(name): Path<String>) -> Response {
     let Some(file) = Assets::get(&name) else { return StatusCode::NOT_FOUND.into_response() };
-    ([(header::CONTENT_TYPE, format!("{}; charset=utf-8", file.metadata.mimetype()))], file.data).into_response()
+    let content_type = format!("{}; charset=utf-8", file.metadata.mimetype());
+    ([(header::CONTENT_TYPE, content_type)], file.data).into_response()
 }
 
+/// A whole HTML document. `head` adds to the common head, and `body` is the `body` element itself.
 pub fn document(language: Language, title: &str, head: Markup, body: Markup) -> Markup {
     html! {
         (DOCTYPE)

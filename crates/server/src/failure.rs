@@ -1,13 +1,19 @@
 //! A job's error as a reply. Its wording is left to the side that it happened on: a participant is told none.
 
+use crate::wording;
 use axum::Extension;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use pareido_report::i18n::Words;
 use pareido_study::store;
-use pareido_workflow::Error;
+use pareido_workflow::{Declined, Error};
 use std::sync::Arc;
 
+/// The names of the boxes with which the examiner says that an id or a group differs from its look-alike.
+pub const DISTINCT_ID_BOX: &str = "distinct_id";
+pub const DISTINCT_GROUP_BOX: &str = "distinct_group";
+
+/// As a reply it has a status and no body. It goes along in the reply's extensions, for whoever may word it.
 #[derive(Clone, Debug)]
 pub struct Failure(Arc<Error>);
 
@@ -23,8 +29,8 @@ impl Failure {
     /// If it is only a query, the name of the box with which the examiner may overrule it.
     pub fn confirming_box(&self) -> Option<&'static str> {
         match &*self.0 {
-            Error::Declined(declined) if declined.reason == "id-alike" => Some("distinct_id"),
-            Error::Declined(declined) if declined.reason == "group-alike" => Some("distinct_group"),
+            Error::Declined(Declined::IdAlike { .. }) => Some(DISTINCT_ID_BOX),
+            Error::Declined(Declined::GroupAlike { .. }) => Some(DISTINCT_GROUP_BOX),
             _ => None,
         }
     }
@@ -36,7 +42,10 @@ impl Failure {
             Error::Missing(_) => words.get("page-missing"),
             Error::Store(store::Error::NotSaved(_)) => words.get("page-not-saved"),
             Error::Store(store::Error::Swapped(_)) => words.get("page-swapped"),
-            other => words.with("page-failed", &[("cause", other.to_string().into())]),
+            other => {
+                let cause = wording::for_page(&other.to_string());
+                words.with("page-failed", &[("cause", cause.into())])
+            }
         }
     }
 }
@@ -50,5 +59,35 @@ impl IntoResponse for Failure {
             _ => StatusCode::CONFLICT,
         };
         (status, Extension(self)).into_response()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use pareido_core::fields::check_range;
+    use pareido_core::language::Language;
+
+    #[test]
+    fn no_library_s_brackets_or_flags_reach_a_page() {
+        let failures = [
+            Failure::from(store::Error::ReadOnly("study.db".into())),
+            Failure::from(store::Error::LookAlike { id: "P1".into(), stored: "p1".into() }),
+            Failure::from(check_range("max_items", 0, 1..=9).unwrap_err()),
+            Failure::from(Error::Refused("it exists; give [[force]]".into())),
+        ];
+        for words in Language::ALL.map(Words) {
+            for failure in &failures {
+                assert!(failure.0.to_string().contains("[["));
+                let message = failure.message(words);
+                assert!(!["[[", "]]", "--"].iter().any(|sign| message.contains(sign)), "{message}");
+            }
+        }
+    }
+
+    #[test]
+    fn what_the_examiner_typed_is_quoted_as_it_is() {
+        let failure = Failure::from(Declined::IdTaken { id: "[[force]]".into() });
+        assert!(failure.message(Words(Language::English)).contains("[[force]]"));
     }
 }

@@ -5,24 +5,26 @@ use tokio::signal;
 
 /// It listens from the moment that it is made, which must be inside a runtime.
 #[cfg(unix)]
-pub struct Ending(Vec<signal::unix::Signal>);
+pub struct ShutdownSignals(Vec<signal::unix::Signal>);
 
 #[cfg(unix)]
-impl Ending {
-    pub fn listen() -> io::Result<Ending> {
+impl ShutdownSignals {
+    pub fn listen() -> io::Result<ShutdownSignals> {
         use signal::unix::SignalKind;
         let mut kinds = vec![SignalKind::interrupt(), SignalKind::terminate(), SignalKind::quit()];
         if !is_under_nohup() {
             kinds.push(SignalKind::hangup());
         }
-        kinds.into_iter().map(signal::unix::signal).collect::<io::Result<_>>().map(Ending)
+        let signals = kinds.into_iter().map(signal::unix::signal).collect::<io::Result<_>>()?;
+        Ok(ShutdownSignals(signals))
     }
 
-    pub async fn asked(&mut self) {
+    /// Waits for any of them.
+    pub async fn received(&mut self) {
         use std::task::Poll;
         std::future::poll_fn(|context| {
-            let is_asked = self.0.iter_mut().any(|signal| signal.poll_recv(context).is_ready());
-            if is_asked { Poll::Ready(()) } else { Poll::Pending }
+            let has_come = self.0.iter_mut().any(|signal| signal.poll_recv(context).is_ready());
+            if has_come { Poll::Ready(()) } else { Poll::Pending }
         })
         .await;
     }
@@ -32,13 +34,13 @@ impl Ending {
 #[cfg(unix)]
 fn is_under_nohup() -> bool {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let ignored = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-    // SIGHUP is the lowest bit.
-    ignored.is_some_and(|signals| signals & 1 == 1)
+    // The line holds a mask of the ignored signals in hexadecimal, whose lowest bit is the hang-up's.
+    let Some(mask) = status.lines().find_map(|line| line.strip_prefix("SigIgn:")) else { return false };
+    u64::from_str_radix(mask.trim(), 16).is_ok_and(|ignored| ignored & 1 == 1)
 }
 
 #[cfg(windows)]
-pub struct Ending {
+pub struct ShutdownSignals {
     interrupt: signal::windows::CtrlC,
     pause: signal::windows::CtrlBreak,
     close: signal::windows::CtrlClose,
@@ -47,9 +49,9 @@ pub struct Ending {
 }
 
 #[cfg(windows)]
-impl Ending {
-    pub fn listen() -> io::Result<Ending> {
-        Ok(Ending {
+impl ShutdownSignals {
+    pub fn listen() -> io::Result<ShutdownSignals> {
+        Ok(ShutdownSignals {
             interrupt: signal::windows::ctrl_c()?,
             pause: signal::windows::ctrl_break()?,
             close: signal::windows::ctrl_close()?,
@@ -58,7 +60,8 @@ impl Ending {
         })
     }
 
-    pub async fn asked(&mut self) {
+    /// Waits for any of them.
+    pub async fn received(&mut self) {
         tokio::select! {
             _ = self.interrupt.recv() => (),
             _ = self.pause.recv() => (),

@@ -2,48 +2,46 @@
 //!
 //! `assets/examiner/console.js` keeps it up to date from [`super::live`].
 
-use super::layout::{EditedForm, card, form, heading};
-use super::{Desk, Values, live, paper, record};
+use super::desk::Desk;
+use super::fields::Values;
+use super::layout::{EditedForm, Section, card, form, heading};
+use super::links::links_card;
+use super::live::LiveState;
+use super::{paper, record};
 use crate::failure::Result;
 use axum::extract::Path;
 use axum::response::Html;
-use maud::{Markup, PreEscaped, html};
+use maud::{Markup, html};
 use pareido_core::protocol::Marking;
-use pareido_study::store::{Session, Source};
-use qrcode::QrCode;
-use qrcode::render::svg;
-use std::net::IpAddr;
+use pareido_study::store::{Participant, Session, SessionSource};
+use serde_json::json;
 
+/// The ids of the messages that are offered as a reason. Any other can be typed.
 const STOP_REASONS: [&str; 5] = ["stop-tired", "stop-declined", "stop-confused", "stop-sight", "stop-technical"];
 
 pub async fn page(desk: Desk, Path(key): Path<i64>) -> Result<Markup> {
-    let standing = desk.study().standing(key)?;
-    let (session, here) = (&standing.session, format!("sessions/{key}"));
+    let progress = desk.study().session_progress(key)?;
+    let session = &progress.session;
     let person = session.participant.map(|key| desk.study().participant(key)).transpose()?;
-    let (back, who) = person.as_ref().map_or(("./".into(), desk.say("live-rehearsal")), |person| {
-        (format!("people/{}", person.key), person.id.clone())
-    });
-    let title = html! {
-        (who) " " span.subtitle { (desk.test_name(session)) @if let Some(date) = session.date { " · " (date) } }
-    };
-    let report = html! { a.button #report href={ (here) "/report" } { (desk.say("record-report")) } };
+    let live_state = LiveState::of(&desk, &progress)?;
+
     let content = html! {
-        (heading(Some((&back, &desk.say("page-back"))), title, report))
-        @if session.is_voided() { (record::voided(&desk, session)?) }
-        div #console data-address=(here) data-live=(live::describe(&desk, &standing)?) {
-            (progress(&desk, session))
+        (page_heading(&desk, session, person.as_ref()))
+        @if session.is_voided() { (record::voided_banner(&desk, session)?) }
+        div #console data-address={ "sessions/" (key) } data-live=(json!(live_state)) {
+            (status_card(&desk, session))
             div.columns {
                 div {
-                    @if session.source == Source::Screen { (entry(&desk, session)) }
-                    @if session.source == Source::Paper { (paper::sheet(&desk, &standing)?) }
+                    @if session.source == SessionSource::Screen { (entry_card(&desk, session)) }
+                    @if session.source == SessionSource::Paper { (paper::sheet(&desk, &progress)?) }
                     (card(&desk.say("live-answers"), html! { div #log {} }))
                 }
                 div {
-                    @if let Some(token) = &session.token { (links(&desk, token)) }
-                    @if session.source != Source::Table { (remark(&desk, session)) }
+                    @if let Some(token) = &session.token { (links_card(&desk, token)) }
+                    @if session.source != SessionSource::Table { (remark_card(&desk, session)) }
                     @if let Some(person) = &person {
-                        (record::notes(&desk, session))
-                        (record::corrections(&desk, session, person.key))
+                        (record::notes_card(&desk, session))
+                        (record::corrections_card(&desk, session, person.key))
                     } @else {
                         p.flag { (desk.say("start-rehearsal-note")) }
                     }
@@ -52,27 +50,70 @@ pub async fn page(desk: Desk, Path(key): Path<i64>) -> Result<Markup> {
         }
         script type="module" src="/assets/examiner/console.js" {}
     };
-    Ok(desk.page(&desk.say("live-title"), "./", content))
+    Ok(desk.page(&desk.say("live-title"), Section::People, content))
 }
 
-/// An element with `data-when` shows only in the states that it lists.
-fn progress(desk: &Desk, session: &Session) -> Markup {
-    let action = format!("sessions/{}/command", session.key);
-    let buttons = html! {
+/// A rehearsal has no `person`.
+fn page_heading(desk: &Desk, session: &Session, person: Option<&Participant>) -> Markup {
+    let back = match person {
+        Some(person) => format!("people/{}", person.key),
+        None => Section::People.path().into(),
+    };
+    let title = html! {
+        @match person {
+            Some(person) => (person.id),
+            None => (desk.say("live-rehearsal")),
+        }
+        " "
+        span.subtitle { (desk.test_name(session)) @if let Some(date) = session.date { " · " (date) } }
+    };
+    let report =
+        html! { a.button #report href={ "sessions/" (session.key) "/report" } { (desk.say("record-report")) } };
+    heading(Some((&back, &desk.say("page-back"))), title, report)
+}
+
+/// The address to which [`super::live::CommandFields`] are posted.
+fn command_action(session: &Session) -> String {
+    format!("sessions/{}/command", session.key)
+}
+
+/// The script fills in its empty elements.
+fn status_card(desk: &Desk, session: &Session) -> Markup {
+    let action = command_action(session);
+    html! {
+        section.card.status {
+            div.spread {
+                div role="status" { span.pill #state {} " " strong #summary {} }
+                div.silent { (form(&action, command_buttons(desk, session))) }
+            }
+            progress aria-labelledby="summary" {}
+            p.note #presence {}
+            p.alert #problem role="alert" hidden {}
+            dialog aria-labelledby="stop-title" { div.silent { (form(&action, stop_fields(desk))) } }
+        }
+    }
+}
+
+/// An element with `data-when` shows only in the states that it lists. The hidden fields name the answer to undo.
+fn command_buttons(desk: &Desk, session: &Session) -> Markup {
+    html! {
         input type="hidden" name="position";
         input type="hidden" name="attempt";
         div.actions {
-            @if session.source == Source::Screen {
+            @if session.source == SessionSource::Screen {
                 button name="command" value="pause" data-when="open" { (desk.say("live-pause")) }
                 button #undo name="command" value="undo" { (desk.say("live-undo")) }
             }
-            @if session.source != Source::Table {
+            @if session.source != SessionSource::Table {
                 button.primary name="command" value="resume" data-when="paused stopped" { (desk.say("live-resume")) }
             }
             button #stop type="button" data-when="open paused" { (desk.say("live-stop")) }
         }
-    };
-    let stopping = html! {
+    }
+}
+
+fn stop_fields(desk: &Desk) -> Markup {
+    html! {
         h2 #stop-title { (desk.say("stop-title")) }
         p { (desk.say("stop-text")) }
         (desk.field("stop-reason", html! { input name="reason" list="reasons" required maxlength="200"; }))
@@ -81,28 +122,15 @@ fn progress(desk: &Desk, session: &Session) -> Markup {
             button.primary name="command" value="stop" { (desk.say("stop-button")) }
             button #carry-on type="button" { (desk.say("page-cancel")) }
         }
-    };
-    html! {
-        section.card.status {
-            div.spread {
-                div role="status" { span.pill #state {} " " strong #summary {} }
-                div.silent { (form(&action, buttons)) }
-            }
-            progress aria-labelledby="summary" {}
-            p.note #presence {}
-            p.alert #problem role="alert" hidden {}
-            dialog aria-labelledby="stop-title" { div.silent { (form(&action, stopping)) } }
-        }
     }
 }
 
 /// Enters an answer for someone who only points, or corrects an earlier one.
-fn entry(desk: &Desk, session: &Session) -> Markup {
+fn entry_card(desk: &Desk, session: &Session) -> Markup {
     let protocol = &session.plan.protocol;
-    let (shape, hint) = match protocol.marking {
-        Marking::Ellipse => ("ellipse", desk.say("entry-hint-ellipse")),
-        Marking::Points | Marking::None => ("point", desk.say("entry-hint-points")),
-    };
+    let draws_ellipse = protocol.marking == Marking::Ellipse;
+    let shape = if draws_ellipse { "ellipse" } else { "point" };
+    let hint = if draws_ellipse { desk.say("entry-hint-ellipse") } else { desk.say("entry-hint-points") };
     html! {
         details.card #entering {
             summary { h2 { (desk.say("entry-title")) } }
@@ -121,9 +149,8 @@ fn entry(desk: &Desk, session: &Session) -> Markup {
                                 input type="number" name="rating" min=(scale.min) max=(scale.max);
                             }
                         }
-                        @for response in ["yes", "no"] {
-                            button.choice value=(response) { (desk.say(&format!("common-{response}"))) }
-                        }
+                        button.choice value="yes" { (desk.say("common-yes")) }
+                        button.choice value="no" { (desk.say("common-no")) }
                     }
                     div.actions {
                         button.quiet value="timeout" { (desk.say("common-timeout")) }
@@ -143,55 +170,26 @@ fn position_list(desk: &Desk, session: &Session) -> Markup {
             (desk.say("log-picture"))
             select name="position" {
                 @for position in 0..session.plan.stimuli.len() as u32 {
-                    option value=(position) { (live::picture_name(desk, session, position)) }
+                    option value=(position) { (desk.picture_name(session, position)) }
                 }
             }
         }
     }
 }
 
-fn links(desk: &Desk, token: &str) -> Markup {
-    let path = format!("/t/{token}");
-    let addresses = if desk.app.lan { network_addresses() } else { Vec::new() };
-    let content = html! {
-        p { a.button #open-here href=(path) target="_blank" rel="noopener" { (desk.say("link-here")) } }
-        @for (index, address) in addresses.iter().enumerate() {
-            @let link = format!("http://{address}:{}{path}", desk.app.port);
-            @let code = QrCode::new(&link).map(|code| code.render::<svg::Color>().build()).unwrap_or_default();
-            details open[index == 0] {
-                summary { (desk.say_with("link-scan", [("address", address.to_string().into())])) }
-                div.qr role="img" aria-label=(desk.say("link-code")) { (PreEscaped(code)) }
-                p.note.address { (link) }
-            }
-        }
-        @if addresses.is_empty() {
-            p.note { (if desk.app.lan { desk.say("link-no-network") } else { desk.say("link-no-lan") }) }
-        }
-    };
-    html! { div data-when="open paused" { (card(&desk.say("link-title"), content)) } }
-}
-
-/// This computer's addresses, with the kind that a ward's Wi-Fi or a hotspot gives out first.
-fn network_addresses() -> Vec<IpAddr> {
-    let interfaces = if_addrs::get_if_addrs().unwrap_or_default().into_iter().filter(|each| each.is_oper_up());
-    let mut addresses: Vec<_> =
-        interfaces.map(|each| each.ip()).filter(|ip| ip.is_ipv4() && !ip.is_loopback()).collect();
-    addresses.sort_by_key(|address| !address.to_string().starts_with("192.168."));
-    addresses
-}
-
-fn remark(desk: &Desk, session: &Session) -> Markup {
+fn remark_card(desk: &Desk, session: &Session) -> Markup {
     let fields = html! {
         textarea name="text" rows="2" maxlength="500" aria-label=(desk.say("remark-title")) {}
         input type="hidden" name="command" value="remark";
         div.spread { (position_list(desk, session)) button { (desk.say("remark-save")) } }
     };
-    // Its script says what the box held, since that follows the picture.
-    let action = format!("sessions/{}/command", session.key);
+    let action = command_action(session);
+    // The script fills in `was`, since what the box holds follows the picture.
     let edited = EditedForm { action: &action, was: Values::new(), saves_on_leaving: true };
     html! { div #remark { (card(&desk.say("remark-title"), edited.around(fields))) } }
 }
 
 pub async fn report(desk: Desk, Path(key): Path<i64>) -> Result<Html<String>> {
-    Ok(desk.with_toolbar(&desk.study().participant_report(key, desk.language())?, &format!("sessions/{key}")))
+    let report = desk.study().participant_report(key, desk.language())?;
+    Ok(desk.with_toolbar(&report, &format!("sessions/{key}")))
 }

@@ -1,48 +1,23 @@
 //! Making a form from the clinic's own pictures. `assets/examiner/import.js` sends the files and draws the regions.
 
-use super::layout::{card, heading};
-use super::{Desk, Done, Fields, link};
-use crate::assets;
+use super::desk::Desk;
+use super::fields::{InQuery, if_valid};
+use super::forms::picture_of;
+use super::layout::{Section, card};
+use super::reply::{Done, link};
 use crate::failure::Result;
 use axum::Json;
 use axum::body::Bytes;
-use axum::extract::Query;
 use axum::response::Response;
-use indexmap::IndexMap;
 use maud::{Markup, html};
+use pareido_core::manifest::Item;
 use pareido_stimuli::picture::MAX_FILE_MB;
-use pareido_workflow::Error;
-use pareido_workflow::upload::{Outlined, Upload};
+use pareido_workflow::upload::{PictureDecision, UploadKind};
 use serde::Deserialize;
 use serde_json::json;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-pub const MAX_BYTES: usize = (MAX_FILE_MB as usize) << 20;
-
-/// Past this many, the oldest upload goes. Its page can send the files again, and keeps what was drawn.
-const MAX_UPLOADS: usize = 16;
-
-/// The uploads under way, by the `batch` id that each one's page drew.
-#[derive(Default)]
-pub struct Uploads(Mutex<IndexMap<String, Arc<Upload>>>);
-
-impl Uploads {
-    fn all(&self) -> MutexGuard<'_, IndexMap<String, Arc<Upload>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn get(&self, query: &Fields) -> Result<Arc<Upload>> {
-        Ok(self.all().get(query.get("batch")).cloned().ok_or_else(|| Error::declined("upload-gone", ""))?)
-    }
-
-    fn add(&self, batch: &str, upload: Upload) {
-        let mut all = self.all();
-        all.insert(batch.into(), Arc::new(upload));
-        if all.len() > MAX_UPLOADS {
-            all.shift_remove_index(0);
-        }
-    }
-}
+/// Of one uploaded file.
+pub const MAX_BYTES: usize = MAX_FILE_MB as usize * 1024 * 1024;
 
 pub async fn page(desk: Desk) -> Markup {
     let chooser = html! {
@@ -68,62 +43,117 @@ pub async fn page(desk: Desk) -> Markup {
         }
     };
     let content = html! {
-        (heading(Some(("forms", &desk.say("forms-title"))), desk.say("import-title"), html! {}))
+        (desk.heading_in(Section::Forms, desk.say("import-title"), html! {}))
         div.silent { (card(&desk.say("import-choose"), chooser)) }
         div #editor hidden { (card(&desk.say("import-draw"), editor)) }
         script type="module" src="/assets/examiner/import.js" {}
     };
-    desk.page(&desk.say("import-title"), "forms", content)
+    desk.page(&desk.say("import-title"), Section::Forms, content)
 }
 
-/// One file, whose `kind` is `pictures` or `regions`.
-pub async fn upload(desk: Desk, Query(query): Query<Fields>, bytes: Bytes) -> Result<Json<Done>> {
-    let uploads = &desk.app.uploads;
-    if uploads.get(&query).is_err() {
-        uploads.add(query.get("batch"), Upload::new(desk.study())?);
-    }
-    uploads.get(&query)?.add(query.get("name"), query.get("kind") == "regions", &bytes)?;
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct FileQuery {
+    /// The id that the page drew for the upload.
+    batch: String,
+    name: String,
+    kind: UploadKind,
+}
+
+/// Takes one file.
+pub async fn upload(desk: Desk, InQuery(query): InQuery<FileQuery>, bytes: Bytes) -> Result<Json<Done>> {
+    let upload = desk.app.uploads.get_or_start(&query.batch, desk.study())?;
+    upload.add(&query.name, query.kind, &bytes)?;
     Ok(Done::stay())
 }
 
-/// The pictures as they will be in the form, to be drawn on. The upload that this one `replaces` goes.
-pub async fn draft(desk: Desk, Query(query): Query<Fields>) -> Result<Markup> {
-    let draft = desk.app.uploads.get(&query)?.make_draft()?;
-    desk.app.uploads.all().shift_remove(query.get("replaces"));
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct DraftQuery {
+    batch: String,
+    /// The page's earlier batch, which is no longer needed.
+    replaces: String,
+}
+
+/// The pictures as they will be in the form, to be drawn on.
+pub async fn draft(desk: Desk, InQuery(query): InQuery<DraftQuery>) -> Result<Markup> {
+    let draft = desk.app.uploads.get(&query.batch)?.make_draft()?;
+    desk.app.uploads.remove(&query.replaces);
     Ok(html! {
         @for (index, item) in draft.manifest.items.iter().enumerate() {
-            @let name = item.conditions.get("source").unwrap_or(&item.id);
-            figure data-item=(item.id) data-regions=(json!(item.regions)) {
-                div.frame {
-                    img src=(link("import/file", &[("batch", query.get("batch")), ("index", &index.to_string())]))
-                        alt=(name);
-                    svg role="application" aria-label=(desk.say("runner-overlay")) {}
-                }
-                figcaption.spread {
-                    strong { (name) }
-                    span.actions {
-                        label.check { input type="checkbox" data-practice; (desk.say("import-practice")) }
-                        label.check { input type="checkbox" data-left-out; (desk.say("import-leave-out")) }
-                        button.quiet type="button" { (desk.say("entry-clear")) }
-                    }
-                }
-            }
+            @let source = link("import/file", &[("batch", &query.batch), ("index", &index.to_string())]);
+            (figure(&desk, item, &source))
         }
     })
 }
 
-pub async fn picture(desk: Desk, Query(query): Query<Fields>) -> Result<Response> {
-    super::forms::picture_of(&desk.app.uploads.get(&query)?.draft()?, &query).map(assets::png)
+fn figure(desk: &Desk, item: &Item, source: &str) -> Markup {
+    let file_name = item.conditions.get("source").unwrap_or(&item.id);
+    html! {
+        figure data-item=(item.id) data-regions=(json!(item.regions)) {
+            div.frame {
+                img src=(source) alt=(file_name);
+                svg role="application" aria-label=(desk.say("runner-overlay")) {}
+            }
+            figcaption.spread {
+                strong { (file_name) }
+                span.actions {
+                    label.check { input type="checkbox" data-practice; (desk.say("import-practice")) }
+                    label.check { input type="checkbox" data-left-out; (desk.say("import-leave-out")) }
+                    button.quiet type="button" { (desk.say("entry-clear")) }
+                }
+            }
+        }
+    }
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct DraftPictureQuery {
+    batch: String,
+    #[serde(deserialize_with = "if_valid")]
+    index: Option<usize>,
+}
+
+pub async fn picture(desk: Desk, InQuery(query): InQuery<DraftPictureQuery>) -> Result<Response> {
+    let draft = desk.app.uploads.get(&query.batch)?.draft()?;
+    picture_of(&draft, query.index)
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct FinishQuery {
+    batch: String,
+}
+
+/// What the examiner decided about the draft.
 #[derive(Deserialize)]
-pub struct Decided {
+pub struct Decisions {
+    /// Of the new form.
     name: String,
-    pictures: Vec<Outlined>,
+    pictures: Vec<PictureDecision>,
 }
 
-pub async fn finish(desk: Desk, Query(query): Query<Fields>, Json(decided): Json<Decided>) -> Result<Json<Done>> {
-    let form = desk.app.uploads.get(&query)?.finish(desk.study(), &decided.name, &decided.pictures)?;
-    desk.app.uploads.all().shift_remove(query.get("batch"));
+pub async fn finish(
+    desk: Desk,
+    InQuery(query): InQuery<FinishQuery>,
+    Json(decisions): Json<Decisions>,
+) -> Result<Json<Done>> {
+    let upload = desk.app.uploads.get(&query.batch)?;
+    let form = upload.finish(desk.study(), &decisions.name, &decisions.pictures)?;
+    desk.app.uploads.remove(&query.batch);
     Ok(Done::go(link("form", &[("name", &form.name())])))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::examiner::fields::read;
+
+    #[test]
+    fn a_file_is_a_picture_unless_it_is_said_to_hold_regions() {
+        let kind = |sent| read::<FileQuery>(sent).unwrap().kind;
+        assert_eq!(kind("kind=regions"), UploadKind::Regions);
+        assert_eq!(["kind=pictures", "kind=other", ""].map(kind), [UploadKind::Pictures; 3]);
+    }
 }

@@ -1,23 +1,64 @@
 //! The frame around every examiner's page, and the parts that several share.
 
-use super::{Desk, Values};
+use super::desk::Desk;
+use super::fields::{Values, detail_field};
 use crate::assets;
+use crate::failure::{DISTINCT_GROUP_BOX, DISTINCT_ID_BOX};
 use axum::response::Html;
 use indexmap::IndexMap;
 use maud::{Markup, Render, html};
 use pareido_core::language::Language;
-use pareido_core::visit::Status;
 use pareido_report::i18n::Words;
-use pareido_study::store::{Session, Source, State, VisitRecord};
+use pareido_study::store::GroupSize;
 
-/// Each section's link and message.
-const SECTIONS: [(&str, &str); 4] =
-    [("./", "people-title"), ("forms", "forms-title"), ("models", "models-title"), ("data", "data-title")];
+/// An entry of the menu.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Section {
+    People,
+    Forms,
+    Models,
+    Data,
+}
+
+impl Section {
+    const ALL: [Section; 4] = [Section::People, Section::Forms, Section::Models, Section::Data];
+
+    /// Of its first page.
+    pub fn path(self) -> &'static str {
+        match self {
+            Section::People => "./",
+            Section::Forms => "forms",
+            Section::Models => "models",
+            Section::Data => "data",
+        }
+    }
+
+    fn title(self, desk: &Desk) -> String {
+        match self {
+            Section::People => desk.say("people-title"),
+            Section::Forms => desk.say("forms-title"),
+            Section::Models => desk.say("models-title"),
+            Section::Data => desk.say("data-title"),
+        }
+    }
+}
 
 impl Desk {
-    /// `section` is the link of the part of the menu that the page belongs to.
-    pub(super) fn page(&self, title: &str, section: &str, content: Markup) -> Markup {
-        let simulated = self.study().population().ok().flatten().is_some_and(|people| people.simulated);
+    /// A whole page. Titles stay in the browser's history after an erasure, so callers put no id in them.
+    pub fn page(&self, title: &str, section: Section, content: Markup) -> Markup {
+        self.frame(title, Some(section), content)
+    }
+
+    /// What is shown in place of a page that failed.
+    pub fn problem_page(&self, message: &str) -> Markup {
+        let title = self.say("page-problem");
+        self.frame(&title, None, html! { h1 { (title) } p.alert { (message) } })
+    }
+
+    fn frame(&self, title: &str, section: Option<Section>, content: Markup) -> Markup {
+        // A page that tells of a failing store must still be shown.
+        let population = self.study().population().unwrap_or(None);
+        let is_simulated = population.is_some_and(|people| people.simulated);
         let head = html! {
             base href=(self.app.examiner_path);
             (assets::examiner_style())
@@ -25,33 +66,45 @@ impl Desk {
         };
         let body = html! {
             body data-saved=(self.say("page-saved")) data-unreachable=(self.say("page-unreachable")) {
-                header.bar {
-                    span.brand { img src="/assets/shared/icon.svg" alt=""; "Pareido" }
-                    span.study { (self.study().name()) }
-                    nav aria-label=(self.say("page-menu")) {
-                        @for (href, id) in SECTIONS {
-                            a href=(href) aria-current=[(href == section).then_some("true")] { (self.say(id)) }
-                        }
-                    }
-                    @for other in Language::ALL.into_iter().filter(|&other| other != self.language()) {
-                        button.quiet type="button" lang=(other.code()) data-language {
-                            (Words(other).get("page-language"))
-                        }
-                    }
-                }
+                (self.menu_bar(section))
                 main {
-                    @if simulated { p.flag { (self.say("page-simulated")) } }
+                    @if is_simulated { p.flag { (self.say("page-simulated")) } }
                     (content)
                 }
                 footer { "Pareido " (env!("CARGO_PKG_VERSION")) " · " (self.say("page-footer")) }
             }
         };
-        // Titles stay in the browser's history after an erasure, so callers put no id in them.
         assets::document(self.language(), &format!("{title} · Pareido"), head, body)
     }
 
+    fn menu_bar(&self, current: Option<Section>) -> Markup {
+        let other_languages = Language::ALL.into_iter().filter(|&language| language != self.language());
+        html! {
+            header.bar {
+                span.brand { img src="/assets/shared/icon.svg" alt=""; "Pareido" }
+                span.study { (self.study().name()) }
+                nav aria-label=(self.say("page-menu")) {
+                    @for section in Section::ALL {
+                        @let is_current = current == Some(section);
+                        a href=(section.path()) aria-current=[is_current.then_some("true")] { (section.title(self)) }
+                    }
+                }
+                @for language in other_languages {
+                    button.quiet type="button" lang=(language.code()) data-language {
+                        (Words(language).get("page-language"))
+                    }
+                }
+            }
+        }
+    }
+
+    /// A [`heading`] whose way back leads to a section's first page.
+    pub fn heading_in(&self, section: Section, title: impl Render, actions: Markup) -> Markup {
+        heading(Some((section.path(), &section.title(self))), title, actions)
+    }
+
     /// A self-contained report, with buttons above it that are not printed.
-    pub(super) fn with_toolbar(&self, report: &str, back: &str) -> Html<String> {
+    pub fn with_toolbar(&self, report: &str, back: &str) -> Html<String> {
         let toolbar = html! {
             link rel="stylesheet" href="/assets/examiner/report.css";
             script type="module" src="/assets/examiner/report.js" {}
@@ -63,78 +116,39 @@ impl Desk {
         Html(report.replacen("<body>", &format!("<body>{}", toolbar.into_string()), 1))
     }
 
-    pub(super) fn field(&self, label: &str, control: Markup) -> Markup {
+    /// A control under its label, which is the id of a message.
+    pub fn field(&self, label: &str, control: Markup) -> Markup {
         labelled(&self.say(label), control)
     }
 
-    pub(super) fn submit(&self, label: &str) -> Markup {
+    /// A form's main button. `label` is the id of a message.
+    pub fn submit(&self, label: &str) -> Markup {
         html! { button.primary { (self.say(label)) } }
     }
 
     /// A box for each visit detail that `study.toml` lists.
-    pub(super) fn detail_fields(&self, values: &IndexMap<String, String>) -> Markup {
+    pub fn detail_fields(&self, values: &IndexMap<String, String>) -> Markup {
         html! {
             div.fields {
                 @for name in &self.study().settings.visit_details {
-                    @let label = self.words.find(&format!("detail-{name}"), &[]).unwrap_or_else(|| name.clone());
-                    (labelled(&label, html! {
-                        input name={ "detail." (name) } value=[values.get(name)] maxlength="200";
+                    (labelled(&self.say_name("detail", name), html! {
+                        input name=(detail_field(name)) value=[values.get(name)] maxlength="200";
                     }))
                 }
             }
         }
     }
 
-    /// Offers the study's groups to a box with `list="groups"`.
-    pub(super) fn group_list(&self, groups: &[(String, u32)]) -> Markup {
-        html! { datalist #groups { @for (group, _) in groups { @if !group.is_empty() { option value=(group) {} } } } }
-    }
-
-    /// A visit's status in a word or two, and the state that gives it its colour and its buttons.
-    pub(super) fn standing_of(&self, visit: &VisitRecord) -> (&'static str, String) {
-        let session = &visit.session;
-        let state = if session.source == Source::Table { State::Stopped } else { session.state };
-        match visit.status {
-            Status::Voided => ("voided", self.say("status-voided")),
-            Status::Complete => ("finished", self.say("status-complete")),
-            Status::Shortened => ("finished", self.say("status-shortened")),
-            Status::Incomplete if session.is_under_way() => {
-                (state.name(), self.say(&format!("state-{}", state.name())))
-            }
-            Status::Incomplete => (state.name(), self.say("status-incomplete")),
-        }
-    }
-
-    pub(super) fn status_pill(&self, visit: &VisitRecord) -> Markup {
-        let (state, name) = self.standing_of(visit);
-        html! { span.pill data-state=(state) { (name) } }
-    }
-
     /// Each is shown once the server has queried an id or a group that looks like another.
-    pub(super) fn distinct_boxes(&self) -> Markup {
+    pub fn distinct_boxes(&self) -> Markup {
         html! {
-            @for (name, label) in [("distinct_id", "people-distinct"), ("distinct_group", "people-distinct-group")] {
-                label.check hidden { input type="checkbox" name=(name); (self.say(label)) }
-            }
+            label.check hidden { input type="checkbox" name=(DISTINCT_ID_BOX); (self.say("people-distinct")) }
+            label.check hidden { input type="checkbox" name=(DISTINCT_GROUP_BOX); (self.say("people-distinct-group")) }
         }
     }
 
-    /// Which test a session gave, in a few words.
-    pub(super) fn test_name(&self, session: &Session) -> String {
-        match &session.plan.shortening {
-            Some(short) if short.adaptive => self.say_with("test-adaptive", [("name", (&short.model).into())]),
-            Some(short) => self.say_with("test-short", [("name", (&short.model).into())]),
-            None if session.form.is_empty() => self.say("source-table"),
-            None => self.say_with("test-form", [("name", (&session.form).into())]),
-        }
-    }
-
-    pub(super) fn pictures(&self, count: usize) -> String {
-        self.say_with("common-pictures", [("count", count.into())])
-    }
-
-    /// `heads` are messages; an empty one heads a column of buttons.
-    pub(super) fn table(&self, heads: &[&str], rows: Markup) -> Markup {
+    /// `heads` are the ids of messages; an empty one heads a column of buttons.
+    pub fn table(&self, heads: &[&str], rows: Markup) -> Markup {
         html! {
             div.scroll tabindex="0" {
                 table {
@@ -151,8 +165,8 @@ impl Desk {
         }
     }
 
-    /// Links to the pages before and after this one, counted from 0.
-    pub(super) fn pager(&self, page: u32, has_more: bool, link_to: impl Fn(&str) -> String) -> Markup {
+    /// Links to the pages before and after this one, counted from 0. `link_to` is given a page's number.
+    pub fn pager(&self, page: u32, has_more: bool, link_to: impl Fn(&str) -> String) -> Markup {
         html! {
             p.pager {
                 @if page > 0 { a.button href=(link_to(&(page - 1).to_string())) { (self.say("page-previous")) } }
@@ -162,7 +176,7 @@ impl Desk {
     }
 }
 
-/// A page's heading, with a way back above it and its main actions beside it.
+/// A page's heading, with its main actions beside it. Above it is the way `back`: a link's address and its text.
 pub fn heading(back: Option<(&str, &str)>, title: impl Render, actions: Markup) -> Markup {
     html! {
         div.heading {
@@ -179,6 +193,17 @@ pub fn card(title: &str, content: Markup) -> Markup {
     html! { section.card { h2 { (title) } (content) } }
 }
 
+/// Offers the study's groups to a box with `list="groups"`.
+pub fn group_list(groups: &[GroupSize]) -> Markup {
+    html! {
+        datalist #groups {
+            @for group in groups {
+                @if !group.name.is_empty() { option value=(group.name) {} }
+            }
+        }
+    }
+}
+
 /// A form that changes something. The browser keeps nothing that is typed into it.
 pub fn form(action: &str, content: Markup) -> Markup {
     html! { form method="post" action=(action) autocomplete="off" { (content) p.outcome role="status" {} } }
@@ -187,6 +212,7 @@ pub fn form(action: &str, content: Markup) -> Markup {
 /// A form that edits a stored record. It sends what its fields held at first too, so that only changes are stored.
 pub struct EditedForm<'a> {
     pub action: &'a str,
+    /// What its fields hold as the page is made.
     pub was: Values,
     /// What is typed is saved when the examiner leaves the page. Otherwise she is asked.
     pub saves_on_leaving: bool,

@@ -1,148 +1,196 @@
 //! What a session's page asks for and sends while it is open.
 
-use super::{Desk, Done, Fields};
+use super::answer_log;
+use super::desk::Desk;
+use super::fields::{Loaded, Posted, parsed};
+use super::reply::Done;
 use crate::assets;
 use crate::failure::Result;
 use crate::presence::Presence;
+use axum::Json;
 use axum::extract::Path;
 use axum::response::Response;
-use axum::{Form, Json};
-use maud::{Markup, html};
-use pareido_core::scoring::{Outcome, Response as Answered};
-use pareido_report::page::decimal;
-use pareido_study::store::{Answer, Session, Source, State, Stimulus};
-use pareido_workflow::Error;
-use pareido_workflow::sessions::{Command, Standing, Submission};
-use serde_json::{Value, json};
-use std::collections::{BTreeMap, BTreeSet};
+use pareido_study::store::{Db, Session, SessionSource, SessionState};
+use pareido_workflow::sessions::{SessionCommand, SessionProgress, SubmittedAnswer};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
-const MAX_LOG_ROWS: usize = 500;
-
-pub async fn state(desk: Desk, Path(key): Path<i64>) -> Result<Json<Value>> {
-    Ok(Json(describe(&desk, &desk.study().standing(key)?)?))
+/// What `assets/examiner/console.js` shows of a session.
+#[derive(Serialize)]
+pub struct LiveState {
+    /// A session's state, or `voided`.
+    state: &'static str,
+    state_name: String,
+    /// How many pictures are done, in words.
+    summary: String,
+    /// Of the test that is done.
+    share: f64,
+    /// What the participant's page is doing.
+    presence: String,
+    /// Why the participant's answers cannot be saved.
+    problem: Option<String>,
+    /// The first position that is due.
+    next: Option<u32>,
+    last: Option<LastAnswer>,
+    /// By position.
+    remarks: BTreeMap<u32, String>,
+    /// The table of answers, as HTML.
+    log: String,
 }
 
-/// `assets/examiner/console.js` documents the fields.
-pub fn describe(desk: &Desk, standing: &Standing) -> Result<Value> {
-    let (session, (done, planned)) = (&standing.session, standing.scored());
-    let presence = desk.app.presence.of(session.key);
-    let remarks = desk.study().store.read(|db| db.remarks(session.key))?;
-    let total = if session.state == State::Finished { done } else { planned };
-    let counts = [("done", done.into()), ("total", total.into())];
-    let is_bound = session.plan.is_adaptive() && session.state != State::Finished;
-    let (state, state_name) = desk.standing_of(&desk.study().store.read(|db| db.visit(session.clone()))?);
-    Ok(json!({
-        "state": state,
-        "state_name": state_name,
-        "summary": desk.say_with(if is_bound { "live-progress-adaptive" } else { "live-progress" }, counts),
-        "share": done as f64 / total.max(1) as f64,
-        "presence": whereabouts(desk, session, presence.as_ref()),
-        "problem": presence.and_then(|presence| presence.failure).map(|failure| failure.message(desk.words)),
-        "next": standing.due.first(),
-        "last": standing.answers.last().map(|last| json!({ "position": last.position, "attempt": last.attempt })),
-        "remarks": remarks,
-        "log": log(desk, standing, &remarks)?.into_string(),
-    }))
+/// The answer that an undo takes back.
+#[derive(Serialize)]
+struct LastAnswer {
+    position: u32,
+    attempt: u32,
 }
 
-fn whereabouts(desk: &Desk, session: &Session, presence: Option<&Presence>) -> String {
-    match presence {
-        _ if session.is_voided() || session.source == Source::Table => String::new(),
-        _ if session.state == State::Stopped => {
-            desk.say_with("live-stopped", [("reason", (&session.stop_reason).into())])
-        }
-        _ if session.state == State::Finished => desk.say("live-finished"),
-        _ if session.token.is_none() => String::new(),
-        None => desk.say("presence-none"),
-        Some(presence) if !presence.is_connected() => desk.say("presence-lost"),
-        Some(presence) => {
-            let known = desk.words.find(&format!("presence-at-{}", presence.screen), &[]);
-            known.unwrap_or_else(|| desk.say("presence-connected"))
-        }
+pub async fn state(desk: Desk, Path(key): Path<i64>) -> Result<Json<LiveState>> {
+    let progress = desk.study().session_progress(key)?;
+    Ok(Json(LiveState::of(&desk, &progress)?))
+}
+
+impl LiveState {
+    pub fn of(desk: &Desk, progress: &SessionProgress) -> Result<LiveState> {
+        desk.study().store.read(|db| LiveState::read(desk, db, progress))
     }
-}
 
-pub fn picture_name(desk: &Desk, session: &Session, position: u32) -> String {
-    let practice = || desk.say_with("log-practice", [("number", (position + 1).into())]);
-    session.plan.trial_at(position).map_or_else(practice, |trial| trial.to_string())
-}
+    fn read(desk: &Desk, db: &Db, progress: &SessionProgress) -> Result<LiveState> {
+        let session = &progress.session;
+        let status = desk.status_label(&db.visit(session.clone())?);
+        let presence = desk.app.presences.of(session.key);
+        let failure = presence.as_ref().and_then(|presence| presence.failure.as_ref());
+        let remarks = db.remarks(session.key)?;
+        let log = answer_log::table(desk, db, progress, &remarks)?;
 
-/// The latest first. A picture with a remark is listed even before it is answered.
-fn log(desk: &Desk, standing: &Standing, remarks: &BTreeMap<u32, String>) -> Result<Markup> {
-    let session = &standing.session;
-    desk.study().store.read(|db| {
-        let answered = standing.answers.iter().map(|answer| answer.position);
-        let positions: BTreeSet<u32> = answered.chain(remarks.keys().copied()).collect();
-        let rows = html! {
-            @for &position in positions.iter().rev().take(MAX_LOG_ROWS) {
-                tr {
-                    th scope="row" { (picture_name(desk, session, position)) }
-                    @match standing.answer_at(position) {
-                        Some(answer) => (cells(desk, answer, &db.stimulus(answer.stimulus)?)),
-                        None => td colspan="3" {},
-                    }
-                    td { @if let Some(said) = remarks.get(&position) { (said) } }
-                }
-            }
+        // An adaptive test's planned length is only an upper bound, until it has finished.
+        let is_finished = session.state == SessionState::Finished;
+        let done = progress.answered();
+        let total = if is_finished { done } else { progress.planned() };
+        let counts = [("done", done.into()), ("total", total.into())];
+        let summary = if session.plan.is_adaptive() && !is_finished {
+            desk.say_with("live-progress-adaptive", counts)
+        } else {
+            desk.say_with("live-progress", counts)
         };
-        let heads = ["log-picture", "log-answer", "log-outcome", "log-seconds", "log-remark"];
-        Ok(html! {
-            @if positions.is_empty() { p.empty { (desk.say("log-none")) } } @else { (desk.table(&heads, rows)) }
-            @if positions.len() > MAX_LOG_ROWS {
-                p.note { (desk.say_with("page-latest-only", [("count", MAX_LOG_ROWS.into())])) }
-            }
+
+        Ok(LiveState {
+            state: status.state,
+            state_name: status.text,
+            summary,
+            share: done as f64 / total.max(1) as f64,
+            presence: presence_in_words(desk, session, presence.as_ref()),
+            problem: failure.map(|failure| failure.message(desk.words)),
+            next: progress.due.first().copied(),
+            last: progress.answers.last().map(|last| LastAnswer { position: last.position, attempt: last.attempt }),
+            remarks,
+            log: log.into_string(),
         })
-    })
+    }
 }
 
-fn cells(desk: &Desk, answer: &Answer, shown: &Stimulus) -> Markup {
-    let outcome = shown.outcome(answer);
-    let name = outcome.map(|outcome| match outcome {
-        Outcome::Hit => desk.say("outcome-hit"),
-        Outcome::Miss => desk.say("outcome-miss"),
-        Outcome::Mislocated => desk.say("outcome-mislocated"),
-        Outcome::FalseAlarm => desk.say("outcome-illusion"),
-        Outcome::CorrectRejection => desk.say("outcome-correct-no"),
-    });
-    html! {
-        td {
-            (desk.say(&format!("common-{}", answer.response.name())))
-            @if let Some(count) = answer.score.count.filter(|&count| count > 1 && answer.response == Answered::Yes) {
-                " ×" (count)
-            }
-            @if let Some(rating) = answer.rating { " " span.note { (desk.say("log-rating")) " " (rating) } }
-        }
-        @let has_false_face = answer.score.false_faces.is_some_and(|faces| faces > 0);
-        td.error[has_false_face || outcome.is_some_and(Outcome::is_error)] {
-            @if outcome == Some(Outcome::Hit) && has_false_face {
-                (desk.say("outcome-hit-and-illusion"))
-            } @else {
-                (name.unwrap_or("–".into()))
-            }
-        }
-        td { (decimal(answer.rt_ms.map(|ms| ms / 1000.0), 1)) }
+fn presence_in_words(desk: &Desk, session: &Session, presence: Option<&Presence>) -> String {
+    if session.is_voided() || session.source == SessionSource::Table {
+        return String::new();
     }
+    match session.state {
+        SessionState::Stopped => desk.say_with("live-stopped", [("reason", (&session.stop_reason).into())]),
+        SessionState::Finished => desk.say("live-finished"),
+        // A test on paper has no participant's page.
+        SessionState::Open | SessionState::Paused if session.token.is_none() => String::new(),
+        SessionState::Open | SessionState::Paused => screen_in_words(desk, presence),
+    }
+}
+
+fn screen_in_words(desk: &Desk, presence: Option<&Presence>) -> String {
+    let Some(presence) = presence else { return desk.say("presence-none") };
+    if !presence.is_connected() {
+        return desk.say("presence-lost");
+    }
+    let known_screen = desk.words.find(&format!("presence-at-{}", presence.screen), &[]);
+    known_screen.unwrap_or_else(|| desk.say("presence-connected"))
 }
 
 pub async fn picture(desk: Desk, Path((key, position)): Path<(i64, u32)>) -> Result<Response> {
-    Ok(assets::png(desk.study().picture_at(&desk.study().standing(key)?.session, position)?))
+    let session = desk.study().session_progress(key)?.session;
+    Ok(assets::png(desk.study().picture_at(&session, position)?))
 }
 
-pub async fn command(desk: Desk, Path(key): Path<i64>, Form(fields): Form<Fields>) -> Result<Json<Done>> {
-    let number = |name| fields.get(name).parse().map_err(|_| Error::Missing(format!("such {name}")));
-    let command = match fields.get("command") {
-        "pause" => Command::Pause,
-        "resume" => Command::Resume,
-        "stop" => Command::Stop { reason: fields.get("reason").into() },
-        "undo" => Command::Undo { position: number("position")?, attempt: number("attempt")? },
-        "remark" => Command::Remark { position: number("position")?, text: fields.edit("text", &fields.was()) },
-        _ => return Err(Error::Missing("such command".into()).into()),
-    };
-    desk.study().command(key, command)?;
+/// The button that was pressed, with the fields that it needs.
+#[derive(Deserialize)]
+#[serde(tag = "command", rename_all = "lowercase")]
+pub enum CommandFields {
+    Pause,
+    Resume,
+    Stop {
+        #[serde(default)]
+        reason: String,
+    },
+    Undo {
+        #[serde(deserialize_with = "parsed")]
+        position: u32,
+        #[serde(deserialize_with = "parsed")]
+        attempt: u32,
+    },
+    Remark {
+        #[serde(deserialize_with = "parsed")]
+        position: u32,
+        #[serde(default)]
+        text: String,
+        #[serde(default)]
+        was: Loaded,
+    },
+}
+
+impl From<CommandFields> for SessionCommand {
+    fn from(fields: CommandFields) -> SessionCommand {
+        match fields {
+            CommandFields::Pause => SessionCommand::Pause,
+            CommandFields::Resume => SessionCommand::Resume,
+            CommandFields::Stop { reason } => SessionCommand::Stop { reason },
+            CommandFields::Undo { position, attempt } => SessionCommand::Undo { position, attempt },
+            CommandFields::Remark { position, text, was } => {
+                SessionCommand::Remark { position, text: was.edit("text", text) }
+            }
+        }
+    }
+}
+
+pub async fn command(desk: Desk, Path(key): Path<i64>, Posted(fields): Posted<CommandFields>) -> Result<Json<Done>> {
+    desk.study().command(key, fields.into())?;
     Ok(Done::stay())
 }
 
-pub async fn answer(desk: Desk, Path(key): Path<i64>, Json(answer): Json<Submission>) -> Result<Json<Done>> {
+pub async fn answer(desk: Desk, Path(key): Path<i64>, Json(answer): Json<SubmittedAnswer>) -> Result<Json<Done>> {
     desk.study().enter_answer(key, answer)?;
     Ok(Done::stay())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::examiner::fields::read;
+    use pareido_workflow::edit::Edit;
+
+    fn command(encoded: &str) -> Result<SessionCommand, u16> {
+        read::<CommandFields>(encoded).map(SessionCommand::from)
+    }
+
+    #[test]
+    fn a_command_reads_only_the_fields_that_it_needs() {
+        assert_eq!(command("position=&attempt=&command=pause"), Ok(SessionCommand::Pause));
+        assert_eq!(command("command=stop"), Ok(SessionCommand::Stop { reason: String::new() }));
+        assert_eq!(command("position=3&attempt=1&command=undo"), Ok(SessionCommand::Undo { position: 3, attempt: 1 }));
+
+        let text = Edit { was: Some("a dog".into()), now: "12".into() };
+        let remark = command(r#"was={"text":"a dog"}&text=12&command=remark&position=4"#);
+        assert_eq!(remark, Ok(SessionCommand::Remark { position: 4, text }));
+    }
+
+    #[test]
+    fn an_unknown_command_or_a_bad_number_is_not_found() {
+        for encoded in ["", "command=dance", "command=undo&position=&attempt=", "command=remark&position=-1"] {
+            assert_eq!(command(encoded), Err(404), "{encoded}");
+        }
+    }
 }
