@@ -10,7 +10,8 @@ use pareido_stimuli::picture::{at_most, png};
 /// An item with its planted faces and these marks, at most `side` pixels across.
 pub fn thumbnail(form: &Form, item: &Item, marks: Vec<Mark>, side: u32) -> Result<Picture> {
     let picture = form.picture(item)?;
-    let (width, height) = picture.dimensions();
+    let width = picture.width();
+    let height = picture.height();
     let regions = item.faces().into();
     Ok(Picture { png: png(&at_most(picture, side)), width, height, regions, marks, detections: Vec::new() })
 }
