@@ -6,7 +6,7 @@ import { remarkEntry } from "./remark.js";
 import { request } from "./requests.js";
 
 /**
- * @typedef {object} Live
+ * @typedef {object} Live The server's `LiveState`.
  * @property {string} state One of the session's, or `voided`.
  * @property {string} state_name
  * @property {string} summary
@@ -29,6 +29,7 @@ const stopping = find("dialog", HTMLDialogElement);
 const followRemark = root.querySelector("#remark") && remarkEntry(find("#remark form", HTMLFormElement));
 const followEntry = root.querySelector("#entry") && answerEntry(find("#entry", HTMLFormElement), address);
 let shownLog = "";
+/** How many requests have been made, so that only the reply to the latest is shown. */
 let asked = 0;
 
 /**
@@ -66,7 +67,10 @@ function show(live) {
   for (const [name, value] of Object.entries(live.last ?? {})) {
     find(`[name=${name}]`, HTMLInputElement, commands).value = `${value}`;
   }
-  if (live.log !== shownLog) find("#log", HTMLElement).innerHTML = shownLog = live.log;
+  if (live.log !== shownLog) {
+    shownLog = live.log;
+    find("#log", HTMLElement).innerHTML = live.log;
+  }
 
   const current = live.next ?? live.last?.position ?? 0;
   followEntry?.(current);

@@ -18,7 +18,10 @@ export function answerEntry(form, address) {
   const shape = form.dataset.shape === "ellipse" ? "ellipse" : "point";
   /** She has begun an answer or chosen a picture, so the panel no longer follows the test. */
   let held = false;
-  let [shown, reached] = [-1, 0];
+  /** The position of the panel's picture; -1 while it has none to keep. */
+  let shown = -1;
+  /** The position that the test has got to. */
+  let reached = 0;
   let id = randomId();
   let marking = new AbortController();
   /** @type {Marker | null} */
@@ -27,7 +30,10 @@ export function answerEntry(form, address) {
   /** @param {number} position */
   function turnTo(position) {
     marking.abort();
-    [shown, id, marker, marking] = [position, randomId(), null, new AbortController()];
+    marking = new AbortController();
+    marker = null;
+    shown = position;
+    id = randomId();
     positions.value = `${position}`;
     if (rating) rating.value = "";
     drawOutlines(overlay, { width: 1, height: 1 }, []);
@@ -56,8 +62,10 @@ export function answerEntry(form, address) {
     const response = event.submitter?.getAttribute("value");
     const seen = response === "yes" && { marks: marker?.marks, rating: rating?.valueAsNumber };
     const answer = { position: shown, response, ...seen, circumstances: { id: `${id}-${response}` } };
-    if (!(await attempt(form, async () => (await request(`${address}/answer`, answer)).json()))) return;
-    [held, shown] = [false, -1];
+    const done = await attempt(form, async () => (await request(`${address}/answer`, answer)).json());
+    if (!done) return;
+    held = false;
+    shown = -1;
     form.dispatchEvent(new Event("saved", { bubbles: true }));
   });
 

@@ -68,7 +68,8 @@ function showStored(form, sent, stored) {
     const isText = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement;
     const isTypedInSince = isText && field.value !== sent.get(name);
     if (stored && isText && !isTypedInSince) field.value = stored[name];
-    was[name] = (isTypedInSince ? null : stored?.[name]) ?? sent.get(name) ?? "";
+    const sentValue = sent.get(name) ?? "";
+    was[name] = isTypedInSince ? sentValue : (stored?.[name] ?? sentValue);
   }
   setLoadedValues(form, was);
 }

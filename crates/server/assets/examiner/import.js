@@ -6,7 +6,7 @@ import { attempt } from "./forms.js";
 import { request } from "./requests.js";
 
 /** @typedef {import("../shared/marks.js").Ellipse} Ellipse */
-/** @typedef {{regions: Ellipse[], practice: boolean, left_out: boolean}} Decided The server's `Outlined`. */
+/** @typedef {{regions: Ellipse[], practice: boolean, left_out: boolean}} Decided The server's `PictureDecision`. */
 /** @typedef {{item: string, isDrawnOn: () => boolean, decided: () => Decided}} Outliner */
 
 const choose = find("#choose", HTMLFormElement);

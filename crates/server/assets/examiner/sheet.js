@@ -10,7 +10,8 @@ sheet.addEventListener("keydown", (event) => {
   const choices = [...line.querySelectorAll("input")].filter((input) => input.type === "radio");
   const key = event.key.toLowerCase();
   // A picture with no face has no "elsewhere". Passing the key over would put every later one on the wrong line.
-  const [chosen] = [key, key === "e" && "y"].flatMap((wanted) => choices.filter((choice) => choice.value === wanted));
+  const wanted = key === "e" && !choices.some((choice) => choice.value === "e") ? "y" : key;
+  const chosen = choices.find((choice) => choice.value === wanted);
   if (!chosen && event.key !== "Delete") return;
   for (const choice of choices) choice.checked = choice === chosen;
   line.nextElementSibling?.querySelector("input")?.focus();

@@ -7,6 +7,10 @@ import { say } from "./setup.js";
 import { keep, recall } from "./storage.js";
 
 const CARD_WIDTH_MM = 85.6;
+/** Where the card starts on a screen that has not been matched. */
+const FIRST_GUESS_PX_PER_MM = 4;
+const MIN_CARD_PX = 150;
+const MAX_CARD_PX = 1200;
 const KEY = "/calibration";
 
 /** In the screen's own pixels, so that it survives zooming. @type {number | undefined} */
@@ -19,11 +23,11 @@ export function pixelsPerMm() {
 
 /** @returns {{parts: HTMLElement[], accept: () => void}} A card with buttons that resize it. */
 export function cardMatcher() {
-  let width = Math.round(CARD_WIDTH_MM * (pixelsPerMm() ?? 4));
+  let width = Math.round(CARD_WIDTH_MM * (pixelsPerMm() ?? FIRST_GUESS_PX_PER_MM));
   const card = make("div", { id: "card" });
   /** @param {number} by */
   const resize = (by) => {
-    width = clamp(width + by, 150, 1200);
+    width = clamp(width + by, MIN_CARD_PX, MAX_CARD_PX);
     card.style.width = `${width}px`;
   };
   resize(0);
@@ -32,6 +36,9 @@ export function cardMatcher() {
     onPress(button, () => resize(by));
     return button;
   });
-  const accept = () => keep(KEY, (devicePixelsPerMm = (width * devicePixelRatio) / CARD_WIDTH_MM));
+  const accept = () => {
+    devicePixelsPerMm = (width * devicePixelRatio) / CARD_WIDTH_MM;
+    keep(KEY, devicePixelsPerMm);
+  };
   return { parts: [make("div", { class: "steps" }, ...steps), card], accept };
 }

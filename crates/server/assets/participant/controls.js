@@ -54,7 +54,7 @@ export function offer(choices, signal) {
       const input = isTap(event) ? (["touch", "pen"].find((kind) => kind === event.pointerType) ?? "mouse") : "key";
       resolve({ id: choices[index].id, time: event.timeStamp, input });
     };
-    buttons.forEach((button, index) => onPress(button, (event) => choose(index, event)));
+    for (const [index, button] of buttons.entries()) onPress(button, (event) => choose(index, event));
     /** @param {KeyboardEvent} event */
     const onKey = (event) => {
       const index = choices.findIndex(({ keys }) => keys?.includes(event.key.toLowerCase()));

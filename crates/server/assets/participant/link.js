@@ -7,10 +7,10 @@ import { keep, recall } from "./storage.js";
 
 /** @typedef {import("../shared/marks.js").Ellipse} Ellipse */
 /** @typedef {{position: number, truth: "signal" | "noise", correct: boolean, regions: Ellipse[]}} Feedback */
-/** @typedef {{position: number, circumstances: {id: string}, givenAt?: number}} Answer The server's `Submission`. */
+/** @typedef {{position: number, circumstances: {id: string}, givenAt?: number}} Answer The server's `SubmittedAnswer`. */
 
 /**
- * @typedef {object} View
+ * @typedef {object} View The server's `SyncReply`.
  * @property {"open" | "paused" | "stopped" | "finished"} state
  * @property {number[]} due The positions that are still to be shown.
  * @property {Feedback[]} feedback
@@ -107,9 +107,12 @@ export class Link extends EventTarget {
         body: JSON.stringify(request),
         signal: late.signal,
       });
-      // Even then the queue is kept: the server may have been started on the wrong study.
-      this.connection = reply.ok ? "up" : reply.status === 404 ? "gone" : "down";
-      if (!reply.ok) return;
+      if (!reply.ok) {
+        // The queue is kept even if the session is gone: the server may have been started on the wrong study.
+        this.connection = reply.status === 404 ? "gone" : "down";
+        return;
+      }
+      this.connection = "up";
       this.view = await reply.json();
       this.#settle(sent);
       if (this.view?.state === "finished") keep(`${address}/shown`, undefined);

@@ -17,6 +17,9 @@ const pictures = new Pictures();
 const progress = find("#progress", HTMLElement);
 const unsaved = find("#unsaved", HTMLElement);
 
+/** How many pictures follow the practice. */
+const scored = setup.pictures - setup.practice;
+
 let welcomed = false;
 let resting = false;
 /** The practice position whose feedback has not been seen yet. @type {number | null} */
@@ -62,7 +65,7 @@ function screenNow() {
  * @returns {Screen}
  */
 function screenAt(position) {
-  const [done, scored] = [position - setup.practice, setup.pictures - setup.practice];
+  const done = position - setup.practice;
   const every = setup.protocol.break_every ?? Infinity;
   pictures.prepare(position);
   if (!welcomed) {
@@ -73,7 +76,9 @@ function screenAt(position) {
     return { name: "resting", show: (signal) => message("resting", signal, "continue").then(() => (resting = false)) };
   }
   if (position > 0 && done >= 0 && done % every === 0 && !rested.has(position)) {
-    const [name, button] = done === 0 ? ["ready", "start"] : ["break", "continue"];
+    const isEndOfPractice = done === 0;
+    const name = isEndOfPractice ? "ready" : "break";
+    const button = isEndOfPractice ? "start" : "continue";
     return { name, show: (signal) => message(name, signal, button, done, scored).then(() => rested.add(position)) };
   }
   if (pictures.refused.has(position)) return notice("refused");
@@ -85,7 +90,7 @@ function screenAt(position) {
  * @param {AbortSignal} signal
  */
 async function trial(position, signal) {
-  const [number, scored] = [position - setup.practice + 1, setup.pictures - setup.practice];
+  const number = position - setup.practice + 1;
   owedFeedback = position < setup.practice ? position : null;
   if (position < setup.practice) progress.textContent = say("practice", position + 1, setup.practice);
   else progress.textContent = setup.adaptive ? "" : say("progress", number, scored);
@@ -96,7 +101,7 @@ async function trial(position, signal) {
 /** @returns {Promise<never>} */
 function blank() {
   reveal("blank");
-  controls.querySelectorAll("button").forEach((button) => (button.disabled = true));
+  for (const button of controls.querySelectorAll("button")) button.disabled = true;
   return new Promise(() => {});
 }
 

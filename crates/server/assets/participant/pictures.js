@@ -8,6 +8,8 @@ const DECODE_AHEAD = 2;
 const FETCHES_AT_ONCE = 3;
 const RETRY_MS = 1000;
 const TIMEOUT_MS = 60_000;
+/** The status with which the server refuses a file that has changed. */
+const PICTURE_CHANGED = 409;
 
 /** Sends `change` when `refused` does. */
 export class Pictures extends EventTarget {
@@ -66,14 +68,21 @@ export class Pictures extends EventTarget {
    * @returns {Promise<Blob>}
    */
   async #fetch(position) {
-    for (; ; await sleep(RETRY_MS)) {
+    for (;;) {
       const late = new AbortController();
       setTimeout(() => late.abort(), TIMEOUT_MS);
       const reply = await fetch(`${address}/picture/${position}`, { signal: late.signal }).catch(() => null);
       const file = reply?.ok ? await reply.blob().catch(() => null) : null;
-      if (reply?.status === 409) this.refused.add(position);
-      if (reply?.status === 409 || (file && this.refused.delete(position))) this.dispatchEvent(new Event("change"));
-      if (file) return file;
+      if (file) {
+        const wasRefused = this.refused.delete(position);
+        if (wasRefused) this.dispatchEvent(new Event("change"));
+        return file;
+      }
+      if (reply?.status === PICTURE_CHANGED) {
+        this.refused.add(position);
+        this.dispatchEvent(new Event("change"));
+      }
+      await sleep(RETRY_MS);
     }
   }
 }

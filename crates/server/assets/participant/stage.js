@@ -44,7 +44,8 @@ export function tell(title, ...paragraphs) {
  * @param {ImageBitmap} picture
  */
 export function paint(picture) {
-  [canvas.width, canvas.height] = [picture.width, picture.height];
+  canvas.width = picture.width;
+  canvas.height = picture.height;
   canvas.getContext("2d", { alpha: false })?.drawImage(picture, 0, 0);
   drawOutlines(overlay, picture, []);
   fit();
@@ -58,7 +59,7 @@ function fit() {
   Object.assign(frame.style, { width: `${width}px`, height: `${width / aspect}px` });
 }
 
-/** @returns {Record<string, number | null>} The server's `Display`. */
+/** @returns {Record<string, number | null>} The server's `DisplaySizes`. */
 export function measure() {
   const { width, height } = frame.getBoundingClientRect();
   const scale = pixelsPerMm();

@@ -28,9 +28,10 @@ export async function runTrial({ position, picture, blankSince, onShown }, signa
   const blankEnd = Math.max(blankSince + protocol.blank_ms, performance.now());
   reveal("blank");
   let question = ask(signal);
-  question.buttons.forEach((button) => (button.disabled = true));
+  for (const button of question.buttons) button.disabled = true;
   const bitmap = await unlessAborted(picture, signal);
   paint(bitmap);
+
   let due = blankEnd;
   if (protocol.fixation_ms > 0) {
     const began = await frameAt(blankEnd, signal);
@@ -39,7 +40,7 @@ export async function runTrial({ position, picture, blankSince, onShown }, signa
   }
   const onset = await frameAt(due, signal);
   reveal("picture");
-  question.buttons.forEach((button) => (button.disabled = false));
+  for (const button of question.buttons) button.disabled = false;
   const circumstances = {
     id: randomId(),
     shown_twice: onShown(),
@@ -55,10 +56,14 @@ export async function runTrial({ position, picture, blankSince, onShown }, signa
 
   let choice = await Promise.race([question.chosen, timeOut(onset, signal)]);
   let report = null;
-  while (choice.id === "yes" && !(report = await describe(bitmap, choice, signal))) {
+  while (choice.id === "yes") {
+    report = await describe(bitmap, choice, signal);
+    if (report) break;
+    // The yes was taken back.
     question = ask(signal);
     choice = await question.chosen;
   }
+
   const { marks = [], rating = null, time = choice.time } = report ?? {};
   const answer = { position, response: choice.id, marks, rating, rt_ms: Math.max(0, choice.time - onset) };
   const how = { ...circumstances, input: choice.input, total_ms: time - onset, display: measure() };
@@ -181,8 +186,11 @@ const doneChoice = () => ({ id: "done", label: say("done"), keys: ["enter"], pri
 function frameAt(time, signal) {
   return new Promise((resolve) => {
     /** @param {number} now */
-    const check = (now) =>
-      signal.aborted || (now >= time - HALF_FRAME_MS ? resolve(now) : requestAnimationFrame(check));
+    const check = (now) => {
+      if (signal.aborted) return;
+      if (now >= time - HALF_FRAME_MS) resolve(now);
+      else requestAnimationFrame(check);
+    };
     requestAnimationFrame(check);
   });
 }

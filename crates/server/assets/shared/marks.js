@@ -93,8 +93,10 @@ export class Marker {
   /** @param {PointerEvent} event */
   #move(event) {
     if (this.#drag?.pointer !== event.pointerId) return;
-    const [from, to] = [this.#drag.from, this.#pointOf(event)];
-    const [rx, ry] = [Math.abs(to.x - from.x) / 2, Math.abs(to.y - from.y) / 2];
+    const from = this.#drag.from;
+    const to = this.#pointOf(event);
+    const rx = Math.abs(to.x - from.x) / 2;
+    const ry = Math.abs(to.y - from.y) / 2;
     this.#draft = { cx: (from.x + to.x) / 2, cy: (from.y + to.y) / 2, rx, ry };
     this.#draw();
   }
