@@ -63,9 +63,14 @@ mod tests {
     use super::*;
     use std::fs;
 
+    /// Without its tests, since this one names the calls that it looks for.
     fn source_of_the_pages() -> String {
-        let files = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/examiner")).unwrap();
-        files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect()
+        let mut source = String::new();
+        for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/examiner")).unwrap() {
+            let text = fs::read_to_string(file.unwrap().path()).unwrap();
+            source += text.split("mod tests {").next().unwrap();
+        }
+        source
     }
 
     /// The string literal that `arguments` begins with, if it does.
@@ -81,9 +86,7 @@ mod tests {
             ids.extend(source.split(call).skip(1).filter_map(first_literal));
         }
         assert!(ids.len() > 100);
-
-        // The list of calls above is in the source too, and yields text with no hyphen.
-        for id in ids.into_iter().filter(|id| id.contains('-')) {
+        for id in ids {
             assert!(Words(Language::English).find(id, &[]).is_some(), "{id}");
         }
     }
