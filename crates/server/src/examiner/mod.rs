@@ -1,4 +1,4 @@
-//! The examiner's pages. Their links are relative to `/e/SECRET/`, and [`routes`] lists them.
+//! The examiner's pages. Their links are relative to `/e/SECRET/`, and `routes.rs` lists them.
 //!
 //! A page is HTML made here. Its forms are sent by `assets/examiner/forms.js`, which follows a [`Done`] or shows the
 //! error beside the form, so nothing that was typed is lost.
