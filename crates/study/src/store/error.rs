@@ -31,8 +31,8 @@ pub enum Error {
     TwoGroups { id: String, groups: [String; 2] },
     #[error(
         "the study already holds other answers for session {label:?} of participant {id}. If this is another person, \
-         give [[columns: participant=@file+participant]]; if it is another visit, give it a session of its own, as with \
-         [[columns: session=@file]]; and if it corrects the earlier one, void that visit in the pages first"
+         give [[columns: participant=@file+participant]]; if it is another visit, give it a session of its own, \
+         as with [[columns: session=@file]]; and if it corrects the earlier one, void that visit in the pages first"
     )]
     OtherAnswers { id: String, label: String },
     #[error(
