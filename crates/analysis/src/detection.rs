@@ -1,6 +1,6 @@
 //! Signal detection: outcomes, d′ and the criterion (Endo, Eq. 5.1 to 5.3).
 //!
-//! d′ and the criterion are about yes and no, so they use the answer alone; where the person pointed is a second result.
+//! d′ and the criterion are about yes and no, so they use the answer alone. Where the yes was marked is scored apart.
 //!
 //! The thesis takes the rates as they are, which makes d′ infinite after a perfect score. Here one trial's worth of yes
 //! and one of no are added, shared between the signal and the noise trials in proportion to their numbers. With equal
@@ -8,10 +8,10 @@
 
 use crate::estimate::{Estimate, Z_95, normal_density, normal_quantile};
 use pareido_core::scoring::Outcome;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// What a yes counts as when it is marked away from the planted face.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Scoring {
     /// A miss among the faces found, and still a yes for d′, the criterion and the ROC curve.
@@ -24,7 +24,7 @@ pub enum Scoring {
 }
 
 impl Scoring {
-    /// One of the four classical outcomes.
+    /// Puts a mislocated yes among the four classical outcomes, and leaves those as they are.
     pub fn apply(self, outcome: Outcome) -> Outcome {
         match (outcome, self) {
             (Outcome::Mislocated, Scoring::Standard) => Outcome::Miss,
@@ -36,7 +36,10 @@ impl Scoring {
 
     /// The outcome that d′, the criterion and the ROC curve go by.
     pub fn as_yes_or_no(self, outcome: Outcome) -> Outcome {
-        if self == Scoring::Thesis { self.apply(outcome) } else { Scoring::YesNo.apply(outcome) }
+        match self {
+            Scoring::Standard | Scoring::YesNo => Scoring::YesNo.apply(outcome),
+            Scoring::Thesis => Scoring::Thesis.apply(outcome),
+        }
     }
 }
 
@@ -56,10 +59,13 @@ pub struct Counts {
 impl Counts {
     pub fn of(outcomes: impl IntoIterator<Item = Outcome>, scoring: Scoring) -> Counts {
         let mut counts = Counts::default();
-        outcomes.into_iter().for_each(|outcome| counts.add(outcome, scoring, 1.0));
+        for outcome in outcomes {
+            counts.add(outcome, scoring, 1.0);
+        }
         counts
     }
 
+    /// Counts an outcome `weight` times.
     pub fn add(&mut self, outcome: Outcome, scoring: Scoring, weight: f64) {
         if outcome == Outcome::Mislocated {
             self.mislocated += weight;
@@ -67,22 +73,36 @@ impl Counts {
         if scoring.as_yes_or_no(outcome) == Outcome::Hit {
             self.detections += weight;
         }
-        *match scoring.apply(outcome) {
-            Outcome::Hit => &mut self.hits,
-            Outcome::Miss | Outcome::Mislocated => &mut self.misses,
-            Outcome::FalseAlarm => &mut self.false_alarms,
-            Outcome::CorrectRejection => &mut self.correct_rejections,
-        } += weight;
+        match scoring.apply(outcome) {
+            Outcome::Hit => self.hits += weight,
+            Outcome::Miss | Outcome::Mislocated => self.misses += weight,
+            Outcome::FalseAlarm => self.false_alarms += weight,
+            Outcome::CorrectRejection => self.correct_rejections += weight,
+        }
     }
 
+    /// The number of signal trials that were answered.
     pub fn signals(&self) -> f64 {
         self.hits + self.misses
     }
 
+    /// The number of noise trials that were answered.
     pub fn noises(&self) -> f64 {
         self.false_alarms + self.correct_rejections
     }
 
+    /// The most hits that these trials could have given. The thesis's rule counts mislocated yeses as noise trials,
+    /// although their pictures had a face.
+    pub(crate) fn most_hits(&self, scoring: Scoring) -> f64 {
+        if scoring == Scoring::Thesis { self.signals() + self.mislocated } else { self.signals() }
+    }
+
+    /// The most false alarms that these trials could have given. Under the thesis's rule any trial can give one.
+    pub(crate) fn most_false_alarms(&self, scoring: Scoring) -> f64 {
+        if scoring == Scoring::Thesis { self.noises() + self.signals() } else { self.noises() }
+    }
+
+    /// `hits / (hits + misses)` (Endo, Eq. 5.2).
     pub fn hit_rate(&self) -> Option<Estimate> {
         Estimate::share(self.hits, self.signals())
     }
@@ -92,55 +112,77 @@ impl Counts {
         Estimate::share(self.detections, self.signals())
     }
 
+    /// `false alarms / (false alarms + correct rejections)` (Endo, Eq. 5.3).
     pub fn false_alarm_rate(&self) -> Option<Estimate> {
         Estimate::share(self.false_alarms, self.noises())
     }
 
     /// `z(H) − z(F)`. `None` unless both signal and noise trials were answered.
     pub fn d_prime(&self) -> Option<Estimate> {
-        let (hit, false_alarm, margin) = self.z_scores()?;
-        Some(Estimate::around(hit - false_alarm, margin))
+        let z = self.z_scores()?;
+        Some(Estimate::around(z.hit - z.false_alarm, z.margin))
     }
 
     /// `−(z(H) + z(F)) / 2`; below zero is a readiness to say yes.
     pub fn criterion(&self) -> Option<Estimate> {
-        let (hit, false_alarm, margin) = self.z_scores()?;
-        Some(Estimate::around(-(hit + false_alarm) / 2.0, margin / 2.0))
+        let z = self.z_scores()?;
+        Some(Estimate::around(-(z.hit + z.false_alarm) / 2.0, z.margin / 2.0))
     }
 
     /// The thesis's Eq. 5.1, with no correction. `None` where it is infinite.
     pub(crate) fn uncorrected_d_prime(&self) -> Option<f64> {
-        let d_prime = normal_quantile(self.detection_rate()?.value) - normal_quantile(self.false_alarm_rate()?.value);
+        let z_hit = normal_quantile(self.detection_rate()?.value);
+        let z_false_alarm = normal_quantile(self.false_alarm_rate()?.value);
+        let d_prime = z_hit - z_false_alarm;
         d_prime.is_finite().then_some(d_prime)
     }
 
-    /// The two z-scores, and the 95% margin of their sum or difference.
-    fn z_scores(&self) -> Option<(f64, f64, f64)> {
-        let all = self.signals() + self.noises();
-        let (z_hit, hit_variance) = z_score(self.detections, self.signals(), all)?;
-        let (z_false_alarm, false_alarm_variance) = z_score(self.false_alarms, self.noises(), all)?;
-        Some((z_hit, z_false_alarm, Z_95 * (hit_variance + false_alarm_variance).sqrt()))
+    fn z_scores(&self) -> Option<ZScores> {
+        let all_trials = self.signals() + self.noises();
+        let hit = CorrectedRate::of(self.detections, self.signals(), all_trials)?;
+        let false_alarm = CorrectedRate::of(self.false_alarms, self.noises(), all_trials)?;
+        // The two rates rest on different trials, so their variances add.
+        let margin = Z_95 * (hit.z_variance + false_alarm.z_variance).sqrt();
+        Some(ZScores { hit: hit.z, false_alarm: false_alarm.z, margin })
     }
 }
 
-/// The z-score of a corrected rate, and its variance. `trials` are of one truth, and `all` of both.
-fn z_score(yeses: f64, trials: f64, all: f64) -> Option<(f64, f64)> {
-    if trials <= 0.0 {
-        return None;
+/// `z(H)` and `z(F)`, from the corrected rates.
+struct ZScores {
+    hit: f64,
+    false_alarm: f64,
+    /// Half the width of the 95% interval of their sum, or of their difference.
+    margin: f64,
+}
+
+/// A rate of yes, moved away from 0 and 1 so that it has a z-score.
+struct CorrectedRate {
+    z: f64,
+    z_variance: f64,
+}
+
+impl CorrectedRate {
+    /// `trials` are of one truth, and `all_trials` of both. `None` when there are no `trials`.
+    fn of(yeses: f64, trials: f64, all_trials: f64) -> Option<CorrectedRate> {
+        if trials <= 0.0 {
+            return None;
+        }
+        // With p = trials / all_trials, this is (yeses + p) / (trials + 2p). Written so, equal raw rates stay exactly
+        // equal.
+        let rate = (yeses / trials * all_trials + 1.0) / (all_trials + 2.0);
+        let z = normal_quantile(rate);
+        // Gourevitch and Galanter: var(z) = rate (1 − rate) / (n φ(z)²), where n is the corrected number of trials.
+        let corrected_trials = trials + 2.0 * trials / all_trials;
+        let z_variance = rate * (1.0 - rate) / corrected_trials / normal_density(z).powi(2);
+        Some(CorrectedRate { z, z_variance })
     }
-    // With p = trials / all, this is (yeses + p) / (trials + 2p). Written so, equal raw rates stay exactly equal.
-    let rate = (yeses / trials * all + 1.0) / (all + 2.0);
-    let z = normal_quantile(rate);
-    // Gourevitch and Galanter: var(z) = rate (1 − rate) / (n φ(z)²), where n is the corrected number of trials.
-    let corrected_trials = trials + 2.0 * trials / all;
-    Some((z, rate * (1.0 - rate) / corrected_trials / normal_density(z).powi(2)))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::estimate::normal_cdf;
-    use pareido_core::seed::Seed;
+    use pareido_core::seed::{Rng, Seed};
     use rand::RngExt;
 
     fn counts(hits: f64, misses: f64, false_alarms: f64, correct_rejections: f64) -> Counts {
@@ -178,10 +220,18 @@ mod tests {
 
     #[test]
     fn each_rule_puts_a_yes_in_the_wrong_place_somewhere_else() {
-        let [standard, thesis, yes_no] =
-            [Scoring::Standard, Scoring::Thesis, Scoring::YesNo].map(|rule| Counts::of([Outcome::Mislocated], rule));
-        assert_eq!([standard.misses, thesis.false_alarms, yes_no.hits, thesis.mislocated], [1.0; 4]);
+        let under = |rule| Counts::of([Outcome::Mislocated], rule);
+        assert_eq!(under(Scoring::Standard).misses, 1.0);
+        assert_eq!(under(Scoring::YesNo).hits, 1.0);
+
+        let thesis = under(Scoring::Thesis);
+        assert_eq!(thesis.false_alarms, 1.0);
+        assert_eq!(thesis.mislocated, 1.0);
         assert_eq!(thesis.signals(), 0.0);
+    }
+
+    fn draw_yeses(trials: f64, chance: f64, rng: &mut Rng) -> f64 {
+        (0..trials as usize).filter(|_| rng.random_bool(chance)).count() as f64
     }
 
     #[test]
@@ -189,19 +239,21 @@ mod tests {
         const OBSERVERS: usize = 4000;
         let mut rng = Seed(1).rng();
         for (signals, noises) in [(8.0, 32.0), (105.0, 105.0)] {
-            let mut held = [0.0; 2];
+            let mut d_prime_coverage = 0.0;
+            let mut criterion_coverage = 0.0;
             for _ in 0..OBSERVERS {
-                let (d_prime, criterion) = (rng.random_range(0.0..3.0), rng.random_range(-0.5..0.5));
-                let mut yeses = |trials: f64, mean: f64| {
-                    (0..trials as usize).filter(|_| rng.random_bool(normal_cdf(mean - criterion))).count() as f64
-                };
-                let (hits, false_alarms) = (yeses(signals, d_prime / 2.0), yeses(noises, -d_prime / 2.0));
+                let d_prime = rng.random_range(0.0..3.0);
+                let criterion = rng.random_range(-0.5..0.5);
+                let hits = draw_yeses(signals, normal_cdf(d_prime / 2.0 - criterion), &mut rng);
+                let false_alarms = draw_yeses(noises, normal_cdf(-d_prime / 2.0 - criterion), &mut rng);
+
                 let counts = counts(hits, signals - hits, false_alarms, noises - false_alarms);
-                held[0] += f64::from(counts.d_prime().unwrap().contains(d_prime)) / OBSERVERS as f64;
-                held[1] += f64::from(counts.criterion().unwrap().contains(criterion)) / OBSERVERS as f64;
+                d_prime_coverage += f64::from(counts.d_prime().unwrap().contains(d_prime)) / OBSERVERS as f64;
+                criterion_coverage += f64::from(counts.criterion().unwrap().contains(criterion)) / OBSERVERS as f64;
             }
-            println!("{signals} signal and {noises} noise trials: d′ and criterion held in {held:.3?}");
-            assert!(held.iter().all(|share| (0.935..0.985).contains(share)), "{held:?}");
+            let coverage = [d_prime_coverage, criterion_coverage];
+            println!("{signals} signal and {noises} noise trials: d′ and criterion held in {coverage:.3?}");
+            assert!(coverage.iter().all(|share| (0.935..0.985).contains(share)), "{coverage:?}");
         }
     }
 }

@@ -1,8 +1,11 @@
 //! Statistics on trial tables: signal detection, rank tests, cohort models and short tests.
+//!
+//! [`summary`] scores a table and compares its conditions and groups. [`cohort`] learns to tell groups apart. The other
+//! modules hold the statistics that those two rest on.
 
-pub mod alike;
 pub mod calibration;
 pub mod cohort;
+pub mod comparable;
 mod correlation;
 pub mod detection;
 pub mod estimate;
@@ -11,3 +14,5 @@ pub mod rank_tests;
 mod ranks;
 pub mod summary;
 pub mod trend_tests;
+
+pub use comparable as alike;

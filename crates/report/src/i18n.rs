@@ -10,6 +10,7 @@ use std::sync::LazyLock;
 
 pub use fluent_bundle::FluentValue as Value;
 
+/// The text of an area's Fluent file in each language.
 macro_rules! area {
     ($name:literal) => {
         [include_str!(concat!("../locales/en/", $name, ".ftl")), include_str!(concat!("../locales/ja/", $name, ".ftl"))]
@@ -34,8 +35,9 @@ fn bundle(language: Language) -> FluentBundle<FluentResource> {
     // Direction marks serve right-to-left scripts only, and would show up in PDFs and copied sentences.
     bundle.set_use_isolating(false);
     for area in AREAS {
-        let resource = FluentResource::try_new(area[language as usize].to_owned());
-        bundle.add_resource(resource.map_err(|(_, errors)| errors).expect("valid Fluent")).expect("distinct ids");
+        let source = area[language as usize].to_owned();
+        let resource = FluentResource::try_new(source).map_err(|(_, errors)| errors).expect("valid Fluent");
+        bundle.add_resource(resource).expect("distinct ids");
     }
     bundle
 }
@@ -56,17 +58,27 @@ impl Words {
 
     /// For an id that may have no message, such as one made from a user's own name for something.
     pub fn find(self, id: &str, values: &[(&str, Value)]) -> Option<String> {
-        let bundle = &BUNDLES[self.0 as usize];
-        let values: FluentArgs = values.iter().cloned().collect();
-        Some(bundle.format_pattern(bundle.get_message(id)?.value()?, Some(&values), &mut Vec::new()).into_owned())
+        let Words(language) = self;
+        let bundle = &BUNDLES[language as usize];
+        let pattern = bundle.get_message(id)?.value()?;
+        let arguments: FluentArgs = values.iter().cloned().collect();
+        // Fluent shows a missing value by its name, so the message is still of use.
+        let mut ignored_errors = Vec::new();
+        Some(bundle.format_pattern(pattern, Some(&arguments), &mut ignored_errors).into_owned())
     }
 
     /// The ids that begin with `prefix`.
     pub fn ids(self, prefix: &str) -> impl Iterator<Item = &'static str> {
-        let lines = AREAS.iter().flat_map(move |area| area[self.0 as usize].lines());
-        let ids = lines.filter_map(|line| Some(line.split_once(" =")?.0));
-        ids.filter(move |id| id.starts_with(prefix) && id.starts_with(|first: char| first.is_ascii_lowercase()))
+        let Words(language) = self;
+        let lines = AREAS.iter().flat_map(move |area| area[language as usize].lines());
+        lines.filter_map(id_defined_by).filter(move |id| id.starts_with(prefix))
     }
+}
+
+/// A message begins with a line such as `common-yes = Yes`. Comments, terms and continued lines begin otherwise.
+fn id_defined_by(line: &str) -> Option<&str> {
+    let (id, _) = line.split_once(" =")?;
+    id.starts_with(|first: char| first.is_ascii_lowercase()).then_some(id)
 }
 
 #[cfg(test)]

@@ -11,6 +11,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 pub struct Wording<'a> {
     /// The page's language tag.
     pub lang: &'a str,
+    /// The banner's text.
     pub simulated: &'a str,
     pub footer: &'a str,
 }
@@ -33,12 +34,14 @@ pub struct Page<'a> {
     pub wording: Wording<'a>,
     /// Rules added after the shared ones. Never users' text.
     pub style: &'static str,
+    /// Comes first in the body, such as the links of the site that shows the report.
+    pub toolbar: Option<&'a Markup>,
 }
 
 impl<'a> Page<'a> {
     /// An English page in the shared style.
     pub fn new(title: &'a str, subtitle: &'a str, simulated: bool) -> Page<'a> {
-        Page { title, subtitle, simulated, wording: Wording::ENGLISH, style: "" }
+        Page { title, subtitle, simulated, wording: Wording::ENGLISH, style: "", toolbar: None }
     }
 
     pub fn render(&self, body: Markup) -> String {
@@ -53,6 +56,7 @@ impl<'a> Page<'a> {
                     style { (PreEscaped(include_str!("page.css"))) (PreEscaped(self.style)) }
                 }
                 body {
+                    @if let Some(toolbar) = self.toolbar { (toolbar) }
                     header {
                         @if self.simulated { div.banner role="note" { (self.wording.simulated) } }
                         h1 { (self.title) }
@@ -71,14 +75,24 @@ impl<'a> Page<'a> {
 pub fn tiles(tiles: impl IntoIterator<Item = [String; 3]>) -> Markup {
     html! {
         dl.tiles {
-            @for [label, value, note] in tiles { div { dt { (label) } dd { b { (value) } small { (note) } } } }
+            @for [label, value, note] in tiles {
+                div {
+                    dt { (label) }
+                    dd { b { (value) } small { (note) } }
+                }
+            }
         }
     }
 }
 
 /// A plot or picture above its caption.
 pub fn figure(content: Markup, caption: &str) -> Markup {
-    html! { figure { (content) @if !caption.is_empty() { figcaption { (caption) } } } }
+    html! {
+        figure {
+            (content)
+            @if !caption.is_empty() { figcaption { (caption) } }
+        }
+    }
 }
 
 /// A table whose first column names the row and whose others are numbers.
@@ -104,7 +118,8 @@ pub fn table(head: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Mark
 pub fn decimal(value: impl Into<Option<f64>>, places: usize) -> String {
     let Some(value) = value.into().filter(|value| value.is_finite()) else { return "–".to_owned() };
     let digits = format!("{:.places$}", value.abs());
-    if value < 0.0 && digits.contains(|digit| ('1'..='9').contains(&digit)) { format!("−{digits}") } else { digits }
+    let rounds_to_zero = digits.bytes().all(|character| matches!(character, b'0' | b'.'));
+    if value < 0.0 && !rounds_to_zero { format!("−{digits}") } else { digits }
 }
 
 /// A share from 0 to 1 as a whole percentage.
@@ -119,8 +134,19 @@ mod tests {
     #[test]
     fn users_text_stays_text_and_only_simulated_people_get_the_banner() {
         let render = |simulated| Page::new("<b>", "", simulated).render(table(&["<i>"], [vec!["<u>".to_owned()]]));
-        assert!(["<b>", "<i>", "<u>"].iter().all(|tag| !render(true).contains(tag)));
-        assert_eq!([true, false].map(|simulated| render(simulated).contains("are simulated")), [true, false]);
+        for tag in ["<b>", "<i>", "<u>"] {
+            assert!(!render(true).contains(tag), "{tag}");
+        }
+        assert!(render(true).contains("are simulated"));
+        assert!(!render(false).contains("are simulated"));
+    }
+
+    #[test]
+    fn a_toolbar_opens_the_body_and_changes_nothing_else() {
+        let page = Page::new("Title", "", true);
+        let plain = page.render(html! {});
+        let with_toolbar = Page { toolbar: Some(&html! { nav { "Back" } }), ..page }.render(html! {});
+        assert_eq!(with_toolbar, plain.replace("<body>", "<body><nav>Back</nav>"));
     }
 
     #[test]

@@ -1,168 +1,272 @@
-//! The binomial likelihood of a curve with its priors, and Fisher scoring to find its peak.
+//! The binomial likelihood of a curve, penalised by its priors, and Fisher scoring to find its maximum.
+//!
+//! Levels are rescaled so that those tested run from 0 to 1, and one set of priors then suits every dial. Where a face
+//! was seen in `k` of `n` trials at a level at which the curve gives `p`, the penalised log likelihood is
+//!
+//! `ℓ = Σ (k ln p + (n − k) ln(1 − p)) + ln prior`.
 
-use super::{Curve, Rates, Scale, Tally};
+use super::counts::LevelCounts;
+use super::curve::{Curve, LevelScale, Rates};
 use crate::estimate::{Defined, normal_cdf, normal_density};
+use nalgebra::{Matrix4, Vector4};
 
-/// The threshold, the log of the spread, and the log odds of a guess and of a lapse against neither. The tested levels
-/// run from 0 to 1.
-pub type Parameters = [f64; 4];
-type Matrix = [[f64; 4]; 4];
+/// A curve as four unbounded numbers, which the constants below index.
+pub type Parameters = Vector4<f64>;
+const PARAMETER_COUNT: usize = 4;
 pub const THRESHOLD: usize = 0;
-pub const SPREAD: usize = 1;
-pub const GUESS: usize = 2;
-pub const LAPSE: usize = 3;
+pub const LOG_SPREAD: usize = 1;
+/// `ln(guess / (1 − guess − lapse))`.
+pub const GUESS_LOG_ODDS: usize = 2;
+/// `ln(lapse / (1 − guess − lapse))`.
+pub const LAPSE_LOG_ODDS: usize = 3;
 
-/// The mean and standard deviation of the normal priors on the first two parameters.
-pub const NORMAL_PRIORS: [(f64, f64); 2] = [(0.5, 2.0), (-1.5, 1.0)];
-/// The prior on the two rates is worth this many trials, of which `PRIOR_SLIPS` were guesses and as many were lapses.
+#[derive(Clone, Copy)]
+pub struct NormalPrior {
+    pub mean: f64,
+    pub sd: f64,
+}
+
+const THRESHOLD_PRIOR: NormalPrior = NormalPrior { mean: 0.5, sd: 2.0 };
+pub const LOG_SPREAD_PRIOR: NormalPrior = NormalPrior { mean: -1.5, sd: 1.0 };
+/// The Dirichlet prior on the two rates is worth this many trials.
 pub const PRIOR_TRIALS: f64 = 10.0;
-pub const PRIOR_SLIPS: f64 = 0.5;
+/// Of those trials, this many were guesses, and as many were lapses.
+pub const PRIOR_ERRORS: f64 = 0.5;
+
+/// The search starts from the best of these thresholds, with guess and lapse rates of about 7% and 4%.
+const START_THRESHOLDS: [f64; 5] = [0.1, 0.3, 0.5, 0.7, 0.9];
+const START_GUESS_LOG_ODDS: f64 = -2.5;
+const START_LAPSE_LOG_ODDS: f64 = -3.0;
+const MAX_STEPS: usize = 200;
+const MAX_HALVINGS: u32 = 20;
 /// A step that promises less log likelihood than this is not taken.
 const TOLERANCE: f64 = 1e-4;
+/// A smaller covariance between the level and seeing is rounding error.
+const MIN_RISE: f64 = 1e-9;
 
+/// The answers, ready to judge curves by.
 pub struct Likelihood {
-    tallies: Vec<Tally>,
-    scale: Scale,
-    lowest: f64,
-    span: f64,
+    /// With rescaled levels.
+    counts: Vec<LevelCounts>,
+    scale: LevelScale,
+    /// The `x` of the lowest level tested, and how far the highest is above it.
+    lowest_x: f64,
+    x_range: f64,
 }
 
-pub struct Peak {
-    pub at: Parameters,
-    pub height: f64,
+/// The penalised log likelihood `ℓ` at some parameters `θ`, with its derivatives there.
+#[derive(Clone, Copy)]
+pub struct LikelihoodAt {
+    pub parameters: Parameters,
+    pub log_likelihood: f64,
+    /// `∂ℓ/∂θ`.
+    gradient: Vector4<f64>,
+    /// Fisher's information: the expected value of `−∂²ℓ/∂θ²`. The priors make it positive definite.
+    information: Matrix4<f64>,
 }
 
-/// The log likelihood at a point, its gradient, and Fisher's information.
-struct Slope {
-    height: f64,
-    gradient: Parameters,
-    information: Matrix,
-}
-
-/// The shares of guesses, of lapses, and of neither.
-fn shares(at: &Parameters) -> [f64; 3] {
-    let (guess, lapse) = (at[2].exp(), at[3].exp());
-    [guess, lapse, 1.0].map(|odds| odds / (1.0 + guess + lapse))
+/// The gradient and the information for one parameter.
+#[derive(Clone, Copy, Default)]
+pub struct Derivatives {
+    pub gradient: f64,
+    pub information: f64,
 }
 
 impl Likelihood {
-    pub fn new(tallies: &[Tally], scale: Scale) -> Defined<Likelihood> {
-        let [first, _, .., last] = tallies else { return Err("fewer than three levels were answered") };
-        let (lowest, span) = (scale.apply(first.level), scale.apply(last.level) - scale.apply(first.level));
-        let tallies: Vec<_> =
-            tallies.iter().map(|t| Tally { level: (scale.apply(t.level) - lowest) / span, ..*t }).collect();
-        let rate = tallies.iter().map(|t| t.seen).sum::<f64>() / tallies.iter().map(|t| t.trials).sum::<f64>();
-        let rise: f64 = tallies.iter().map(|t| t.level * (t.seen - rate * t.trials)).sum();
-        if rise > 1e-9 {
-            Ok(Likelihood { tallies, scale, lowest, span })
-        } else {
-            Err("seeing did not rise with the level")
+    /// `counts` are in ascending order of level, and each has trials.
+    pub fn new(counts: &[LevelCounts], scale: LevelScale) -> Defined<Likelihood> {
+        let [first, _, .., last] = counts else { return Err("fewer than three levels were answered") };
+        let lowest_x = scale.to_x(first.level);
+        let x_range = scale.to_x(last.level) - lowest_x;
+        let mut counts = counts.to_vec();
+        for LevelCounts { level, .. } in &mut counts {
+            *level = (scale.to_x(*level) - lowest_x) / x_range;
         }
+        if !rises(&counts) {
+            return Err("seeing did not rise with the level");
+        }
+        Ok(Likelihood { counts, scale, lowest_x, x_range })
     }
 
-    pub fn level(&self, x: f64) -> f64 {
-        self.scale.undo(self.lowest + x * self.span)
+    /// A rescaled level in the dial's own units.
+    pub fn dial_level(&self, rescaled: f64) -> f64 {
+        self.scale.to_level(self.lowest_x + rescaled * self.x_range)
     }
 
-    pub fn curve(&self, at: &Parameters) -> Curve {
-        let [guess, lapse, _] = shares(at);
-        Curve::new(self.scale, self.level(at[THRESHOLD]), at[1].exp() * self.span, Rates { guess, lapse })
+    /// The curve that the parameters stand for, in the dial's own units.
+    pub fn curve(&self, parameters: &Parameters) -> Curve {
+        let threshold = self.dial_level(parameters[THRESHOLD]);
+        let spread = parameters[LOG_SPREAD].exp() * self.x_range;
+        let AnswerShares { guess, lapse, .. } = AnswerShares::of(parameters);
+        Curve::new(self.scale, threshold, spread, Rates { guess, lapse })
     }
 
-    pub fn peak(&self) -> Peak {
-        let starts = [0.1, 0.3, 0.5, 0.7, 0.9].map(|threshold| [threshold, NORMAL_PRIORS[1].0, -2.5, -3.0]);
-        let best = starts.map(|at| (at, self.slope(&at).height)).into_iter().max_by(|a, b| a.1.total_cmp(&b.1));
-        self.climb(best.map_or(starts[0], |(at, _)| at), &[])
+    /// The maximum over all four parameters.
+    pub fn maximum(&self) -> LikelihoodAt {
+        let start_at = |threshold| {
+            self.evaluate(Parameters::new(threshold, LOG_SPREAD_PRIOR.mean, START_GUESS_LOG_ODDS, START_LAPSE_LOG_ODDS))
+        };
+        let starts = START_THRESHOLDS.into_iter().map(start_at);
+        let best_start = starts.max_by(|a, b| a.log_likelihood.total_cmp(&b.log_likelihood)).expect("a start");
+        self.fisher_scoring(best_start, &[])
     }
 
-    /// The parameters whose indices are in `held` stay as they are.
-    pub fn climb(&self, mut at: Parameters, held: &[usize]) -> Peak {
-        let mut here = self.slope(&at);
-        for _ in 0..200 {
-            for &index in held {
-                here.information[index][index] = f64::INFINITY;
-            }
-            let step = solve(here.information, here.gradient);
-            if (0..4).map(|index| step[index] * here.gradient[index]).sum::<f64>() < TOLERANCE {
+    /// The maximum near `start`, with the parameters whose indices are in `fixed` kept as they are there.
+    pub fn maximum_from(&self, start: Parameters, fixed: &[usize]) -> LikelihoodAt {
+        self.fisher_scoring(self.evaluate(start), fixed)
+    }
+
+    /// Repeats `θ ← θ + information⁻¹ · gradient` for as long as that raises the likelihood.
+    fn fisher_scoring(&self, mut current: LikelihoodAt, fixed: &[usize]) -> LikelihoodAt {
+        for _ in 0..MAX_STEPS {
+            let Some(step) = current.scoring_step(fixed) else { break };
+            let promised_gain = step.dot(&current.gradient);
+            if promised_gain < TOLERANCE {
                 break;
             }
-            let longest = step.iter().fold(1.0, |longest, part| part.abs().max(longest));
-            let mut tries = (0..20).map(|halvings| {
-                let to: Parameters =
-                    std::array::from_fn(|index| at[index] + step[index] / longest / f64::from(1 << halvings));
-                (to, self.slope(&to))
-            });
-            let Some(better) = tries.find(|(_, there)| there.height > here.height) else { break };
-            (at, here) = better;
+            let Some(better) = self.line_search(&current, step) else { break };
+            current = better;
         }
-        Peak { at, height: here.height }
+        current
     }
 
-    /// The gradient and the information for the log spread, from the answers alone.
-    pub fn spread_slope(&self, at: &Parameters) -> (f64, f64) {
-        let [guess, lapse, rest] = shares(at);
-        let of_prior = prior(at, [guess, lapse], rest);
-        let of_both = self.slope(at);
-        let gradient = of_both.gradient[SPREAD] - of_prior.gradient[SPREAD];
-        let information = of_both.information[SPREAD][SPREAD] - of_prior.information[SPREAD][SPREAD];
-        (gradient, information)
+    /// Shortens a step so that no parameter moves by more than 1, and then halves it until the likelihood rises.
+    fn line_search(&self, from: &LikelihoodAt, step: Vector4<f64>) -> Option<LikelihoodAt> {
+        let mut step = step / step.amax().max(1.0);
+        for _ in 0..MAX_HALVINGS {
+            let candidate = self.evaluate(from.parameters + step);
+            if candidate.log_likelihood > from.log_likelihood {
+                return Some(candidate);
+            }
+            step /= 2.0;
+        }
+        None
     }
 
-    pub fn standard_errors(&self, at: &Parameters) -> Parameters {
-        let information = self.slope(at).information;
-        std::array::from_fn(|index| {
-            solve(information, std::array::from_fn(|other| f64::from(other == index)))[index].sqrt()
-        })
-    }
+    /// To the prior's terms, each level adds `(k − n p) w ∂p/∂θ` for the gradient and `n w ∂p/∂θ ∂p/∂θᵀ` for the
+    /// information, where `w = 1 / (p (1 − p))`.
+    fn evaluate(&self, parameters: Parameters) -> LikelihoodAt {
+        let shares = AnswerShares::of(&parameters);
+        let spread = parameters[LOG_SPREAD].exp();
+        let mut sum = LikelihoodAt::of_prior(parameters, shares);
+        for &LevelCounts { level, trials, seen } in &self.counts {
+            let z = (level - parameters[THRESHOLD]) / spread;
+            let p = shares.guess + shares.attentive * normal_cdf(z);
+            sum.log_likelihood += seen * p.ln() + (trials - seen) * (1.0 - p).ln();
 
-    fn slope(&self, at: &Parameters) -> Slope {
-        let ([guess, lapse, rest], spread) = (shares(at), at[1].exp());
-        let mut slope = prior(at, [guess, lapse], rest);
-        for &Tally { level, trials, seen } in &self.tallies {
-            let z = (level - at[THRESHOLD]) / spread;
-            let (p, density) = (guess + rest * normal_cdf(z), rest * normal_density(z));
-            let of_p = [-density / spread, -density * z, guess * (1.0 - p), -lapse * p];
-            let precision = 1.0 / (p * (1.0 - p));
-            slope.height += seen * p.ln() + (trials - seen) * (1.0 - p).ln();
-            for row in 0..4 {
-                slope.gradient[row] += (seen - trials * p) * precision * of_p[row];
-                (0..4)
-                    .for_each(|column| slope.information[row][column] += trials * precision * of_p[row] * of_p[column]);
+            let dp_dz = shares.attentive * normal_density(z);
+            let mut dp = [0.0; PARAMETER_COUNT];
+            dp[THRESHOLD] = -dp_dz / spread;
+            dp[LOG_SPREAD] = -dp_dz * z;
+            dp[GUESS_LOG_ODDS] = shares.guess * (1.0 - p);
+            dp[LAPSE_LOG_ODDS] = -shares.lapse * p;
+
+            let weight = 1.0 / (p * (1.0 - p));
+            for row in 0..PARAMETER_COUNT {
+                sum.gradient[row] += (seen - trials * p) * weight * dp[row];
+                for column in 0..PARAMETER_COUNT {
+                    sum.information[(row, column)] += trials * weight * dp[row] * dp[column];
+                }
             }
         }
-        slope
+        sum
     }
 }
 
-fn prior(at: &Parameters, rates: [f64; 2], rest: f64) -> Slope {
-    let height = PRIOR_SLIPS * (at[2] + at[3]) + PRIOR_TRIALS * rest.ln();
-    let mut slope = Slope { height, gradient: [0.0; 4], information: [[0.0; 4]; 4] };
-    for (index, (mean, deviation)) in NORMAL_PRIORS.into_iter().enumerate() {
-        let z = (at[index] - mean) / deviation;
-        slope.height -= z * z / 2.0;
-        slope.gradient[index] = -z / deviation;
-        slope.information[index][index] = 1.0 / (deviation * deviation);
-    }
-    for (index, rate) in rates.into_iter().enumerate() {
-        slope.gradient[2 + index] = PRIOR_SLIPS - PRIOR_TRIALS * rate;
-        slope.information[2 + index][2 + index] = PRIOR_TRIALS * rate * (1.0 - rate);
-        slope.information[2 + index][3 - index] = -PRIOR_TRIALS * rates[0] * rates[1];
-    }
-    slope
+/// Whether seeing covaries with the level: `Σ level · (k − n · overall rate) > 0`.
+fn rises(counts: &[LevelCounts]) -> bool {
+    let all_seen: f64 = counts.iter().map(|counts| counts.seen).sum();
+    let all_trials: f64 = counts.iter().map(|counts| counts.trials).sum();
+    let overall_rate = all_seen / all_trials;
+    let covariance: f64 = counts.iter().map(|at| at.level * (at.seen - overall_rate * at.trials)).sum();
+    covariance > MIN_RISE
 }
 
-/// Gaussian elimination. The information is positive definite, so it needs no pivoting.
-fn solve(mut matrix: Matrix, mut right: Parameters) -> Parameters {
-    for pivot in 0..4 {
-        for row in pivot + 1..4 {
-            let (factor, above) = (matrix[row][pivot] / matrix[pivot][pivot], matrix[pivot]);
-            (pivot + 1..4).for_each(|column| matrix[row][column] -= factor * above[column]);
-            right[row] -= factor * right[pivot];
+impl LikelihoodAt {
+    /// The priors' terms alone, up to a constant.
+    fn of_prior(parameters: Parameters, shares: AnswerShares) -> LikelihoodAt {
+        let mut gradient = Vector4::zeros();
+        let mut information = Matrix4::zeros();
+
+        // The Dirichlet prior: a (ln guess + ln lapse) + (N − 2a) ln attentive,
+        // for `a` errors of each kind in N trials.
+        let log_odds = parameters[GUESS_LOG_ODDS] + parameters[LAPSE_LOG_ODDS];
+        let mut log_likelihood = PRIOR_ERRORS * log_odds + PRIOR_TRIALS * shares.attentive.ln();
+        for (index, rate) in [(GUESS_LOG_ODDS, shares.guess), (LAPSE_LOG_ODDS, shares.lapse)] {
+            gradient[index] = PRIOR_ERRORS - PRIOR_TRIALS * rate;
+            information[(index, index)] = PRIOR_TRIALS * rate * (1.0 - rate);
+        }
+        let between_rates = -PRIOR_TRIALS * shares.guess * shares.lapse;
+        information[(GUESS_LOG_ODDS, LAPSE_LOG_ODDS)] = between_rates;
+        information[(LAPSE_LOG_ODDS, GUESS_LOG_ODDS)] = between_rates;
+
+        // Each normal prior: −z² / 2.
+        for (index, prior) in [(THRESHOLD, THRESHOLD_PRIOR), (LOG_SPREAD, LOG_SPREAD_PRIOR)] {
+            let z = (parameters[index] - prior.mean) / prior.sd;
+            log_likelihood -= z * z / 2.0;
+            let derivatives = prior.derivatives(parameters[index]);
+            gradient[index] = derivatives.gradient;
+            information[(index, index)] = derivatives.information;
+        }
+        LikelihoodAt { parameters, log_likelihood, gradient, information }
+    }
+
+    /// Solves `information · step = gradient` for the parameters that are not `fixed`. `None` if rounding error has
+    /// left the information short of positive definite.
+    fn scoring_step(&self, fixed: &[usize]) -> Option<Vector4<f64>> {
+        let mut information = self.information;
+        let mut gradient = self.gradient;
+        // A fixed parameter's equation becomes `1 · step = 0`, and it drops out of the other equations.
+        for &index in fixed {
+            information.fill_row(index, 0.0);
+            information.fill_column(index, 0.0);
+            information[(index, index)] = 1.0;
+            gradient[index] = 0.0;
+        }
+        Some(information.cholesky()?.solve(&gradient))
+    }
+
+    /// At a maximum, `√diag(information⁻¹)`. They are NaN if the information cannot be inverted.
+    pub fn standard_errors(&self) -> Parameters {
+        match self.information.cholesky() {
+            Some(factors) => factors.inverse().diagonal().map(f64::sqrt),
+            None => Parameters::repeat(f64::NAN),
         }
     }
-    for row in (0..4).rev() {
-        let known: f64 = (row + 1..4).map(|column| matrix[row][column] * right[column]).sum();
-        right[row] = (right[row] - known) / matrix[row][row];
+
+    /// The derivatives by the log spread, from the answers alone.
+    pub fn log_spread_without_prior(&self) -> Derivatives {
+        let prior = LOG_SPREAD_PRIOR.derivatives(self.parameters[LOG_SPREAD]);
+        Derivatives {
+            gradient: self.gradient[LOG_SPREAD] - prior.gradient,
+            information: self.information[(LOG_SPREAD, LOG_SPREAD)] - prior.information,
+        }
     }
-    right
+}
+
+impl NormalPrior {
+    /// Of the log density: the gradient is `(mean − value) / sd²`, and the information `1 / sd²`.
+    pub fn derivatives(self, value: f64) -> Derivatives {
+        let variance = self.sd * self.sd;
+        Derivatives { gradient: (self.mean - value) / variance, information: 1.0 / variance }
+    }
+}
+
+/// The three ways in which an answer comes about. They add up to 1.
+#[derive(Clone, Copy)]
+struct AnswerShares {
+    guess: f64,
+    lapse: f64,
+    /// Neither of those: the answer follows the picture.
+    attentive: f64,
+}
+
+impl AnswerShares {
+    /// The softmax of the two log odds and 0.
+    fn of(parameters: &Parameters) -> AnswerShares {
+        let guess_odds = parameters[GUESS_LOG_ODDS].exp();
+        let lapse_odds = parameters[LAPSE_LOG_ODDS].exp();
+        let total = 1.0 + guess_odds + lapse_odds;
+        AnswerShares { guess: guess_odds / total, lapse: lapse_odds / total, attentive: 1.0 / total }
+    }
 }

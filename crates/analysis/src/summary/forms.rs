@@ -1,37 +1,42 @@
 //! What a study says about its forms: local norms, split-half reliability, and agreement between visits and forms.
 //!
-//! Unlike the rest of the summary it never pools sessions, and it takes only complete ones.
+//! Unlike the rest of the summary it never pools visits, and it takes only complete ones.
 
-use super::people::People;
-use super::pictures::Pictures;
-use super::{Measure, Scores};
-use crate::correlation::{Agreement, SplitHalf, agreement, split_half};
+use super::measure::Measure;
+use super::pictures::PictureCodes;
+use super::scores::Scores;
+use super::trials::TrialsByParticipant;
+use crate::correlation::{RetestAgreement, SplitHalf, agreement, split_half};
 use crate::estimate::{Defined, or_reason, quantile};
+use pareido_core::table::TrialTable;
 use pareido_core::visit::{Status, Visit};
 use rayon::prelude::*;
 use serde::Serialize;
 use std::collections::BTreeMap;
 
 pub const PERCENTILES: [u8; 7] = [5, 10, 25, 50, 75, 90, 95];
+const NORM_MEASURES: [Measure; 4] = [Measure::FalseAlarms, Measure::HitRate, Measure::FalseAlarmRate, Measure::DPrime];
 /// Rates, so that a time-out is a missing answer and not a wrong one.
-const MEASURES: [Measure; 3] = [Measure::HitRate, Measure::FalseAlarmRate, Measure::DPrime];
-/// Only a person's first few forms are paired with one another, since pairs grow as the square.
+const RELIABILITY_MEASURES: [Measure; 3] = [Measure::HitRate, Measure::FalseAlarmRate, Measure::DPrime];
+/// Only a participant's first few forms by name are paired with one another, since pairs grow as the square.
 const MAX_PAIRED_FORMS: usize = 12;
 
 #[derive(Debug, Serialize)]
 pub struct FormSummary<'a> {
     pub form: &'a str,
-    /// People with a complete visit. The figures are of each one's first.
+    /// Participants with a complete visit. The figures are of each one's first.
     pub n: usize,
-    pub norms: Vec<Norm<'a>>,
+    pub norms: Vec<LocalNorm<'a>>,
     pub split_half: Vec<Reliability>,
 }
 
+/// How one measure is distributed in one group of this study.
 #[derive(Debug, Serialize)]
-pub struct Norm<'a> {
+pub struct LocalNorm<'a> {
     pub group: &'a str,
     pub measure: Measure,
     pub n: usize,
+    /// The value at each of [`PERCENTILES`]; empty if nobody has one.
     pub percentiles: BTreeMap<u8, f64>,
 }
 
@@ -42,113 +47,199 @@ pub struct Reliability {
     pub result: Defined<SplitHalf>,
 }
 
-/// People's first visits on forms `a` and `b`, or their first two on one form.
+/// Of participants' first visits on forms `a` and `b`, or of their first two where those are one form.
 #[derive(Debug, Serialize)]
-pub struct Repeat<'a> {
+pub struct Retest<'a> {
     pub a: &'a str,
     pub b: &'a str,
     pub measure: Measure,
     #[serde(flatten, serialize_with = "or_reason")]
-    pub result: Defined<Agreement>,
+    pub result: Defined<RetestAgreement>,
 }
 
-type Values = [Option<f64>; MEASURES.len()];
+pub struct FormResults<'a> {
+    pub summaries: Vec<FormSummary<'a>>,
+    pub retests: Vec<Retest<'a>>,
+}
 
-struct VisitScores<'a> {
-    person: u32,
-    form: &'a str,
-    group: &'a str,
+/// The [`NORM_MEASURES`] of a visit or of half of one, worked out once.
+struct FormMeasures {
     false_alarms: Option<f64>,
-    whole: Values,
-    halves: [Values; 2],
+    hit_rate: Option<f64>,
+    false_alarm_rate: Option<f64>,
+    d_prime: Option<f64>,
 }
 
-/// `visits` are person by person, and each person's from first to latest.
-pub fn summarise<'a>(
-    people: &People<'a>,
-    visits: &[&Visit<'a>],
-    pictures: &Pictures,
-) -> (Vec<FormSummary<'a>>, Vec<Repeat<'a>>) {
-    let halves = halves(people, pictures);
-    let complete = visits.par_iter().filter(|visit| visit.status == Status::Complete);
-    let mut scored: Vec<_> = complete.map(|visit| score(people, visit, pictures, &halves)).collect();
-    let mut firsts = BTreeMap::<_, Vec<&VisitScores>>::new();
-    let mut pairs = BTreeMap::<_, Vec<(Values, Values)>>::new();
-    for visits in scored.chunk_by_mut(|a, b| a.person == b.person) {
-        visits.sort_by_key(|visit| visit.form);
-        let by_form: Vec<_> = visits.chunk_by(|a, b| a.form == b.form).collect();
-        for (index, alike) in by_form.iter().enumerate() {
-            let first = &alike[0];
-            firsts.entry(first.form).or_default().push(first);
-            let other_forms = by_form.iter().take(MAX_PAIRED_FORMS).skip(index + 1).map(|other| &other[0]);
-            for second in alike.get(1).into_iter().chain(other_forms) {
-                pairs.entry((first.form, second.form)).or_default().push((first.whole, second.whole));
-            }
+impl FormMeasures {
+    fn of(scores: &Scores) -> FormMeasures {
+        FormMeasures {
+            false_alarms: scores.get(Measure::FalseAlarms).ok(),
+            hit_rate: scores.get(Measure::HitRate).ok(),
+            false_alarm_rate: scores.get(Measure::FalseAlarmRate).ok(),
+            d_prime: scores.get(Measure::DPrime).ok(),
         }
     }
-    let repeats = pairs.iter().flat_map(|(&(a, b), pairs)| {
-        let measures = MEASURES.into_iter().enumerate();
-        measures.map(move |(at, measure)| Repeat { a, b, measure, result: agreement(&both(pairs.iter().copied(), at)) })
-    });
-    (firsts.into_iter().map(|(form, visits)| summarise_form(form, visits)).collect(), repeats.collect())
-}
 
-fn both(pairs: impl Iterator<Item = (Values, Values)>, at: usize) -> Vec<(f64, f64)> {
-    pairs.filter_map(|(first, second)| first[at].zip(second[at])).collect()
-}
-
-/// Each picture's half. A form's pictures of one truth alternate in the order of their ids, so that everyone's halves
-/// are the same whatever the order shown. `None` where the table does not name the picture.
-fn halves(people: &People, pictures: &Pictures) -> Vec<Option<usize>> {
-    let (table, rows) = (people.table, &pictures.first_rows);
-    let stratum = |&code: &usize| (table.form.codes()[rows[code]], table.truth[rows[code]].map(|truth| truth as u8));
-    let mut named: Vec<usize> = (0..rows.len()).filter(|&code| !table.item.get(rows[code]).is_empty()).collect();
-    named.sort_by_key(|code| (stratum(code), table.item.get(rows[*code])));
-    let mut halves = vec![None; rows.len()];
-    for alike in named.chunk_by(|a, b| stratum(a) == stratum(b)) {
-        alike.iter().enumerate().for_each(|(index, &code)| halves[code] = Some(index % 2));
+    fn get(&self, measure: Measure) -> Option<f64> {
+        match measure {
+            Measure::FalseAlarms => self.false_alarms,
+            Measure::HitRate => self.hit_rate,
+            Measure::FalseAlarmRate => self.false_alarm_rate,
+            Measure::DPrime => self.d_prime,
+            _ => None,
+        }
     }
-    halves
 }
 
-fn score<'a>(people: &People<'a>, visit: &Visit<'a>, pictures: &Pictures, halves: &[Option<usize>]) -> VisitScores<'a> {
-    let person = &people.all[visit.person as usize];
-    let values = |scores: &Scores| MEASURES.map(|measure| scores.get(measure).ok());
-    let mut parts = [Vec::new(), Vec::new()];
-    // Unnamed pictures of one truth alternate in the order shown.
-    let mut shown = [0; 2];
-    for &row in &visit.rows {
-        let Some(truth) = people.table.truth[row as usize] else { continue };
-        parts[halves[pictures.codes[row as usize] as usize].unwrap_or(shown[truth as usize] % 2)].push(row);
-        shown[truth as usize] += 1;
+/// One participant's measures on two halves of a visit, or on two visits.
+type MeasuredTwice<'s> = (&'s FormMeasures, &'s FormMeasures);
+
+struct VisitScores<'a> {
+    participant_code: u32,
+    form: &'a str,
+    group: &'a str,
+    whole: FormMeasures,
+    first_half: FormMeasures,
+    second_half: FormMeasures,
+}
+
+/// `visits` are participant by participant, and each one's from first to latest.
+pub fn summarise_forms<'a>(
+    trials: &TrialsByParticipant<'a>,
+    visits: &[&Visit<'a>],
+    pictures: &PictureCodes,
+) -> FormResults<'a> {
+    let halves = HalfSplit::new(trials.table, pictures);
+    let complete = visits.par_iter().filter(|visit| visit.status == Status::Complete);
+    let mut scored: Vec<VisitScores> = complete.map(|visit| score_visit(trials, visit, &halves)).collect();
+
+    let mut first_visits = BTreeMap::<&str, Vec<&VisitScores>>::new();
+    let mut pairs_by_forms = BTreeMap::<(&str, &str), Vec<MeasuredTwice>>::new();
+    for own_visits in scored.chunk_by_mut(|a, b| a.participant_code == b.participant_code) {
+        // The sort is stable, so the visits on each form stay in order of time.
+        own_visits.sort_by_key(|visit| visit.form);
+        let by_form: Vec<&[VisitScores]> = own_visits.chunk_by(|a, b| a.form == b.form).collect();
+        for on_form in &by_form {
+            let first = &on_form[0];
+            first_visits.entry(first.form).or_default().push(first);
+        }
+        for (a, b) in visits_to_pair(&by_form) {
+            pairs_by_forms.entry((a.form, b.form)).or_default().push((&a.whole, &b.whole));
+        }
     }
-    let whole = Scores::counted(people, person, &visit.rows);
+
+    let mut retests = Vec::new();
+    for ((a, b), pairs) in pairs_by_forms {
+        for measure in RELIABILITY_MEASURES {
+            retests.push(Retest { a, b, measure, result: agreement(&complete_pairs(&pairs, measure)) });
+        }
+    }
+    let summaries = first_visits.into_iter().map(|(form, visits)| summarise_form(form, visits)).collect();
+    FormResults { summaries, retests }
+}
+
+/// One participant's first two visits on each form, and their first visits on each two forms.
+fn visits_to_pair<'s, 'a>(by_form: &[&'s [VisitScores<'a>]]) -> Vec<(&'s VisitScores<'a>, &'s VisitScores<'a>)> {
+    let mut pairs = Vec::new();
+    for (index, on_form) in by_form.iter().enumerate() {
+        if let [first, second, ..] = on_form {
+            pairs.push((first, second));
+        }
+        for on_other_form in by_form.iter().take(MAX_PAIRED_FORMS).skip(index + 1) {
+            pairs.push((&on_form[0], &on_other_form[0]));
+        }
+    }
+    pairs
+}
+
+/// The values of those who have the measure both times.
+fn complete_pairs(pairs: &[MeasuredTwice], measure: Measure) -> Vec<(f64, f64)> {
+    pairs.iter().filter_map(|(first, second)| first.get(measure).zip(second.get(measure))).collect()
+}
+
+fn score_visit<'a>(trials: &TrialsByParticipant<'a>, visit: &Visit<'a>, halves: &HalfSplit) -> VisitScores<'a> {
+    let participant = trials.taker_of(visit);
+    let measures_of = |rows: &[u32]| FormMeasures::of(&Scores::counts_only(trials, participant, rows));
+    let [first_half, second_half] = halves.split(&visit.rows);
     VisitScores {
-        person: visit.person,
+        participant_code: visit.person,
         form: visit.form,
-        group: person.group,
-        false_alarms: whole.get(Measure::FalseAlarms).ok(),
-        whole: values(&whole),
-        halves: parts.map(|rows| values(&Scores::counted(people, person, &rows))),
+        group: participant.group,
+        whole: measures_of(&visit.rows),
+        first_half: measures_of(&first_half),
+        second_half: measures_of(&second_half),
     }
 }
 
+/// `visits` are each participant's first on the form.
 fn summarise_form<'a>(form: &'a str, mut visits: Vec<&VisitScores<'a>>) -> FormSummary<'a> {
-    let split_half = MEASURES.into_iter().enumerate().map(|(at, measure)| Reliability {
-        measure,
-        result: split_half(&both(visits.iter().map(|visit| (visit.halves[0], visit.halves[1])), at)),
-    });
-    let (split_half, mut norms) = (split_half.collect(), Vec::new());
-    visits.sort_by_key(|visit| visit.group);
-    for members in visits.chunk_by(|a, b| a.group == b.group) {
-        let mut add = |measure, value_of: &dyn Fn(&VisitScores) -> Option<f64>| {
-            let mut values: Vec<f64> = members.iter().filter_map(|visit| value_of(visit)).collect();
-            let percentile = |rank: u8| Some((rank, quantile(&mut values, f64::from(rank) / 100.0)?));
-            let percentiles = PERCENTILES.into_iter().filter_map(percentile).collect();
-            norms.push(Norm { group: members[0].group, measure, n: values.len(), percentiles });
-        };
-        add(Measure::FalseAlarms, &|visit| visit.false_alarms);
-        MEASURES.into_iter().enumerate().for_each(|(at, measure)| add(measure, &|visit| visit.whole[at]));
+    let halves: Vec<MeasuredTwice> = visits.iter().map(|visit| (&visit.first_half, &visit.second_half)).collect();
+    let mut reliabilities = Vec::new();
+    for measure in RELIABILITY_MEASURES {
+        reliabilities.push(Reliability { measure, result: split_half(&complete_pairs(&halves, measure)) });
     }
-    FormSummary { form, n: visits.len(), norms, split_half }
+
+    visits.sort_by_key(|visit| visit.group);
+    let mut norms = Vec::new();
+    for of_group in visits.chunk_by(|a, b| a.group == b.group) {
+        for measure in NORM_MEASURES {
+            norms.push(local_norm(of_group, measure));
+        }
+    }
+    FormSummary { form, n: visits.len(), norms, split_half: reliabilities }
+}
+
+/// `visits` are of one group, and there is at least one.
+fn local_norm<'a>(visits: &[&VisitScores<'a>], measure: Measure) -> LocalNorm<'a> {
+    let mut values: Vec<f64> = visits.iter().filter_map(|visit| visit.whole.get(measure)).collect();
+    let mut percentiles = BTreeMap::new();
+    for percent in PERCENTILES {
+        if let Some(value) = quantile(&mut values, f64::from(percent) / 100.0) {
+            percentiles.insert(percent, value);
+        }
+    }
+    LocalNorm { group: visits[0].group, measure, n: values.len(), percentiles }
+}
+
+/// Splits each form in two. Its pictures of one truth alternate in the order of their ids, so that everyone's halves
+/// are the same whatever the order shown.
+struct HalfSplit<'s> {
+    table: &'s TrialTable,
+    pictures: &'s PictureCodes,
+    /// For each picture, 0 or 1. `None` where the table gives it no id.
+    half_by_picture: Vec<Option<usize>>,
+}
+
+impl<'s> HalfSplit<'s> {
+    fn new(table: &'s TrialTable, pictures: &'s PictureCodes) -> HalfSplit<'s> {
+        let id = |picture: usize| table.item.get(pictures.first_rows[picture]);
+        let form_and_truth = |picture: usize| {
+            let row = pictures.first_rows[picture];
+            (table.form.codes()[row], table.truth[row].map(|truth| truth as u8))
+        };
+        let mut with_ids: Vec<usize> = (0..pictures.count()).filter(|&picture| !id(picture).is_empty()).collect();
+        with_ids.sort_by_key(|&picture| (form_and_truth(picture), id(picture)));
+
+        let mut half_by_picture = vec![None; pictures.count()];
+        for alike in with_ids.chunk_by(|&a, &b| form_and_truth(a) == form_and_truth(b)) {
+            for (position, &picture) in alike.iter().enumerate() {
+                half_by_picture[picture] = Some(position % 2);
+            }
+        }
+        HalfSplit { table, pictures, half_by_picture }
+    }
+
+    /// A visit's rows in each half. Pictures of one truth that have no id alternate in the order shown.
+    fn split(&self, rows: &[u32]) -> [Vec<u32>; 2] {
+        let mut halves = [Vec::new(), Vec::new()];
+        let mut shown_by_truth = [0; 2];
+        for &row in rows {
+            let Some(truth) = self.table.truth[row as usize] else { continue };
+            let shown = &mut shown_by_truth[truth as usize];
+            let half = self.half_by_picture[self.pictures.of_row(row as usize)].unwrap_or(*shown % 2);
+            halves[half].push(row);
+            *shown += 1;
+        }
+        halves
+    }
 }

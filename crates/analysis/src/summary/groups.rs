@@ -1,7 +1,8 @@
-//! Compares groups of people.
+//! Compares groups of participants.
 
-use super::{Measure, Participant};
-use crate::estimate::{Estimate, mean, quantile};
+use super::measure::Measure;
+use super::participants::ParticipantScores;
+use crate::estimate::{mean, mean_interval, median};
 use crate::rank_tests::{holm, mann_whitney};
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -10,13 +11,14 @@ const MEASURES: [Measure; 6] =
     [Measure::HitRate, Measure::FalseAlarmRate, Measure::DPrime, Measure::Criterion, Measure::Auc, Measure::Time];
 const MAX_GROUPS: usize = 20;
 
-/// One measure in one group. People with no group form one whose name is empty.
+/// One measure in one group. Participants with no group form one whose name is empty.
 #[derive(Debug, Serialize)]
-pub struct Group<'a> {
+pub struct GroupSummary<'a> {
     pub group: &'a str,
     pub measure: Measure,
     pub n: usize,
     pub mean: Option<f64>,
+    /// Student's 95% interval of the mean.
     pub interval: Option<[f64; 2]>,
     pub median: Option<f64>,
 }
@@ -36,69 +38,96 @@ pub struct GroupComparison<'a> {
     pub exact: Option<bool>,
     /// The chance that someone in `a` scores above someone in `b`.
     pub auc: Option<f64>,
+    /// Why there is no test, if there is none.
     pub undefined: Option<&'static str>,
 }
 
-pub fn compare<'a>(people: &[Participant<'a>], notes: &mut Vec<String>) -> (Vec<Group<'a>>, Vec<GroupComparison<'a>>) {
-    let (mut groups, mut comparisons) = (Vec::new(), Vec::new());
-    let mut members = BTreeMap::<&str, Vec<&Participant>>::new();
-    people.iter().for_each(|person| members.entry(person.group).or_default().push(person));
-    if members.len() > MAX_GROUPS {
-        notes.push(format!("There are more than {MAX_GROUPS} groups, so they were not compared."));
-        return (groups, comparisons);
+#[derive(Default)]
+pub struct GroupResults<'a> {
+    pub summaries: Vec<GroupSummary<'a>>,
+    pub comparisons: Vec<GroupComparison<'a>>,
+    pub notes: Vec<String>,
+}
+
+/// The values of one measure in one group.
+struct GroupSample<'a> {
+    group: &'a str,
+    values: Vec<f64>,
+}
+
+pub fn compare_groups<'a>(participants: &[ParticipantScores<'a>]) -> GroupResults<'a> {
+    let mut results = GroupResults::default();
+    let mut members_by_group = BTreeMap::<&str, Vec<&ParticipantScores>>::new();
+    for participant in participants {
+        members_by_group.entry(participant.group).or_default().push(participant);
     }
-    for measure in MEASURES.into_iter().filter(|&measure| people.iter().any(|one| one.scores.get(measure).is_ok())) {
+    if members_by_group.len() > MAX_GROUPS {
+        results.notes.push(format!("There are more than {MAX_GROUPS} groups, so they were not compared."));
+        return results;
+    }
+
+    for measure in MEASURES {
+        if participants.iter().all(|participant| participant.scores.get(measure).is_err()) {
+            continue;
+        }
         let mut samples = Vec::new();
-        for (&group, people) in &members {
-            let mut values: Vec<f64> = people.iter().filter_map(|person| person.scores.get(measure).ok()).collect();
-            let mean = mean(&values);
-            let interval = mean_interval(&values, limits(measure));
-            groups.push(Group { group, measure, n: values.len(), mean, interval, median: quantile(&mut values, 0.5) });
-            samples.extend((!group.is_empty()).then_some((group, values)));
+        for (&group, members) in &members_by_group {
+            let mut values: Vec<f64> = members.iter().filter_map(|member| member.scores.get(measure).ok()).collect();
+            results.summaries.push(GroupSummary::of(group, measure, &mut values));
+            // Those with no group are described, but not tested.
+            if !group.is_empty() {
+                samples.push(GroupSample { group, values });
+            }
         }
-        comparisons.extend(test_pairs(measure, &samples));
+        results.comparisons.extend(test_every_pair(measure, &samples));
     }
-    (groups, comparisons)
+    results
 }
 
-/// The least and the most that a measure can be in any table.
-pub fn limits(measure: Measure) -> [f64; 2] {
-    match measure {
-        Measure::HitRate | Measure::DetectionRate | Measure::FalseAlarmRate | Measure::Auc => [0.0, 1.0],
-        Measure::Hits | Measure::FalseAlarms | Measure::FalseFaces | Measure::Time => [0.0, f64::INFINITY],
-        Measure::Intensity => [1.0, 99.0],
-        Measure::DPrime | Measure::Criterion | Measure::Rating => [f64::NEG_INFINITY, f64::INFINITY],
+impl<'a> GroupSummary<'a> {
+    /// It reorders `values`.
+    fn of(group: &'a str, measure: Measure, values: &mut [f64]) -> GroupSummary<'a> {
+        GroupSummary {
+            group,
+            measure,
+            n: values.len(),
+            mean: mean(values),
+            interval: mean_interval(values, measure.limits()),
+            median: median(values),
+        }
     }
 }
 
-/// Student's interval of the mean, cut at `limits`. `None` for fewer than two values.
-pub fn mean_interval(values: &[f64], limits: [f64; 2]) -> Option<[f64; 2]> {
-    let mean = Estimate::mean(values)?.clipped(limits);
-    Some([mean.low, mean.high])
-}
-
-fn test_pairs<'a>(measure: Measure, samples: &[(&'a str, Vec<f64>)]) -> Vec<GroupComparison<'a>> {
+fn test_every_pair<'a>(measure: Measure, samples: &[GroupSample<'a>]) -> Vec<GroupComparison<'a>> {
     let mut family = Vec::new();
-    for (index, (a, first)) in samples.iter().enumerate() {
-        for (b, second) in &samples[index + 1..] {
-            let result = mann_whitney(first, second);
-            let test = result.ok();
-            family.push(GroupComparison {
-                measure,
-                a,
-                b,
-                n_a: first.len(),
-                n_b: second.len(),
-                statistic: test.map(|test| test.statistic),
-                p: test.map(|test| test.p),
-                p_holm: None,
-                exact: test.map(|test| test.exact),
-                auc: test.map(|test| test.auc),
-                undefined: result.err(),
-            });
+    for (index, a) in samples.iter().enumerate() {
+        for b in &samples[index + 1..] {
+            family.push(test_pair(measure, a, b));
         }
     }
-    let corrected = holm(&family.iter().map(|comparison| comparison.p).collect::<Vec<_>>());
-    family.iter_mut().zip(corrected).for_each(|(comparison, p)| comparison.p_holm = p);
+
+    let p_values: Vec<_> = family.iter().map(|comparison| comparison.p).collect();
+    for (comparison, corrected) in family.iter_mut().zip(holm(&p_values)) {
+        comparison.p_holm = corrected;
+    }
     family
+}
+
+/// Leaves `p_holm` to be filled in once the whole family is tested.
+fn test_pair<'a>(measure: Measure, a: &GroupSample<'a>, b: &GroupSample<'a>) -> GroupComparison<'a> {
+    let result = mann_whitney(&a.values, &b.values);
+    let test = result.ok();
+    GroupComparison {
+        measure,
+        a: a.group,
+        b: b.group,
+        n_a: a.values.len(),
+        n_b: b.values.len(),
+        statistic: test.map(|test| test.statistic),
+        p: test.map(|test| test.p),
+        p_holm: None,
+        exact: test.map(|test| test.exact),
+        auc: test.map(|test| test.auc),
+        undefined: result.err(),
+    }
 }

@@ -1,6 +1,6 @@
-//! The numbers that describe a set of one person's answers.
+//! The numbers that describe a set of one participant's answers.
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::str::FromStr;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +16,7 @@ pub enum Measure {
     FalseAlarmRate,
     DPrime,
     Criterion,
+    /// The area under the ROC curve.
     Auc,
     /// The mean raw rating of hits.
     Rating,
@@ -52,30 +53,49 @@ impl Measure {
         Measure::ALL.into_iter().filter(move |measure| !counts.contains(measure))
     }
 
-    /// As in options and JSON.
+    /// As in settings, tables and JSON.
     pub fn name(self) -> &'static str {
-        self.names().0
+        match self {
+            Measure::Hits => "hits",
+            Measure::FalseAlarms => "false_alarms",
+            Measure::FalseFaces => "false_faces",
+            Measure::HitRate => "hit_rate",
+            Measure::DetectionRate => "detection_rate",
+            Measure::FalseAlarmRate => "false_alarm_rate",
+            Measure::DPrime => "d_prime",
+            Measure::Criterion => "criterion",
+            Measure::Auc => "auc",
+            Measure::Rating => "rating",
+            Measure::Intensity => "intensity",
+            Measure::Time => "median_rt_ms",
+        }
     }
 
     /// As in a sentence.
     pub fn label(self) -> &'static str {
-        self.names().1
+        match self {
+            Measure::Hits => "hits",
+            Measure::FalseAlarms => "false alarms",
+            Measure::FalseFaces => "false faces",
+            Measure::HitRate => "hit rate",
+            Measure::DetectionRate => "detection rate",
+            Measure::FalseAlarmRate => "false-alarm rate",
+            Measure::DPrime => "d′",
+            Measure::Criterion => "criterion",
+            Measure::Auc => "AUC",
+            Measure::Rating => "rating",
+            Measure::Intensity => "intensity",
+            Measure::Time => "median time (ms)",
+        }
     }
 
-    fn names(self) -> (&'static str, &'static str) {
+    /// The least and the most that it can be in any table.
+    pub(super) fn limits(self) -> [f64; 2] {
         match self {
-            Measure::Hits => ("hits", "hits"),
-            Measure::FalseAlarms => ("false_alarms", "false alarms"),
-            Measure::FalseFaces => ("false_faces", "false faces"),
-            Measure::HitRate => ("hit_rate", "hit rate"),
-            Measure::DetectionRate => ("detection_rate", "detection rate"),
-            Measure::FalseAlarmRate => ("false_alarm_rate", "false-alarm rate"),
-            Measure::DPrime => ("d_prime", "d′"),
-            Measure::Criterion => ("criterion", "criterion"),
-            Measure::Auc => ("auc", "AUC"),
-            Measure::Rating => ("rating", "rating"),
-            Measure::Intensity => ("intensity", "intensity"),
-            Measure::Time => ("median_rt_ms", "median time (ms)"),
+            Measure::HitRate | Measure::DetectionRate | Measure::FalseAlarmRate | Measure::Auc => [0.0, 1.0],
+            Measure::Hits | Measure::FalseAlarms | Measure::FalseFaces | Measure::Time => [0.0, f64::INFINITY],
+            Measure::Intensity => [1.0, 99.0],
+            Measure::DPrime | Measure::Criterion | Measure::Rating => [f64::NEG_INFINITY, f64::INFINITY],
         }
     }
 }
@@ -92,5 +112,12 @@ impl FromStr for Measure {
 impl Serialize for Measure {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         out.serialize_str(self.name())
+    }
+}
+
+impl<'de> Deserialize<'de> for Measure {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Measure, D::Error> {
+        let name = String::deserialize(input)?;
+        name.parse().map_err(|choices| serde::de::Error::custom(format!("there is no measure `{name}`; {choices}")))
     }
 }

@@ -1,19 +1,20 @@
 //! How often and how strongly a face was seen in each picture.
 
-use super::people::People;
+use super::trials::{ParticipantTrials, TrialsByParticipant};
+use crate::estimate::MeanOfPresent;
 use pareido_core::manifest::Truth;
 use pareido_core::scoring::{Outcome, Response};
 use pareido_core::table::TrialTable;
 use serde::Serialize;
 use std::collections::HashMap;
 
-/// Each figure is a mean over people, however often each of them saw the picture.
+/// Each figure is a mean over participants, however often each of them saw the picture.
 #[derive(Debug, Serialize)]
 pub struct PictureSummary<'a> {
     pub form: &'a str,
     pub item: &'a str,
     pub truth: Option<Truth>,
-    /// People who answered.
+    /// Participants who answered.
     pub n: usize,
     /// The share who said yes.
     pub seen: Option<f64>,
@@ -24,82 +25,138 @@ pub struct PictureSummary<'a> {
     pub intensity: Option<f64>,
 }
 
-/// Numbers the pictures. Two forms may use one item id for different pictures.
-pub struct Pictures<'a> {
-    table: &'a TrialTable,
-    /// For each row.
-    pub codes: Vec<u32>,
-    /// For each picture.
+/// Numbers a table's pictures from 0, in the order in which they first appear. A picture is an item of one form, since
+/// two forms may use one item id for different pictures.
+pub struct PictureCodes {
+    by_row: Vec<u32>,
+    /// For each picture, the first row that shows it.
     pub first_rows: Vec<usize>,
 }
 
+impl PictureCodes {
+    pub fn new(table: &TrialTable) -> PictureCodes {
+        #[derive(Clone, Copy)]
+        struct LastUse {
+            form: u32,
+            picture: u32,
+        }
+
+        let mut by_row = vec![0; table.len()];
+        let mut first_rows = Vec::new();
+        let mut by_form_and_item = HashMap::new();
+        // An item nearly always stays in one form, so its last use saves the look-up.
+        let mut last_uses: Vec<Option<LastUse>> = vec![None; table.item.levels().len()];
+        let forms_and_items = table.form.codes().iter().zip(table.item.codes());
+        for (row, (code, (&form, &item))) in by_row.iter_mut().zip(forms_and_items).enumerate() {
+            if let Some(last_use) = last_uses[item as usize]
+                && last_use.form == form
+            {
+                *code = last_use.picture;
+                continue;
+            }
+            let unused_code = first_rows.len() as u32;
+            *code = *by_form_and_item.entry((form, item)).or_insert(unused_code);
+            if *code == unused_code {
+                first_rows.push(row);
+            }
+            last_uses[item as usize] = Some(LastUse { form, picture: *code });
+        }
+        PictureCodes { by_row, first_rows }
+    }
+
+    pub fn count(&self) -> usize {
+        self.first_rows.len()
+    }
+
+    /// The picture that a row shows.
+    #[inline]
+    pub fn of_row(&self, row: usize) -> usize {
+        self.by_row[row] as usize
+    }
+}
+
+/// For one picture, means over one participant's answers.
 #[derive(Clone, Copy, Default)]
-struct Mean {
-    sum: f64,
-    count: f64,
+struct ParticipantMeans {
+    seen: MeanOfPresent,
+    found: MeanOfPresent,
+    rating: MeanOfPresent,
 }
 
-impl Mean {
-    fn add(&mut self, value: Option<f64>) {
-        self.sum += value.unwrap_or(0.0);
-        self.count += f64::from(value.is_some());
-    }
+/// For one picture, means over participants of their own means.
+#[derive(Clone, Copy, Default)]
+struct OverallMeans {
+    seen: MeanOfPresent,
+    found: MeanOfPresent,
+    rating: MeanOfPresent,
+    intensity: MeanOfPresent,
+}
 
-    fn get(self) -> Option<f64> {
-        (self.count > 0.0).then(|| self.sum / self.count)
+impl OverallMeans {
+    fn add(&mut self, own: ParticipantMeans, participant: &ParticipantTrials) {
+        let rating = own.rating.get();
+        self.seen.add(own.seen.get());
+        self.found.add(own.found.get());
+        self.rating.add(rating);
+        self.intensity.add(rating.and_then(|rating| participant.intensity(rating)));
     }
 }
 
-impl<'a> Pictures<'a> {
-    pub fn new(table: &'a TrialTable) -> Pictures<'a> {
-        let (mut first_rows, mut known) = (Vec::new(), HashMap::new());
-        // An item nearly always stays in one form, which saves the look-up.
-        let mut latest = vec![None; table.item.levels().len()];
-        let rows = table.form.codes().iter().zip(table.item.codes()).enumerate();
-        let codes = rows.map(|(row, (&form, &item))| match latest[item as usize] {
-            Some((its_form, code)) if its_form == form => code,
-            _ => {
-                let code = *known.entry((form, item)).or_insert_with(|| {
-                    first_rows.push(row);
-                    first_rows.len() as u32 - 1
-                });
-                latest[item as usize] = Some((form, code));
-                code
-            }
-        });
-        Pictures { table, codes: codes.collect(), first_rows }
+/// Of the pictures that have an id and that some of the trials show.
+pub fn summarise_pictures<'a>(trials: &TrialsByParticipant<'a>, pictures: &PictureCodes) -> Vec<PictureSummary<'a>> {
+    let table = trials.table;
+    let mut was_shown = vec![false; pictures.count()];
+    for &row in trials.all_rows() {
+        was_shown[pictures.of_row(row as usize)] = true;
     }
 
-    pub fn summarise(&self, people: &People) -> Vec<PictureSummary<'a>> {
-        let table = self.table;
-        let mut everyone = vec![[Mean::default(); 4]; self.first_rows.len()];
-        let (mut own, mut answered) = (vec![[Mean::default(); 3]; self.first_rows.len()], Vec::new());
-        let mut was_shown = vec![false; self.first_rows.len()];
-        for &row in people.all_rows() {
-            was_shown[self.codes[row as usize] as usize] = true;
+    let mut summaries = Vec::new();
+    for (picture, means) in overall_means(trials, pictures).into_iter().enumerate() {
+        let row = pictures.first_rows[picture];
+        let item = table.item.get(row);
+        if !was_shown[picture] || item.is_empty() {
+            continue;
         }
-        for person in &people.all {
-            for &row in people.rows(person) {
-                let Some(outcome) = people.outcome(row) else { continue };
-                let (row, code) = (row as usize, self.codes[row as usize] as usize);
-                let ([seen, found, rating], said_yes) = (&mut own[code], table.response[row] == Response::Yes);
-                answered.extend(seen.get().is_none().then_some(code));
-                seen.add(Some(f64::from(said_yes)));
-                found.add((table.truth[row] == Some(Truth::Signal)).then_some(f64::from(outcome == Outcome::Hit)));
-                rating.add(table.rating[row].filter(|_| said_yes));
-            }
-            for code in answered.drain(..) {
-                let [seen, found, rating] = std::mem::take(&mut own[code]).map(Mean::get);
-                let values = [seen, found, rating, rating.and_then(|rating| person.intensity(rating))];
-                everyone[code].iter_mut().zip(values).for_each(|(mean, value)| mean.add(value));
-            }
-        }
-        let summaries = self.first_rows.iter().zip(everyone).map(|(&row, means)| {
-            let [seen, found, rating, intensity] = means.map(Mean::get);
-            let (form, item, n) = (table.form.get(row), table.item.get(row), means[0].count as usize);
-            PictureSummary { form, item, truth: table.truth[row], n, seen, found, rating, intensity }
+        summaries.push(PictureSummary {
+            form: table.form.get(row),
+            item,
+            truth: table.truth[row],
+            n: means.seen.count(),
+            seen: means.seen.get(),
+            found: means.found.get(),
+            rating: means.rating.get(),
+            intensity: means.intensity.get(),
         });
-        let shown = summaries.zip(was_shown).filter_map(|(summary, was_shown)| was_shown.then_some(summary));
-        shown.filter(|summary| !summary.item.is_empty()).collect()
     }
+    summaries
+}
+
+/// For each picture.
+fn overall_means(trials: &TrialsByParticipant, pictures: &PictureCodes) -> Vec<OverallMeans> {
+    let table = trials.table;
+    let mut overall = vec![OverallMeans::default(); pictures.count()];
+    // One participant's means, and the pictures that they answered. Both are emptied for the next participant.
+    let mut own_means = vec![ParticipantMeans::default(); pictures.count()];
+    let mut answered = Vec::new();
+
+    for participant in &trials.participants {
+        for &row in trials.rows_of(participant) {
+            let row = row as usize;
+            let Some(outcome) = trials.outcome(row) else { continue };
+            let picture = pictures.of_row(row);
+            let own = &mut own_means[picture];
+            if own.seen.get().is_none() {
+                answered.push(picture);
+            }
+            let said_yes = table.response[row] == Response::Yes;
+            let has_face = table.truth[row] == Some(Truth::Signal);
+            own.seen.add(Some(f64::from(said_yes)));
+            own.found.add(has_face.then_some(f64::from(outcome == Outcome::Hit)));
+            own.rating.add(table.rating[row].filter(|_| said_yes));
+        }
+        for picture in answered.drain(..) {
+            overall[picture].add(std::mem::take(&mut own_means[picture]), participant);
+        }
+    }
+    overall
 }

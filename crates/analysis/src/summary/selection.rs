@@ -4,8 +4,9 @@
 //! their own. Groups are compared on the same number of visits from everyone, of about one length, since d′ and the
 //! other measures depend on how many trials they rest on.
 
-use super::{CURVE_COLUMNS, Settings};
-use crate::alike::{Given, LeftOut, most_taken};
+use super::settings::SummarySettings;
+use crate::calibration::DialKind;
+use crate::comparable::{Administration, LeftOut, by_participant, most_taken};
 use pareido_core::table::{Labels, TrialTable, column_key};
 use pareido_core::visit::{Status, Visit, column};
 use serde::Serialize;
@@ -14,135 +15,195 @@ use std::collections::BTreeSet;
 /// Visits are of about one length if each is within this share of the usual one.
 const LENGTH_TOLERANCE: f64 = 0.2;
 /// Past this many trials, a visit's length hardly moves its measures.
-const LONG: usize = 200;
+const LONG_VISIT: usize = 200;
 
-/// The kind of visit that the analysis is of.
+/// Visits of one kind can be compared with one another.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Basis<'a> {
+pub struct VisitKind<'a> {
     pub status: Status,
     #[serde(flatten)]
-    pub given: Given<'a>,
+    pub administration: Administration<'a>,
 }
 
-impl<'a> Basis<'a> {
-    /// Whole forms or short tests, whichever more people took, and failing both, what there is.
-    fn usual(visits: &[&Visit<'a>]) -> Basis<'a> {
-        let finished = most_taken(visits, |visit| Some(visit.status).filter(|&status| status <= Status::Shortened));
-        let status = finished.unwrap_or(Status::Incomplete);
+impl<'a> VisitKind<'a> {
+    /// Whole forms or short tests, whichever more participants finished, and failing both, incomplete visits.
+    fn usual(visits: &[&Visit<'a>]) -> VisitKind<'a> {
+        let is_finished = |status: &Status| matches!(status, Status::Complete | Status::Shortened);
+        let status = most_taken(visits, |visit| Some(visit.status).filter(is_finished)).unwrap_or(Status::Incomplete);
         let with_status: Vec<&Visit> = visits.iter().copied().filter(|visit| visit.status == status).collect();
-        Basis { status, given: Given::usual(&with_status) }
+        VisitKind { status, administration: Administration::usual(&with_status) }
     }
 
     fn admits(self, visit: &Visit) -> bool {
-        visit.status == self.status && self.given.admits(visit)
+        visit.status == self.status && self.administration.admits(visit)
+    }
+
+    /// Whether a visit can take the place of a complete one within a participant. In a table that gives no status, a
+    /// visit that looks incomplete may only lack some conditions, which does no harm there.
+    fn admits_as_substitute(self, visit: &Visit) -> bool {
+        self.status == Status::Complete && !visit.status_is_stated && self.administration.admits(visit)
     }
 }
 
-pub struct Selection<'v, 'a> {
-    /// `None` if every visit was asked for.
-    pub basis: Option<Basis<'a>>,
-    /// For scores, comparisons within people, pictures, curves and norms.
+/// Such as `complete visits under the protocol rating`.
+impl std::fmt::Display for VisitKind<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{} visits", self.status.name())?;
+        if self.administration.is_known() {
+            write!(out, " under the protocol {}", self.administration)?;
+        }
+        Ok(())
+    }
+}
+
+/// Each list of visits is participant by participant.
+#[derive(Default)]
+pub struct VisitSelection<'v, 'a> {
+    /// The kind that the analysis is of. `None` if every visit was asked for.
+    pub kind: Option<VisitKind<'a>>,
+    /// For scores, comparisons within participants, pictures, curves and norms.
     pub analysed: Vec<&'v Visit<'a>>,
-    /// For the scores of people who have no visit in `analysed`.
-    pub apart: Vec<&'v Visit<'a>>,
-    /// For comparisons between people.
-    pub between: Vec<&'v Visit<'a>>,
+    /// For the scores of participants who have no visit in `analysed`.
+    pub scored_only: Vec<&'v Visit<'a>>,
+    /// The part of `analysed` on which participants are compared with one another.
+    pub compared: Vec<&'v Visit<'a>>,
+    /// What is not in `analysed`.
     pub left_out: Vec<LeftOut>,
-    /// What is in `analysed` and not in `between`.
+    /// What is in `analysed` and not in `compared`.
     pub left_out_of_groups: Vec<LeftOut>,
 }
 
-impl<'v, 'a> Selection<'v, 'a> {
-    /// `visits` are person by person.
-    pub fn new(table: &TrialTable, visits: &'v [Visit<'a>], settings: &Settings) -> Selection<'v, 'a> {
-        let (voided, visits): (Vec<&Visit>, Vec<&Visit>) = visits.iter().partition(|one| one.status == Status::Voided);
-        let mut selection = Selection {
-            basis: None,
-            analysed: Vec::new(),
-            apart: Vec::new(),
-            between: Vec::new(),
-            left_out: voided.iter().map(|visit| LeftOut::new(visit, Status::Voided.name())).collect(),
-            left_out_of_groups: Vec::new(),
-        };
+impl<'v, 'a> VisitSelection<'v, 'a> {
+    /// `visits` are participant by participant.
+    pub fn new(table: &TrialTable, visits: &'v [Visit<'a>], settings: &SummarySettings) -> VisitSelection<'v, 'a> {
+        let mut selection = VisitSelection::default();
+        let usable = selection.leave_out_voided(visits);
         if settings.all_visits {
-            return Selection { analysed: visits.clone(), between: visits, ..selection };
+            selection.analysed = usable.clone();
+            selection.compared = usable;
+            return selection;
         }
-        let basis = Basis::usual(&of_interest(table, &visits, settings));
-        let given = if compares_protocols(settings) { Given::default() } else { basis.given };
-        for own in visits.chunk_by(|a, b| a.person == b.person) {
-            selection.add_person(own, Basis { given, ..basis });
+
+        let kind = VisitKind::usual(&relevant_visits(table, &usable, settings));
+        selection.kind = Some(kind);
+
+        let mut kind_to_analyse = kind;
+        if compares_protocols(settings) {
+            kind_to_analyse.administration = Administration::UNKNOWN;
         }
-        selection.choose_between(basis);
-        Selection { basis: Some(basis), ..selection }
+        for own_visits in by_participant(&usable) {
+            selection.add_participant(own_visits, kind_to_analyse);
+        }
+        selection.choose_compared(kind);
+        selection
     }
 
-    fn add_person(&mut self, own: &[&'v Visit<'a>], basis: Basis) {
-        let has_like_visit = own.iter().any(|visit| basis.admits(visit));
-        let mut has_any = false;
-        for &visit in own {
-            // A table that gives no status may only lack some conditions, which does no harm within the person.
-            let is_best_there_is = !visit.status_is_stated && basis.given.admits(visit) && !has_like_visit;
-            if basis.admits(visit) || is_best_there_is && basis.status == Status::Complete {
-                self.analysed.push(visit);
-                has_any = true;
+    /// Returns the other visits.
+    fn leave_out_voided(&mut self, visits: &'v [Visit<'a>]) -> Vec<&'v Visit<'a>> {
+        let mut usable = Vec::new();
+        for visit in visits {
+            if visit.status == Status::Voided {
+                self.left_out.push(LeftOut::new(visit, Status::Voided.name()));
             } else {
-                self.left_out.push(LeftOut::unlike(visit, basis.status));
+                usable.push(visit);
             }
         }
-        if !has_any {
-            let their_basis = Basis::usual(own);
-            self.apart.extend(own.iter().filter(|visit| their_basis.admits(visit)));
+        usable
+    }
+
+    fn add_participant(&mut self, own_visits: &[&'v Visit<'a>], kind: VisitKind) {
+        let needs_substitute = !own_visits.iter().any(|visit| kind.admits(visit));
+        let mut is_analysed = false;
+        for &visit in own_visits {
+            if kind.admits(visit) || (needs_substitute && kind.admits_as_substitute(visit)) {
+                self.analysed.push(visit);
+                is_analysed = true;
+            } else {
+                self.left_out.push(LeftOut::unlike(visit, kind.status));
+            }
+        }
+
+        if !is_analysed {
+            let own_kind = VisitKind::usual(own_visits);
+            self.scored_only.extend(own_visits.iter().filter(|visit| own_kind.admits(visit)));
         }
     }
 
-    fn choose_between(&mut self, basis: Basis) {
-        let (like, unlike): (Vec<&Visit>, Vec<&Visit>) = self.analysed.iter().partition(|visit| basis.admits(visit));
-        let usual = usual_length(&like);
-        let (usual_ones, odd_ones): (Vec<&Visit>, Vec<&Visit>) = like.iter().partition(|visit| is_about(visit, usual));
-        let left_out = &mut self.left_out_of_groups;
-        left_out.extend(unlike.iter().map(|visit| LeftOut::unlike(visit, basis.status)));
-        left_out.extend(odd_ones.iter().map(|visit| LeftOut::new(visit, "of another length than most")));
-        let people: Vec<_> = usual_ones.chunk_by(|a, b| a.person == b.person).collect();
-        let each = people.iter().map(|own| own.len()).min().unwrap_or(0);
-        for own in people {
-            self.between.extend(&own[..each]);
-            left_out
-                .extend(own[each..].iter().map(|visit| LeftOut::new(visit, "a later visit, which not everyone has")));
+    /// Narrows the analysed visits to those of the `kind` and of the usual length, and to as many from everyone.
+    fn choose_compared(&mut self, kind: VisitKind) {
+        let mut of_the_kind = Vec::new();
+        for &visit in &self.analysed {
+            if kind.admits(visit) {
+                of_the_kind.push(visit);
+            } else {
+                self.left_out_of_groups.push(LeftOut::unlike(visit, kind.status));
+            }
+        }
+
+        let length = usual_length(&of_the_kind);
+        let mut of_the_length = Vec::new();
+        for visit in of_the_kind {
+            if has_length_near(visit, length) {
+                of_the_length.push(visit);
+            } else {
+                self.left_out_of_groups.push(LeftOut::new(visit, "of another length than most"));
+            }
+        }
+
+        let fewest_visits = by_participant(&of_the_length).map(|own_visits| own_visits.len()).min().unwrap_or(0);
+        for own_visits in by_participant(&of_the_length) {
+            let (first, later) = own_visits.split_at(fewest_visits);
+            self.compared.extend(first);
+            for visit in later {
+                self.left_out_of_groups.push(LeftOut::new(visit, "a later visit, which not everyone has"));
+            }
         }
     }
 }
 
-fn is_about(visit: &Visit, usual: usize) -> bool {
-    visit.extent.recorded.min(LONG).abs_diff(usual) as f64 <= LENGTH_TOLERANCE * usual as f64
+/// All long visits count as equally long.
+fn capped_length(visit: &Visit) -> usize {
+    visit.extent.recorded.min(LONG_VISIT)
 }
 
-/// The length near which the most people have a visit; of several, the longest.
+fn has_length_near(visit: &Visit, length: usize) -> bool {
+    capped_length(visit).abs_diff(length) as f64 <= LENGTH_TOLERANCE * length as f64
+}
+
+/// The length near which the most participants have a visit; of several, the longest.
 fn usual_length(visits: &[&Visit]) -> usize {
-    let lengths: BTreeSet<usize> = visits.iter().map(|visit| visit.extent.recorded.min(LONG)).collect();
-    let people_near = |&length: &usize| {
-        let people = visits.chunk_by(|a, b| a.person == b.person);
-        people.filter(|own| own.iter().any(|visit| is_about(visit, length))).count()
-    };
-    lengths.into_iter().max_by_key(people_near).unwrap_or(0)
+    let lengths: BTreeSet<usize> = visits.iter().map(|visit| capped_length(visit)).collect();
+    lengths.into_iter().max_by_key(|&length| participants_near(visits, length)).unwrap_or(0)
+}
+
+fn participants_near(visits: &[&Visit], length: usize) -> usize {
+    by_participant(visits).filter(|own_visits| own_visits.iter().any(|visit| has_length_near(visit, length))).count()
 }
 
 /// Whether the difference between protocols is what the user asks about, as it may be between forms.
-fn compares_protocols(settings: &Settings) -> bool {
-    let mut columns = settings.compare.iter().flat_map(|compare| [&compare.column].into_iter().chain(&compare.within));
-    columns.any(|name| ["form", column::PROTOCOL, column::VIEWING].contains(&column_key(name).as_str()))
+fn compares_protocols(settings: &SummarySettings) -> bool {
+    let Some(compare) = &settings.compare else { return false };
+    let follows_protocol =
+        |name: &str| ["form", column::PROTOCOL, column::VIEWING].contains(&column_key(name).as_str());
+    follows_protocol(&compare.column) || compare.within.as_deref().is_some_and(follows_protocol)
 }
 
 /// The visits in which what is compared or calibrated varies; failing that, those that have it; failing that, all.
-fn of_interest<'v, 'a>(table: &TrialTable, visits: &[&'v Visit<'a>], settings: &Settings) -> Vec<&'v Visit<'a>> {
+fn relevant_visits<'v, 'a>(
+    table: &TrialTable,
+    visits: &[&'v Visit<'a>],
+    settings: &SummarySettings,
+) -> Vec<&'v Visit<'a>> {
     let names = match &settings.compare {
         Some(compare) => vec![compare.column.as_str()],
-        None if settings.calibrates => CURVE_COLUMNS[..2].to_vec(),
+        None if settings.calibrates => DialKind::ALL.map(DialKind::name).to_vec(),
         None => return visits.to_vec(),
     };
     let columns: Vec<&Labels> = names.into_iter().filter_map(|name| table.labels(name)).collect();
-    for needed in [2, 1] {
-        let has_enough = |visit: &&Visit| columns.iter().any(|column| has_values(visit, column, needed));
-        let found: Vec<&Visit> = visits.iter().copied().filter(has_enough).collect();
+
+    for condition in [varies_in, has_value_in] {
+        let mut found = visits.to_vec();
+        found.retain(|visit| columns.iter().any(|column| condition(column, visit)));
         if !found.is_empty() {
             return found;
         }
@@ -150,8 +211,16 @@ fn of_interest<'v, 'a>(table: &TrialTable, visits: &[&'v Visit<'a>], settings: &
     visits.to_vec()
 }
 
-/// Whether a column has one, or two different, values in a visit.
-fn has_values(visit: &Visit, column: &Labels, needed: usize) -> bool {
-    let mut values = visit.rows.iter().map(|&row| column.get(row as usize)).filter(|value| !value.is_empty());
-    values.next().is_some_and(|first| needed == 1 || values.any(|other| other != first))
+fn varies_in(column: &Labels, visit: &Visit) -> bool {
+    let mut values = values_in(column, visit);
+    values.next().is_some_and(|first| values.any(|other| other != first))
+}
+
+fn has_value_in(column: &Labels, visit: &Visit) -> bool {
+    values_in(column, visit).next().is_some()
+}
+
+/// Without the blanks.
+fn values_in<'c>(column: &'c Labels, visit: &Visit) -> impl Iterator<Item = &'c str> {
+    visit.rows.iter().map(|&row| column.get(row as usize)).filter(|value| !value.is_empty())
 }

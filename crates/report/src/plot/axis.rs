@@ -1,9 +1,11 @@
-//! An axis: its range, its ticks and the place of a value along it.
+//! An axis: its range, and the place of a value along it.
 
+use super::label;
+use super::ticks::{Tick, category_ticks, log_ticks, round_ticks};
 use crate::page::{decimal, percent};
 
 #[derive(Clone, Debug)]
-enum Scale {
+enum AxisScale {
     Linear,
     Percent,
     Log,
@@ -13,101 +15,104 @@ enum Scale {
 #[derive(Clone, Debug)]
 pub struct Axis {
     pub(super) label: String,
-    scale: Scale,
+    scale: AxisScale,
     range: Option<(f64, f64)>,
 }
 
 impl Axis {
     pub fn linear(label: &str) -> Axis {
-        Axis { label: label.to_owned(), scale: Scale::Linear, range: None }
+        Axis { label: label.to_owned(), scale: AxisScale::Linear, range: None }
     }
 
     /// Shares from 0 to 1, labelled as percentages.
     pub fn percent(label: &str) -> Axis {
-        Axis { scale: Scale::Percent, ..Axis::linear(label).range(0.0, 1.0) }
+        Axis { scale: AxisScale::Percent, ..Axis::linear(label).range(0.0, 1.0) }
     }
 
     /// For positive values.
     pub fn log(label: &str) -> Axis {
-        Axis { scale: Scale::Log, ..Axis::linear(label) }
+        Axis { scale: AxisScale::Log, ..Axis::linear(label) }
     }
 
     /// Named places, at 0, 1, 2 and so on.
     pub fn categories(label: &str, names: impl IntoIterator<Item = impl Into<String>>) -> Axis {
         let names: Vec<String> = names.into_iter().map(Into::into).collect();
         let axis = Axis::linear(label).range(-0.5, names.len().max(1) as f64 - 0.5);
-        Axis { scale: Scale::Categories(names), ..axis }
+        Axis { scale: AxisScale::Categories(names), ..axis }
     }
 
-    /// Without it, the range fits the data.
+    /// Without it, or if it is empty, the range fits the data.
     pub fn range(self, low: f64, high: f64) -> Axis {
         Axis { range: Some((low, high)), ..self }
     }
 
-    /// Lays the axis out for these values, from pixel `from` to pixel `to`.
-    pub(super) fn ruler(&self, values: impl Iterator<Item = f64>, from: f64, to: f64) -> Ruler {
-        let log = matches!(self.scale, Scale::Log);
-        let warp = |value: f64| if log { value.log10() } else { value };
+    /// Lays the axis out for these values, with its low end at `start_px` and its high end at `end_px`.
+    pub(super) fn ruler(&self, values: impl Iterator<Item = f64>, start_px: f64, end_px: f64) -> Ruler {
+        let is_log = matches!(self.scale, AxisScale::Log);
+        let on_scale = |value: f64| if is_log { value.log10() } else { value };
         let (low, high) = match self.range {
-            Some((low, high)) if low < high => (warp(low), warp(high)),
-            _ => padded_range(values.map(warp)),
+            Some((low, high)) if low < high => (on_scale(low), on_scale(high)),
+            _ => padded_range(values.map(on_scale)),
         };
-        let room = ((to - from).abs() / 55.0).max(3.0);
+
+        let length_px = (end_px - start_px).abs();
         let ticks = match &self.scale {
-            Scale::Categories(names) => {
-                let named = names.iter().enumerate().map(|(place, name)| (place as f64, name.clone()));
-                named.step_by(names.len().div_ceil(((to - from).abs() / 13.0) as usize + 1).max(1)).collect()
-            }
-            Scale::Log => log_ticks(low, high),
-            Scale::Linear => round_ticks(low, high, room, decimal),
-            Scale::Percent => round_ticks(low, high, room, |share, _| percent(share)),
+            AxisScale::Categories(names) => category_ticks(names, length_px),
+            AxisScale::Log => log_ticks(low, high),
+            AxisScale::Linear => round_ticks(low, high, length_px, decimal),
+            AxisScale::Percent => round_ticks(low, high, length_px, |share, _| percent(share)),
         };
-        Ruler { log, low, high, from, to, ticks, gridded: !matches!(self.scale, Scale::Categories(_)) }
+        let has_grid = !matches!(self.scale, AxisScale::Categories(_));
+        Ruler { is_log, low, high, start_px, end_px, ticks, has_grid }
     }
 }
 
+/// From a little below the lowest finite value to a little above the highest. With none, it is as for 0 and 1.
 fn padded_range(values: impl Iterator<Item = f64>) -> (f64, f64) {
-    let spans = values.filter(|value| value.is_finite()).map(|value| (value, value));
-    let (low, high) = spans.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((0.0, 1.0));
-    let pad = if high - low > 1e-9 * high.abs().max(1.0) { 0.05 * (high - low) } else { 0.5f64.max(0.1 * high.abs()) };
-    (low - pad, high + pad)
-}
+    let mut low = f64::INFINITY;
+    let mut high = f64::NEG_INFINITY;
+    for value in values.filter(|value| value.is_finite()) {
+        low = low.min(value);
+        high = high.max(value);
+    }
+    if low > high {
+        low = 0.0;
+        high = 1.0;
+    }
 
-/// At most about `room` multiples of 1, 2 or 5 times a power of ten.
-fn round_ticks(low: f64, high: f64, room: f64, write: impl Fn(f64, usize) -> String) -> Vec<(f64, String)> {
-    let rough = (high - low) / room;
-    let power = 10f64.powf(rough.log10().floor());
-    let step = power * [1.0, 2.0, 5.0].into_iter().find(|times| 1.3 * times * power >= rough).unwrap_or(10.0);
-    let places = (-step.log10() - 1e-9).ceil().max(0.0) as usize;
-    let multiples = (low / step - 1e-9).ceil() as i64..=(high / step + 1e-9).floor() as i64;
-    multiples.take(50).map(|multiple| multiple as f64 * step).map(|value| (value, write(value, places))).collect()
-}
-
-fn log_ticks(low: f64, high: f64) -> Vec<(f64, String)> {
-    let steps: &[f64] = if high - low > 3.0 { &[1.0] } else { &[1.0, 2.0, 5.0] };
-    let decades = low.floor() as i32..=high.ceil() as i32;
-    let ticks = decades.flat_map(|power| steps.iter().map(move |step| (step * 10f64.powi(power), power)));
-    let inside = ticks.filter(|(value, _)| (low - 1e-9..=high + 1e-9).contains(&value.log10()));
-    inside.map(|(value, power)| (value, decimal(value, (-power).max(0) as usize))).collect()
+    // Values that differ only by rounding error give no spread to go by, so their size is used.
+    let values_differ = high - low > 1e-9 * high.abs().max(1.0);
+    let padding = if values_differ { 0.05 * (high - low) } else { (0.1 * high.abs()).max(0.5) };
+    (low - padding, high + padding)
 }
 
 /// An axis laid out in pixels.
 pub(super) struct Ruler {
-    log: bool,
+    is_log: bool,
+    /// The values at its two ends, or their logarithms.
     low: f64,
     high: f64,
-    pub from: f64,
-    pub to: f64,
-    pub ticks: Vec<(f64, String)>,
-    pub gridded: bool,
+    pub start_px: f64,
+    pub end_px: f64,
+    pub ticks: Vec<Tick>,
+    pub has_grid: bool,
 }
 
 impl Ruler {
     /// The pixel of a value, to a tenth. A value out of range stops at the edge.
-    pub fn at(&self, value: f64) -> f64 {
-        let value = if self.log { value.max(0.0).log10() } else { value };
-        let share = ((value - self.low) / (self.high - self.low)).clamp(0.0, 1.0);
-        (10.0 * (self.from + share * (self.to - self.from))).round() / 10.0
+    pub fn pixel(&self, value: f64) -> f64 {
+        let on_scale = if self.is_log { value.max(0.0).log10() } else { value };
+        let share = ((on_scale - self.low) / (self.high - self.low)).clamp(0.0, 1.0);
+        let pixel = self.start_px + share * (self.end_px - self.start_px);
+        (10.0 * pixel).round() / 10.0
+    }
+
+    pub fn middle_px(&self) -> f64 {
+        (self.start_px + self.end_px) / 2.0
+    }
+
+    pub fn widest_label_px(&self) -> f64 {
+        self.ticks.iter().map(|tick| label::width_px(&tick.label)).fold(0.0, f64::max)
     }
 }
 
@@ -116,7 +121,7 @@ mod tests {
     use super::*;
 
     fn labels(axis: Axis, values: &[f64]) -> Vec<String> {
-        axis.ruler(values.iter().copied(), 0.0, 280.0).ticks.into_iter().map(|tick| tick.1).collect()
+        axis.ruler(values.iter().copied(), 0.0, 280.0).ticks.into_iter().map(|tick| tick.label).collect()
     }
 
     #[test]

@@ -1,4 +1,4 @@
-use crate::summary::{Compare, Measure, Settings, Summary};
+use crate::summary::{CompareSettings, Measure, Summary, SummarySettings};
 use pareido_core::manifest::Truth;
 use pareido_core::scoring::Response;
 use pareido_core::table::{Trial, TrialTable};
@@ -15,8 +15,8 @@ fn push_four(table: &mut TrialTable, participant: &str, power: &str, truth: Trut
 }
 
 fn by_power<'a>(table: &'a TrialTable, measures: &[Measure]) -> Summary<'a> {
-    let compare = Compare { column: "power".into(), within: None, levels: vec![], measures: measures.to_vec() };
-    Summary::of(table, &Settings { compare: Some(compare), ..Settings::default() }).unwrap()
+    let compare = CompareSettings { column: "power".into(), measures: measures.to_vec(), ..Default::default() };
+    Summary::of(table, &SummarySettings { compare: Some(compare), ..SummarySettings::default() }).unwrap()
 }
 
 #[test]
@@ -38,7 +38,7 @@ fn a_level_at_which_nobody_has_a_value_is_left_out_of_the_tests() {
     assert_eq!(hits.rising, Some(3));
     assert_eq!(hits.friedman.unwrap().statistic, 6.0);
     assert!((hits.page.unwrap().p - 1.0 / 216.0).abs() < 1e-15);
-    let rising: Vec<bool> = hits.lines.iter().map(|line| hits.counts_as_rising(line)).collect();
+    let rising: Vec<bool> = hits.profiles.iter().map(|profile| hits.counts_as_rising(profile)).collect();
     assert_eq!(rising, [true, true, true, false]);
     assert_eq!(summary.notes[1..], ["Levels of power with no value of hits, left out of its tests: 0."]);
 
@@ -59,17 +59,17 @@ fn intervals_of_means_stop_at_what_the_measure_can_be() {
     }
     let summary = by_power(&table, &Measure::ALL);
     for trend in &summary.trends {
-        let interval = trend.levels[0].interval.unwrap();
+        let interval @ [low, high] = trend.levels[0].interval.unwrap();
         match trend.measure {
             Measure::HitRate | Measure::DetectionRate | Measure::FalseAlarmRate | Measure::Auc => {
                 assert_eq!(interval, [0.0, 1.0])
             }
             Measure::Hits | Measure::FalseAlarms => assert_eq!(interval, [0.0, 4.0]),
-            Measure::FalseFaces => assert_eq!(interval[0], 0.0),
+            Measure::FalseFaces => assert_eq!(low, 0.0),
             Measure::Rating => assert_eq!(interval, [1.0, 5.0]),
             Measure::Intensity => assert_eq!(interval, [1.0, 99.0]),
-            Measure::Time => assert!(interval[0] >= 0.0),
-            Measure::DPrime => assert!(interval[0] < -10.0 && interval[1] > 10.0),
+            Measure::Time => assert!(low >= 0.0),
+            Measure::DPrime => assert!(low < -10.0 && high > 10.0),
             Measure::Criterion => {}
         }
     }
@@ -77,5 +77,14 @@ fn intervals_of_means_stop_at_what_the_measure_can_be() {
     for measure in [Measure::HitRate, Measure::FalseAlarmRate, Measure::Auc] {
         assert_eq!(of_everyone(measure), [0.0, 1.0]);
     }
-    assert_eq!(of_everyone(Measure::Time)[0], 0.0);
+    let [low, _] = of_everyone(Measure::Time);
+    assert_eq!(low, 0.0);
+}
+
+#[test]
+fn the_thesis_s_measures_are_compared_unless_others_are_named() {
+    let mut table = TrialTable::default();
+    push_four(&mut table, "A", "1", Truth::Signal, 2);
+    let measures: Vec<Measure> = by_power(&table, &[]).trends.iter().map(|trend| trend.measure).collect();
+    assert_eq!(measures, Measure::THESIS);
 }
