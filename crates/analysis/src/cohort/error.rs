@@ -1,3 +1,5 @@
+//! Why a table gives no cohort, or a model cannot be fitted or used.
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
@@ -6,7 +8,7 @@ pub enum Error {
     OutOfRange(#[from] pareido_core::fields::OutOfRange),
     #[error("the data hold no answers; check that it is the right file or study")]
     Empty,
-    #[error("the data have no `{0}` column, or it is empty; add one, or name yours with --column {0}=NAME")]
+    #[error("the data have no `{0}` column, or it is empty; add one, or name yours with [[columns: {0}=NAME]]")]
     NoColumn(&'static str),
     #[error("an answer of participant {0} has no item; fill it in, or remove the row")]
     NoItem(String),
@@ -43,7 +45,7 @@ pub enum Error {
     NoCommonItems(usize),
     #[error(
         "the data lack {count} of the model's {of} items ({examples}); check that they come from the model's form, add \
-         the missing items as skipped, or give --adaptive if the sessions were adaptive"
+         the missing items as skipped, or give [[adaptive]] if the sessions were adaptive"
     )]
     MissingItems { count: usize, of: usize, examples: String },
     #[error(
@@ -57,6 +59,16 @@ pub enum Error {
     Emulated { model: &'static str, data: &'static str },
     #[error("the paper's method has no adaptive test; use the default method")]
     NotAdaptive,
-    #[error("{0}")]
-    Setting(&'static str),
+    #[error("a test needs at least 1 item; raise [[max_items]]")]
+    ZeroItems,
+    #[error("[[mean_items]] must be at least 5")]
+    BadMeanItems(f64),
+    #[error("[[prior]] must lie between 0 and 1, such as 0.2")]
+    BadPrior(f64),
+    #[error("[[lambda]] must be 0 or a little more, such as 0.02")]
+    BadLambda(f64),
+    #[error("[[lambda]] decides the length, so leave out [[max_items]]")]
+    LambdaWithMaxItems,
+    #[error("no item was kept; lower [[lambda]], and check that the answers vary")]
+    NoItemKept,
 }

@@ -1,22 +1,23 @@
-//! People whose group is known, and how they are split into folds.
+//! People whose group is known.
 
-use super::answers::Answers;
-use crate::alike::{Given, LeftOut, most_taken, some_of};
+use super::grading::{GradedErrors, Grading};
+use super::matrix::{AnswerMatrix, Respondent};
+use super::visits::FirstVisits;
+use crate::alike::{LeftOut, some_of};
 use crate::cohort::error::Error;
-use crate::cohort::shrunk::Grading;
 use pareido_core::manifest::Truth;
 use pareido_core::names::{folded, same_group};
-use pareido_core::seed::Seed;
 use pareido_core::table::TrialTable;
-use pareido_core::visit::{Status, Visit};
-use rand::seq::SliceRandom;
+use pareido_core::visit::Visit;
 use serde::{Deserialize, Serialize};
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
-const FOLDS: usize = 5;
+const MIN_PEOPLE: usize = 6;
+const MIN_PEOPLE_ON_A_SIDE: usize = 2;
 
 /// Which comparison to make.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Choice<'a> {
     /// The group to tell from all the others.
     pub positive: &'a str,
@@ -24,9 +25,9 @@ pub struct Choice<'a> {
     pub form: Option<&'a str>,
 }
 
-/// Who is in a cohort.
+/// How many people a cohort has.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct People {
+pub struct Headcount {
     pub total: usize,
     pub positive: usize,
     pub others: usize,
@@ -35,61 +36,48 @@ pub struct People {
 
 /// Each labelled person's first complete visit on one form, under the protocol that most of them had.
 pub struct Cohort {
+    /// The positive group, as the data spell it.
     pub positive: String,
     pub form: Option<String>,
     pub simulated: bool,
     pub emulated: bool,
-    pub people: People,
+    pub people: Headcount,
     /// For each person who is not in it, their nearest visit and why that would not do.
     pub left_out: Vec<LeftOut>,
-    pub(in crate::cohort) answers: Answers,
+    pub(in crate::cohort) answers: AnswerMatrix,
+    /// For each item.
     pub(in crate::cohort) truths: Vec<Truth>,
+    /// For each person.
     pub(in crate::cohort) is_positive: Vec<bool>,
-    /// Everyone's errors by item, under each way of grading an answer. The first is plain right or wrong.
-    pub(in crate::cohort) errors: Vec<(Grading, Vec<Vec<f32>>)>,
+    /// By right and wrong alone.
+    pub(in crate::cohort) plain_errors: GradedErrors,
+    /// `None` unless the ratings vary.
+    pub(in crate::cohort) rated_errors: Option<GradedErrors>,
 }
 
 impl Cohort {
     pub fn new(table: &TrialTable, choice: &Choice) -> Result<Cohort, Error> {
-        if table.is_empty() {
-            return Err(Error::Empty);
-        }
-        let blank = [table.item.is_blank(), table.group.is_blank(), table.truth.iter().all(Option::is_none)];
-        if let Some((column, _)) = ["item", "group", "truth"].into_iter().zip(blank).find(|(_, blank)| *blank) {
-            return Err(Error::NoColumn(column));
-        }
+        check_columns(table)?;
         let visits = Visit::all(table);
-        let complete: Vec<&Visit> = visits.iter().filter(|visit| visit.status == Status::Complete).collect();
-        let form = choose_form(table, &complete, choice.form)?;
-        let given = Given::usual(&complete.into_iter().filter(|visit| visit.form == form).collect::<Vec<_>>());
-        let mut chosen = Vec::new();
-        let mut left_out = Vec::new();
-        for own in visits.chunk_by(|a, b| a.person == b.person) {
-            match first_complete(table, own, form, given) {
-                Ok(visit) => chosen.push(visit),
-                Err(why) => left_out.push(why),
-            }
-        }
-        let mut answers = Answers::of_visits(table, chosen)?;
-        let people = count(&mut answers, choice.positive)?;
-        let positive = people.groups.keys().find(|group| same_group(group, choice.positive));
-        let positive = positive.cloned().unwrap_or_default();
-        if 2 * answers.items.iter().filter(|item| item.asked < 2).count() > answers.items.len() {
-            return Err(Error::NoCommonItems(answers.items.len()));
-        }
-        let truths = answers.items.iter().map(|item| item.truth.ok_or_else(|| Error::NoTruth(item.id.clone())));
-        let truths = truths.collect::<Result<Vec<_>, _>>()?;
-        let graded = |grading: Grading| {
-            let profile = |person| answers.profile(person, |item, answer| grading.error(answer, truths[item]));
-            (grading, answers.people.iter().map(profile).collect())
-        };
+        let FirstVisits { form, chosen, left_out } = FirstVisits::choose(table, &visits, choice.form)?;
+        let mut answers = AnswerMatrix::of_visits(table, chosen)?;
+
+        unify_group_spellings(&mut answers.people);
+        let groups = group_sizes(&answers.people);
+        let positive = find_group(&groups, choice.positive)?;
+        let people = checked_headcount(groups, &positive)?;
+
+        check_items_are_shared(&answers)?;
+        let truths = truths_of(&answers)?;
+
         Ok(Cohort {
             form: (!form.is_empty()).then(|| form.to_owned()),
             simulated: table.simulated,
             emulated: table.emulated,
             left_out,
             is_positive: answers.people.iter().map(|person| person.group == positive).collect(),
-            errors: [Some(Grading::Plain), Grading::of_ratings(&answers)].into_iter().flatten().map(graded).collect(),
+            plain_errors: GradedErrors::new(Grading::Plain, &answers, &truths),
+            rated_errors: Grading::of_ratings(&answers).map(|grading| GradedErrors::new(grading, &answers, &truths)),
             positive,
             people,
             truths,
@@ -98,108 +86,84 @@ impl Cohort {
     }
 
     pub fn left_out_ids(&self) -> Vec<&str> {
-        self.left_out.iter().map(|one| one.participant.as_str()).collect()
+        self.left_out.iter().map(|visit| visit.participant.as_str()).collect()
     }
 
+    /// How many items there are.
     pub fn items(&self) -> usize {
         self.truths.len()
     }
 
-    /// Sets of answers: one for each person, or one for each replicate.
+    /// How many sets of answers there are: one for each person, or one for each replicate.
     pub fn sheets(&self) -> usize {
-        self.answers.people.last().map_or(0, |person| person.sheets.end)
-    }
-
-    pub(in crate::cohort) fn whole(&self) -> Sample<'_> {
-        Sample { cohort: self, people: (0..self.people.total).collect(), items: (0..self.items()).collect() }
+        self.answers.sheet_count()
     }
 }
 
-fn choose_form<'a>(table: &'a TrialTable, complete: &[&Visit<'a>], named: Option<&'a str>) -> Result<&'a str, Error> {
-    match named {
-        Some(form) if table.form.levels().any(|known| known == form) => Ok(form),
-        Some(form) => Err(Error::NoSuchForm { form: form.into(), known: some_of(table.form.levels()) }),
-        None => Ok(most_taken(complete, |visit| Some(visit.form)).unwrap_or("")),
+fn check_columns(table: &TrialTable) -> Result<(), Error> {
+    if table.is_empty() {
+        return Err(Error::Empty);
+    }
+    if table.item.is_blank() {
+        return Err(Error::NoColumn("item"));
+    }
+    if table.group.is_blank() {
+        return Err(Error::NoColumn("group"));
+    }
+    if table.truth.iter().all(Option::is_none) {
+        return Err(Error::NoColumn("truth"));
+    }
+    Ok(())
+}
+
+/// Spells each group as its first member does.
+fn unify_group_spellings(people: &mut [Respondent]) {
+    let mut spellings = BTreeMap::new();
+    for person in people {
+        let spelling = spellings.entry(folded(&person.group)).or_insert_with(|| person.group.clone());
+        person.group.clone_from(spelling);
     }
 }
 
-/// Of one person's visits.
-fn first_complete<'v, 'a>(
-    table: &TrialTable,
-    own: &'v [Visit<'a>],
-    form: &str,
-    given: Given,
-) -> Result<&'v Visit<'a>, LeftOut> {
-    let on_form = || own.iter().filter(|visit| visit.form == form);
-    let mut complete = on_form().filter(|visit| visit.status == Status::Complete && given.admits(visit)).peekable();
-    let Some(&first) = complete.peek() else {
-        let nearest = on_form().min_by_key(|visit| visit.status);
-        let other_form = || LeftOut::new(&own[0], "another form");
-        return Err(nearest.map_or_else(other_form, |visit| LeftOut::unlike(visit, Status::Complete)));
-    };
-    let has_answer = |visit: &&Visit| visit.rows.iter().any(|&row| table.response[row as usize].is_answered());
-    let visit = complete.find(has_answer).ok_or_else(|| LeftOut::new(first, "no yes or no"))?;
-    let has_group = visit.rows.iter().any(|&row| !table.group.get(row as usize).is_empty());
-    if has_group { Ok(visit) } else { Err(LeftOut::new(visit, "no group")) }
+fn group_sizes(people: &[Respondent]) -> BTreeMap<String, usize> {
+    let mut sizes = BTreeMap::new();
+    for person in people {
+        *sizes.entry(person.group.clone()).or_default() += 1;
+    }
+    sizes
 }
 
-/// Counts the groups, after giving each one spelling.
-fn count(answers: &mut Answers, group: &str) -> Result<People, Error> {
-    let (mut spellings, mut groups) = (BTreeMap::new(), BTreeMap::new());
-    for person in &mut answers.people {
-        person.group = spellings.entry(folded(&person.group)).or_insert(person.group.clone()).clone();
-        *groups.entry(person.group.clone()).or_default() += 1;
-    }
-    let Some(group) = spellings.remove(&folded(group)) else {
-        return Err(Error::NoSuchGroup { group: group.into(), known: some_of(groups.keys().map(String::as_str)) });
-    };
-    let (total, positive) = (answers.people.len(), groups[&group]);
-    match total - positive {
-        0 => Err(Error::SingleGroup(group)),
-        others if others.min(positive) < 2 || total < 6 => Err(Error::TooFewPeople { group, positive, others }),
-        others => Ok(People { total, positive, others, groups }),
+/// The data's own spelling of a group.
+fn find_group(groups: &BTreeMap<String, usize>, name: &str) -> Result<String, Error> {
+    match groups.keys().find(|group| same_group(group, name)) {
+        Some(group) => Ok(group.clone()),
+        None => Err(Error::NoSuchGroup { group: name.into(), known: some_of(groups.keys().map(String::as_str)) }),
     }
 }
 
-/// The people and items that a method may learn from.
-#[derive(Clone)]
-pub struct Sample<'a> {
-    pub cohort: &'a Cohort,
-    pub people: Vec<usize>,
-    pub items: Vec<usize>,
+/// Refuses a cohort that is too small to split into folds.
+fn checked_headcount(groups: BTreeMap<String, usize>, positive_group: &str) -> Result<Headcount, Error> {
+    let total: usize = groups.values().sum();
+    let positive = groups[positive_group];
+    let others = total - positive;
+    if others == 0 {
+        return Err(Error::SingleGroup(positive_group.into()));
+    }
+    if others.min(positive) < MIN_PEOPLE_ON_A_SIDE || total < MIN_PEOPLE {
+        return Err(Error::TooFewPeople { group: positive_group.into(), positive, others });
+    }
+    Ok(Headcount { total, positive, others, groups })
 }
 
-/// A sample to learn from, and the people kept out of it.
-pub struct Split<'a> {
-    pub train: Sample<'a>,
-    pub held_out: Vec<usize>,
+/// People can be compared only if at least half of the items were put to two or more of them.
+fn check_items_are_shared(answers: &AnswerMatrix) -> Result<(), Error> {
+    let unshared = answers.items.iter().filter(|item| item.people_asked < 2).count();
+    if 2 * unshared > answers.items.len() {
+        return Err(Error::NoCommonItems(answers.items.len()));
+    }
+    Ok(())
 }
 
-impl<'a> Sample<'a> {
-    pub fn labels(&self) -> Vec<bool> {
-        self.people.iter().map(|&person| self.cohort.is_positive[person]).collect()
-    }
-
-    /// Up to five folds of whole people, each with people of both kinds; none if either kind has one person.
-    pub fn folds(&self, seed: Seed) -> Vec<Split<'a>> {
-        let mut people = self.people.clone();
-        people.shuffle(&mut seed.rng());
-        people.sort_by_key(|&person| self.cohort.is_positive[person]);
-        let others = people.partition_point(|&person| !self.cohort.is_positive[person]);
-        let folds = FOLDS.min(others).min(people.len() - others);
-        let fold = |fold| self.without(people.iter().copied().skip(fold).step_by(folds).collect());
-        if folds < 2 { Vec::new() } else { (0..folds).map(fold).collect() }
-    }
-
-    /// Holding a person out also drops the items built from their patterns, which would give them away.
-    fn without(&self, held_out: Vec<usize>) -> Split<'a> {
-        let Answers { people, items, .. } = &self.cohort.answers;
-        let ids: HashSet<&str> = held_out.iter().map(|&person| people[person].id.as_str()).collect();
-        let train = Sample {
-            cohort: self.cohort,
-            people: self.people.iter().copied().filter(|&person| !ids.contains(&*people[person].id)).collect(),
-            items: self.items.iter().copied().filter(|&item| !ids.contains(&*items[item].pattern_of)).collect(),
-        };
-        Split { train, held_out }
-    }
+fn truths_of(answers: &AnswerMatrix) -> Result<Vec<Truth>, Error> {
+    answers.items.iter().map(|item| item.truth.ok_or_else(|| Error::NoTruth(item.id.clone()))).collect()
 }

@@ -1,169 +1,222 @@
-//! Minimises the contrastive loss plus `λ‖W‖₂,₁` by accelerated proximal gradient descent (FISTA).
+//! The contrastive loss of an embedding, its gradient, and a bound on its curvature.
+//!
+//! A pair of sheets at a distance `d` costs `d²` if they are alike, and `max(0, 1 − d)²` if not. The one-way loss is
+//! the mean cost where alike means of the same type. The two-way loss adds that where it means of the same person.
 
-use super::{Loss, Sparsity};
-use pareido_core::seed::Seed;
-use rand::RngExt;
+use nalgebra::{DMatrix, DVector};
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
-const STEPS: usize = 300;
-/// Each row is paired with this many of the rows after it: all pairs in a small set, and a fair sample in a large one.
+/// Each sheet is paired with this many of those after it: all pairs in a small set, and a fair sample in a large one.
 const PARTNERS: usize = 128;
+/// A dot product keeps this many separate sums, so that the compiler can use vector instructions.
 const LANES: usize = 8;
+const POWER_ITERATIONS: usize = 20;
 
-/// The two coordinates of many things.
-pub type Plane = [Vec<f32>; 2];
+/// Each keeps a division finite.
+const MIN_SQUARED_DISTANCE: f32 = 1e-12;
+const MIN_VARIANCE: f32 = 1e-6;
+const MIN_NORM: f64 = 1e-20;
 
-/// Sets of answers in random order.
-pub struct Problem {
-    /// For each item, every row's count less the item's mean.
-    pub columns: Vec<Vec<f32>>,
-    pub positive: Vec<u32>,
-    pub person: Vec<u32>,
-    pub loss: Loss,
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Loss {
+    /// On type alone: positive or not.
+    #[default]
+    OneWay,
+    /// On type and on person.
+    TwoWay,
 }
 
-fn dot(a: &[f32], b: &[f32]) -> f32 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
-    let sums = a.iter().zip(b).fold([0.0; LANES], |sums, (a, b)| std::array::from_fn(|i| sums[i] + a[i] * b[i]));
-    sums.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
-}
+impl Loss {
+    pub(in crate::cohort) const ALL: [Loss; 2] = [Loss::OneWay, Loss::TwoWay];
 
-impl Problem {
-    /// The weights, and the λ that they answer to.
-    pub fn solve(&self, sparsity: Sparsity, seed: Seed) -> (Plane, f32) {
-        let (items, mut rng) = (self.columns.len(), seed.rng());
-        let mut weights: Plane = [(); 2].map(|()| (0..items).map(|_| rng.random_range(-0.01..0.01)).collect());
-        // Over pairs, the mean squared distance is twice the variance, and its curvature twice that again.
-        let step = 1.0 / (4.0 * (1.0 + self.patient_weight()) * self.largest_variance(&weights[0]).max(1e-6));
-        let (mut ahead, mut threshold) = (weights.clone(), 0.0);
-        for done in 0..STEPS {
-            let pull = self.pull(&self.project_both(&ahead));
-            for (weights, pull) in ahead.iter_mut().zip(&pull) {
-                weights.iter_mut().zip(&self.columns).for_each(|(weight, column)| *weight -= step * dot(column, pull));
-            }
-            let norms: Vec<f32> = ahead[0].iter().zip(&ahead[1]).map(|(x, y)| (x * x + y * y).sqrt()).collect();
-            threshold = match sparsity {
-                Sparsity::Penalty(lambda) => step * lambda as f32,
-                Sparsity::Keep(keep) => threshold_that_keeps(norms.clone(), keep, done),
-            };
-            let momentum = done as f32 / (done as f32 + 3.0);
-            for (weights, ahead) in weights.iter_mut().zip(&mut ahead) {
-                for ((weight, ahead), &norm) in weights.iter_mut().zip(ahead).zip(&norms) {
-                    let shrunk = if norm > threshold { *ahead * (1.0 - threshold / norm) } else { 0.0 };
-                    (*weight, *ahead) = (shrunk, shrunk + momentum * (shrunk - *weight));
-                }
-            }
+    /// Of the costs by person, beside those by type.
+    fn person_weight(self) -> f32 {
+        match self {
+            Loss::OneWay => 0.0,
+            Loss::TwoWay => 1.0,
         }
-        (weights, threshold / step)
+    }
+}
+
+/// Two values for each of many things: the weights of items, or the places of sheets.
+#[derive(Clone)]
+pub struct Coordinates {
+    pub x: Vec<f32>,
+    pub y: Vec<f32>,
+}
+
+impl Coordinates {
+    fn zeros(length: usize) -> Coordinates {
+        Coordinates { x: vec![0.0; length], y: vec![0.0; length] }
+    }
+}
+
+/// The loss on some sheets, which are in random order.
+pub struct ContrastiveLoss {
+    /// For each item, every sheet's count of faces less the item's mean. As a matrix, these are the columns of `X`.
+    pub centred_counts: Vec<Vec<f32>>,
+    /// Each sheet's type, as wide as a coordinate so that the loop over pairs vectorises.
+    pub types: Vec<u32>,
+    /// Each sheet's person.
+    pub people: Vec<u32>,
+    pub kind: Loss,
+}
+
+impl ContrastiveLoss {
+    pub fn items(&self) -> usize {
+        self.centred_counts.len()
     }
 
-    fn patient_weight(&self) -> f32 {
-        f32::from(self.loss == Loss::TwoWay)
+    fn sheets(&self) -> usize {
+        self.people.len()
     }
 
-    fn project(&self, weights: &[f32]) -> Vec<f32> {
-        let mut places = vec![0.0; self.person.len()];
-        for (column, &weight) in self.columns.iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {
-            places.iter_mut().zip(column).for_each(|(place, count)| *place += weight * count);
+    /// Each sheet's place, `Z = X Wᵀ`.
+    pub fn places(&self, weights: &Coordinates) -> Coordinates {
+        let mut places = Coordinates::zeros(self.sheets());
+        for (item, counts) in self.centred_counts.iter().enumerate() {
+            add_scaled(&mut places.x, counts, weights.x[item]);
+            add_scaled(&mut places.y, counts, weights.y[item]);
         }
         places
     }
 
-    fn project_both(&self, weights: &Plane) -> Plane {
-        weights.each_ref().map(|weights| self.project(weights))
-    }
-
-    /// The variance along the first principal component, by power iteration.
-    fn largest_variance(&self, start: &[f32]) -> f32 {
-        let mut direction = start.to_vec();
-        for _ in 0..20 {
-            let length = dot(&direction, &direction).sqrt().max(1e-20) * self.person.len() as f32;
-            let places = self.project(&direction);
-            direction = self.columns.iter().map(|column| dot(column, &places) / length).collect();
+    /// One step of gradient descent: `Wᵀ ← Wᵀ − step × Xᵀ ∂loss/∂Z`.
+    pub fn descend(&self, weights: &mut Coordinates, step: f32) {
+        let by_place = self.gradient_by_place(&self.places(weights));
+        for (item, counts) in self.centred_counts.iter().enumerate() {
+            weights.x[item] -= step * dot(counts, &by_place.x);
+            weights.y[item] -= step * dot(counts, &by_place.y);
         }
-        dot(&direction, &direction).sqrt()
     }
 
-    /// The gradient of the mean loss by each row's place. A pair costs `d²` if alike, else `max(0, 1 − d)²`.
-    fn pull(&self, [x, y]: &Plane) -> Plane {
-        let (rows, patient_weight) = (x.len(), self.patient_weight());
-        let partners = |row: usize| row + 1..rows.min(row + 1 + PARTNERS);
-        let scale = 2.0 / (0..rows).map(|row| partners(row).len()).sum::<usize>() as f32;
-        let (mut pull, mut forces) = ([vec![0.0; rows], vec![0.0; rows]], [[0.0; PARTNERS]; 2]);
-        for row in 0..rows {
-            let (others, count) = (partners(row), partners(row).len());
-            let (xs, ys) = (&x[others.clone()][..count], &y[others.clone()][..count]);
-            let (types, people) = (&self.positive[others.clone()][..count], &self.person[others.clone()][..count]);
-            let [force_x, force_y] = forces.each_mut().map(|forces| &mut forces[..count]);
-            let (own_x, own_y, own_type, own_person) = (x[row], y[row], self.positive[row], self.person[row]);
+    /// `∂loss/∂Z`.
+    ///
+    /// The gradient of a pair's cost by one of its places is `2 c Δ`, where `Δ` points from the other place to it.
+    /// For a pair that is alike `c = 1`, and otherwise `c = min(0, 1 − 1/d)`. By the other place it is `−2 c Δ`.
+    fn gradient_by_place(&self, places: &Coordinates) -> Coordinates {
+        let pairs: usize = (0..self.sheets()).map(|sheet| self.partners(sheet).len()).sum();
+        let scale = 2.0 / pairs as f32;
+        let person_weight = self.kind.person_weight();
+
+        let mut gradient = Coordinates::zeros(self.sheets());
+        let mut by_pair_x = [0.0; PARTNERS];
+        let mut by_pair_y = [0.0; PARTNERS];
+        for sheet in 0..self.sheets() {
+            let own_x = places.x[sheet];
+            let own_y = places.y[sheet];
+            let own_type = self.types[sheet];
+            let own_person = self.people[sheet];
+
+            // With every slice cut to the same length, the loop has no bounds checks, and vectorises.
+            let partners = self.partners(sheet);
+            let count = partners.len();
+            let xs = &places.x[partners.start..][..count];
+            let ys = &places.y[partners.start..][..count];
+            let types = &self.types[partners.start..][..count];
+            let people = &self.people[partners.start..][..count];
+            let by_pair_x = &mut by_pair_x[..count];
+            let by_pair_y = &mut by_pair_y[..count];
             for other in 0..count {
-                let (dx, dy) = (own_x - xs[other], own_y - ys[other]);
-                let push = (1.0 - 1.0 / (dx * dx + dy * dy + 1e-12).sqrt()).min(0.0);
-                let by_type = if types[other] == own_type { 1.0 } else { push };
-                let by_patient = if people[other] == own_person { 1.0 } else { push };
-                let force = scale * (by_type + patient_weight * by_patient);
-                (force_x[other], force_y[other]) = (force * dx, force * dy);
+                let dx = own_x - xs[other];
+                let dy = own_y - ys[other];
+                let if_unlike = (1.0 - 1.0 / (dx * dx + dy * dy + MIN_SQUARED_DISTANCE).sqrt()).min(0.0);
+                let by_type = if types[other] == own_type { 1.0 } else { if_unlike };
+                let by_person = if people[other] == own_person { 1.0 } else { if_unlike };
+                let coefficient = scale * (by_type + person_weight * by_person);
+                by_pair_x[other] = coefficient * dx;
+                by_pair_y[other] = coefficient * dy;
             }
-            for (pull, forces) in pull.iter_mut().zip(&forces) {
-                pull[row] += dot(&forces[..count], &[1.0; PARTNERS][..count]);
-                pull[others.clone()].iter_mut().zip(forces).for_each(|(pull, force)| *pull -= force);
-            }
+
+            add_pair_gradients(&mut gradient.x, sheet, by_pair_x);
+            add_pair_gradients(&mut gradient.y, sheet, by_pair_y);
         }
-        pull
+        gradient
+    }
+
+    fn partners(&self, sheet: usize) -> Range<usize> {
+        sheet + 1..self.sheets().min(sheet + 1 + PARTNERS)
+    }
+
+    /// A bound on the loss's curvature, whose reciprocal is a safe step. `start` is any random vector of weights.
+    ///
+    /// Along a direction, the mean squared distance of a pair is twice the variance, and its curvature twice that.
+    pub fn curvature(&self, start: &[f32]) -> f32 {
+        4.0 * (1.0 + self.kind.person_weight()) * self.largest_variance(start).max(MIN_VARIANCE)
+    }
+
+    /// The largest eigenvalue of the counts' covariance `XᵀX / n`, by power iteration: `v ← XᵀX v / (n ‖v‖)`.
+    ///
+    /// Decomposing the covariance would take longer than all the training.
+    fn largest_variance(&self, start: &[f32]) -> f32 {
+        let mut cells = Vec::with_capacity(self.sheets() * self.items());
+        for column in &self.centred_counts {
+            cells.extend(column.iter().copied().map(f64::from));
+        }
+        let counts = DMatrix::from_vec(self.sheets(), self.items(), cells);
+
+        let mut direction = DVector::from_vec(start.iter().copied().map(f64::from).collect());
+        let mut projections = DVector::zeros(self.sheets());
+        for _ in 0..POWER_ITERATIONS {
+            let scale = 1.0 / (self.sheets() as f64 * direction.norm().max(MIN_NORM));
+            projections.gemv(1.0, &counts, &direction, 0.0);
+            direction.gemv_tr(scale, &counts, &projections, 0.0);
+        }
+        direction.norm() as f32
     }
 }
 
-/// The proximal threshold that leaves so many columns. It closes in from all of them over the first third of the steps.
-fn threshold_that_keeps(mut norms: Vec<f32>, keep: usize, done: usize) -> f32 {
-    let ahead = (1.0 - 3.0 * done as f64 / STEPS as f64).max(0.0);
-    let keep = (keep as f64 * (norms.len() as f64 / keep as f64).powf(ahead)).round() as usize;
-    if keep >= norms.len() { 0.0 } else { *norms.select_nth_unstable_by(keep, |a, b| b.total_cmp(a)).1 }
+/// Along one axis, adds each pair's gradient to `sheet`, and takes it from the partner. The partners follow `sheet`.
+#[inline]
+fn add_pair_gradients(gradient: &mut [f32], sheet: usize, by_pair: &[f32]) {
+    // A dot product with ones is a sum that vectorises.
+    gradient[sheet] += dot(by_pair, &[1.0; PARTNERS][..by_pair.len()]);
+    for (of_partner, of_pair) in gradient[sheet + 1..].iter_mut().zip(by_pair) {
+        *of_partner -= of_pair;
+    }
+}
+
+/// `sums += weight × values`. Most weights soon become zero, and then cost nothing.
+#[inline]
+fn add_scaled(sums: &mut [f32], values: &[f32], weight: f32) {
+    if weight == 0.0 {
+        return;
+    }
+    for (sum, value) in sums.iter_mut().zip(values) {
+        *sum += weight * value;
+    }
+}
+
+fn dot(a: &[f32], b: &[f32]) -> f32 {
+    let (a_chunks, a_rest) = a.as_chunks::<LANES>();
+    let (b_chunks, b_rest) = b.as_chunks::<LANES>();
+    let mut sums = [0.0; LANES];
+    for (a, b) in a_chunks.iter().zip(b_chunks) {
+        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
+    }
+    let of_rest: f32 = a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum();
+    sums.iter().sum::<f32>() + of_rest
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    /// The loss as the paper defines it, over all pairs.
-    fn loss(problem: &Problem, weights: &Plane) -> f64 {
-        let [x, y] = problem.project_both(weights);
-        let pairs = (0..x.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
-        let costs = pairs.map(|(a, b)| {
-            let distance = f64::from((x[a] - x[b]).hypot(y[a] - y[b]));
-            let cost = |alike: bool| if alike { distance.powi(2) } else { (1.0 - distance).max(0.0).powi(2) };
-            cost(problem.positive[a] == problem.positive[b])
-                + f64::from(problem.patient_weight()) * cost(problem.person[a] == problem.person[b])
-        });
-        costs.sum::<f64>() / (x.len() * (x.len() - 1) / 2) as f64
+    fn on_four_sheets(centred_counts: Vec<Vec<f32>>) -> ContrastiveLoss {
+        ContrastiveLoss { centred_counts, types: vec![0, 0, 1, 1], people: vec![0, 1, 2, 3], kind: Loss::OneWay }
     }
 
     #[test]
-    fn the_solution_is_a_stationary_point_of_the_penalised_loss() {
-        for (kind, sparsity) in [(Loss::OneWay, Sparsity::Penalty(0.05)), (Loss::TwoWay, Sparsity::Keep(6))] {
-            let mut rng = Seed(1).rng();
-            let mut column = |item: u32| {
-                let rate = |row: u32| if item % 6 == row % 6 { 0.8 } else { 0.2 };
-                (0..60).map(|row| f32::from(rng.random_bool(rate(row))) - 0.3).collect()
-            };
-            let (positive, person) = ((0..60).map(|row| row % 2).collect(), (0..60).map(|row| row % 6).collect());
-            let problem = Problem { columns: (0..24).map(&mut column).collect(), positive, person, loss: kind };
-            let (weights, lambda) = problem.solve(sparsity, Seed(2));
-            let mut kept = 0;
-            for item in 0..24 {
-                let slope = [0, 1].map(|axis| {
-                    let nudged = |by: f32| {
-                        let mut weights = weights.clone();
-                        weights[axis][item] += by;
-                        loss(&problem, &weights)
-                    };
-                    ((nudged(1e-4) - nudged(-1e-4)) / 2e-4) as f32
-                });
-                let norm = weights[0][item].hypot(weights[1][item]);
-                let rest = |axis: usize| slope[axis] + lambda * weights[axis][item] / norm;
-                let excess = if norm == 0.0 { slope[0].hypot(slope[1]) - lambda } else { rest(0).hypot(rest(1)) };
-                assert!(excess < 0.1 * lambda, "{kind:?}, item {item}: {excess} against {lambda}");
-                kept += usize::from(norm > 0.0);
-            }
-            assert!(if kind == Loss::TwoWay { kept == 6 } else { (1..24).contains(&kept) }, "{kept}");
-        }
+    fn the_largest_variance_is_that_of_the_first_principal_component() {
+        // The covariance is [[5, 3], [3, 5]], whose eigenvalues are 8 and 2.
+        let loss = on_four_sheets(vec![vec![3.0, 1.0, -1.0, -3.0], vec![1.0, 3.0, -3.0, -1.0]]);
+        assert!((loss.largest_variance(&[0.01, -0.003]) - 8.0).abs() < 1e-5);
+    }
+
+    #[test]
+    fn no_items_have_no_variance() {
+        assert_eq!(on_four_sheets(Vec::new()).largest_variance(&[]), 0.0);
     }
 }

@@ -1,38 +1,77 @@
-//! How much of each estimate to believe.
+//! Empirical Bayes shrinkage of z-scores, averaged over a grid of spike-and-slab priors.
+//!
+//! A z-score is `effect + N(0, 1)`. Under one prior, an effect is drawn from the slab `N(0, v)` with probability `π`,
+//! and is otherwise zero. The scores themselves weigh the priors. So pure noise is shrunk to nearly nothing, while
+//! either many small effects or a few large ones survive.
 
-/// Candidate variances of the true effects, in units of their sampling variance.
-const VARIANCES: [f64; 9] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 64.0];
-/// Candidate shares of the effects that are not zero.
-const SHARES: [f64; 3] = [1.0, 0.25, 0.05];
+/// The candidates for `v`.
+const SLAB_VARIANCES: [f64; 9] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 64.0];
+/// The candidates for `π`.
+const SLAB_SHARES: [f64; 3] = [1.0, 0.25, 0.05];
 /// Beyond it an effect is certain, and the exponential would only overflow.
-const MAX_LOG_RATIO: f64 = 50.0;
+const MAX_EXPONENT: f64 = 50.0;
+/// Logarithms are slow, so one is taken of the product of this many likelihoods, which cannot overflow.
+const FACTORS_PER_LOGARITHM: usize = 8;
 
-/// The posterior means of effects measured as z-scores.
+/// What follows from one prior.
+struct Posterior {
+    /// The logarithm of the prior's posterior probability, up to a constant.
+    log_weight: f64,
+    /// For each score, `E[effect | z] / z`.
+    shrinkage_factors: Vec<f64>,
+}
+
+/// The posterior mean of each effect: `Σ P(prior | all scores) × E[effect | z, prior]`, over the priors.
 ///
-/// `doubt` is the prior probability that every effect is zero. The rest is spread evenly over the candidates above, and
-/// the scores themselves weigh them all. So pure noise is shrunk to nearly nothing, while either many small effects or
-/// a few large ones survive.
-pub fn shrink(scores: &[f64], doubt: f64) -> Vec<f64> {
-    let prior = ((1.0 - doubt) / (VARIANCES.len() * SHARES.len()) as f64).ln();
-    let mut candidates = vec![(doubt.ln(), vec![0.0; scores.len()])];
-    for variance in VARIANCES {
-        let (kept, scale) = (variance / (1.0 + variance), (1.0 + variance).sqrt().recip());
-        let ratios: Vec<f64> = scores.iter().map(|z| scale * (0.5 * z * z * kept).min(MAX_LOG_RATIO).exp()).collect();
-        for share in SHARES {
-            let likelihood = |ratio: &f64| 1.0 - share + share * ratio;
-            let logs = ratios.chunks(8).map(|ratios| ratios.iter().map(likelihood).product::<f64>().ln());
-            let factors = ratios.iter().map(|ratio| kept * share * ratio / likelihood(ratio));
-            candidates.push((prior + logs.sum::<f64>(), factors.collect()));
+/// `null_prior` is the prior probability that every effect is zero. The rest is spread evenly over the grid.
+pub fn shrink(z_scores: &[f64], null_prior: f64) -> Vec<f64> {
+    let posteriors = posteriors(z_scores, null_prior);
+
+    // Taking out the largest keeps the exponentials finite.
+    let largest = posteriors.iter().map(|posterior| posterior.log_weight).fold(f64::MIN, f64::max);
+    let relative_weight = |posterior: &Posterior| (posterior.log_weight - largest).exp();
+    let total_weight: f64 = posteriors.iter().map(relative_weight).sum();
+
+    let mut means = vec![0.0; z_scores.len()];
+    for posterior in &posteriors {
+        let weight = relative_weight(posterior) / total_weight;
+        for ((mean, factor), z) in means.iter_mut().zip(&posterior.shrinkage_factors).zip(z_scores) {
+            *mean += weight * factor * z;
         }
     }
-    let best = candidates.iter().map(|candidate| candidate.0).fold(f64::MIN, f64::max);
-    let total: f64 = candidates.iter().map(|candidate| (candidate.0 - best).exp()).sum();
-    let mut means = vec![0.0; scores.len()];
-    for (log_weight, factors) in candidates {
-        let weight = (log_weight - best).exp() / total;
-        means.iter_mut().zip(factors).zip(scores).for_each(|((mean, factor), z)| *mean += weight * factor * z);
-    }
     means
+}
+
+/// [`shrink`] for a single effect.
+pub fn shrink_one(z_score: f64, null_prior: f64) -> f64 {
+    shrink(&[z_score], null_prior)[0]
+}
+
+/// Under the null prior, and then under each prior of the grid. Likelihoods are relative to the null's.
+fn posteriors(z_scores: &[f64], null_prior: f64) -> Vec<Posterior> {
+    let grid_size = SLAB_VARIANCES.len() * SLAB_SHARES.len();
+    let log_prior = ((1.0 - null_prior) / grid_size as f64).ln();
+    let mut posteriors = vec![Posterior { log_weight: null_prior.ln(), shrinkage_factors: vec![0.0; z_scores.len()] }];
+
+    for variance in SLAB_VARIANCES {
+        // In the slab, an effect's posterior mean is `k z`, with `k = v / (1 + v)`. The Bayes factor of the slab
+        // against zero is `B = exp(k z² / 2) / √(1 + v)`.
+        let slab_factor = variance / (1.0 + variance);
+        let scale = (1.0 + variance).sqrt().recip();
+        let bayes_factors: Vec<f64> =
+            z_scores.iter().map(|z| scale * (0.5 * z * z * slab_factor).min(MAX_EXPONENT).exp()).collect();
+
+        for share in SLAB_SHARES {
+            // A score's likelihood is `L = 1 − π + π B`, and it is in the slab with probability `π B / L`.
+            let likelihood = |bayes_factor: &f64| 1.0 - share + share * bayes_factor;
+            let chunks = bayes_factors.chunks(FACTORS_PER_LOGARITHM);
+            let log_likelihood: f64 = chunks.map(|chunk| chunk.iter().map(likelihood).product::<f64>().ln()).sum();
+            let shrinkage_factors =
+                bayes_factors.iter().map(|bayes| slab_factor * share * bayes / likelihood(bayes)).collect();
+            posteriors.push(Posterior { log_weight: log_prior + log_likelihood, shrinkage_factors });
+        }
+    }
+    posteriors
 }
 
 #[cfg(test)]
@@ -48,6 +87,7 @@ mod tests {
         assert!(energy(&shrink(&scores, 0.5)) < 0.01 * energy(&scores));
         scores[..5].fill(6.0);
         let shrunk = shrink(&scores, 0.5);
-        assert!(shrunk[0] > 4.5 && energy(&shrunk[5..]) < 0.1 * energy(&scores[5..]));
+        assert!(shrunk[0] > 4.5);
+        assert!(energy(&shrunk[5..]) < 0.1 * energy(&scores[5..]));
     }
 }

@@ -3,54 +3,84 @@
 //! The Gaussian model cannot be its own judge. It takes items as independent but for two factors, so look-alike items
 //! pass for repeated evidence; and it overrates a few items when errors are rare.
 
-use super::{Graded, evidence_at, measure, rank_measured};
+use super::ranking::{EvidencePath, GradedEstimates, Hyperparameters, Ranking};
+use crate::cohort::accuracy::auc_of;
 use crate::cohort::data::{Sample, Split};
-use crate::cohort::validation::fold_auc;
+use crate::cohort::groups::Labelled;
 use pareido_core::seed::Seed;
 use rayon::prelude::*;
 
-/// Tried in turn. The last is the plain count.
-const TRUSTS: [f64; 3] = [1.0, 0.5, 0.0];
-/// Less trust, or more items, must gain this much AUC to be preferred.
+/// In order of preference. The last gives the plain count.
+const DEPARTURE_WEIGHTS: [f64; 3] = [1.0, 0.5, 0.0];
+/// A later weight, or more items, must gain this much AUC to be preferred.
 const AUC_TOLERANCE: f64 = 0.015;
-const SHORTEST_TEST: usize = 10;
+/// A test of so many items is shortened no further.
+const SHORT_ENOUGH: usize = 10;
+/// Each step of shortening drops one item in this many.
+const DROP_ONE_IN: usize = 20;
 
-#[derive(Clone, Copy, Debug)]
-pub struct Recipe {
-    pub use_ratings: bool,
-    /// The share of each departure from the count that is kept, after it has been shrunk.
-    pub trust: f64,
+pub struct Tuning {
+    pub hyperparameters: Hyperparameters,
+    /// The length down to which dropping the last items costs next to nothing.
+    pub length: usize,
 }
 
-/// Each person's evidence after each item, from a fold that had not seen them, and whether they are positive.
-struct Paths(Vec<(Vec<f64>, bool)>);
+/// How one choice of hyperparameters did on the inner folds.
+struct TuningCandidate {
+    hyperparameters: Hyperparameters,
+    /// Each person's evidence, from a fold that had not seen them.
+    paths: Vec<Labelled<EvidencePath>>,
+}
 
-impl Paths {
-    /// `measured` is of each split's training people.
-    fn of(splits: &[Split], measured: &[Vec<Graded>], recipe: Recipe) -> Paths {
-        let paths = splits.par_iter().zip(measured).flat_map_iter(|(Split { train, held_out }, graded)| {
-            let ranking = rank_measured(train, graded, usize::MAX, recipe);
-            held_out.iter().map(move |&person| (ranking.path_of(person), train.cohort.is_positive[person]))
+impl TuningCandidate {
+    /// `estimates` are from each split's training people.
+    fn new(splits: &[Split], estimates: &[Vec<GradedEstimates>], hyperparameters: Hyperparameters) -> Self {
+        let paths = splits.par_iter().zip(estimates).flat_map_iter(|(Split { train, held_out }, estimates)| {
+            let ranking = Ranking::from_estimates(train, estimates, train.items.len(), hyperparameters);
+            held_out.iter().map(move |&person| Labelled {
+                value: ranking.path_of(person),
+                is_positive: train.cohort.is_positive[person],
+            })
         });
-        Paths(paths.collect())
+        TuningCandidate { hyperparameters, paths: paths.collect() }
     }
 
+    /// Of the first `length` items, with the people of all the folds together.
     fn auc(&self, length: usize) -> f64 {
-        fold_auc(self.0.iter().map(|(path, positive)| (evidence_at(path, length), *positive)))
+        auc_of(
+            self.paths.iter().map(|path| Labelled { value: path.value.after(length), is_positive: path.is_positive }),
+        )
+    }
+
+    /// Drops items from the end for as long as the AUC stays within the tolerance of the whole test's.
+    fn shortest_length(&self, all_items: usize) -> usize {
+        let wanted_auc = self.auc(all_items) - AUC_TOLERANCE;
+        let mut length = all_items;
+        while length > SHORT_ENOUGH {
+            let shorter = length - length.div_ceil(DROP_ONE_IN);
+            if self.auc(shorter) < wanted_auc {
+                break;
+            }
+            length = shorter;
+        }
+        length
     }
 }
 
-/// The recipe, and the length down to which dropping the last items costs next to nothing.
-pub fn tune(sample: &Sample, use_ratings: bool, seed: Seed) -> (Recipe, usize) {
-    let (splits, all) = (sample.folds(seed.named("tuning")), sample.items.len());
-    let measured: Vec<_> = splits.par_iter().map(|split| measure(&split.train, use_ratings)).collect();
-    let recipes = TRUSTS.map(|trust| Recipe { use_ratings, trust });
-    let tried = recipes.map(|recipe| (recipe, Paths::of(&splits, &measured, recipe)));
-    let best = tried.iter().map(|(_, paths)| paths.auc(all)).fold(0.0, f64::max);
-    let (recipe, paths) = tried.iter().find(|(_, paths)| paths.auc(all) >= best - AUC_TOLERANCE).unwrap_or(&tried[0]);
-    let wanted = paths.auc(all) - AUC_TOLERANCE;
-    let shorter =
-        |&length: &usize| (length > SHORTEST_TEST && !splits.is_empty()).then(|| length - length.div_ceil(20));
-    let lengths = std::iter::successors(Some(all), shorter);
-    (*recipe, lengths.take_while(|&length| paths.auc(length) >= wanted).last().unwrap_or(all))
+/// A sample that is too small to split keeps the first weight and all its items.
+pub fn tune(sample: &Sample, use_ratings: bool, seed: Seed) -> Tuning {
+    let all_items = sample.items.len();
+    let splits = sample.folds(seed.named("tuning"));
+    let estimates: Vec<_> = splits.par_iter().map(|split| GradedEstimates::all(&split.train, use_ratings)).collect();
+    let candidates = DEPARTURE_WEIGHTS
+        .map(|departure_weight| Hyperparameters { use_ratings, departure_weight })
+        .map(|hyperparameters| TuningCandidate::new(&splits, &estimates, hyperparameters));
+
+    let aucs = candidates.each_ref().map(|candidate| candidate.auc(all_items));
+    let best_auc = aucs.into_iter().fold(0.0, f64::max);
+    let first_good_enough = aucs.iter().position(|&auc| auc >= best_auc - AUC_TOLERANCE).unwrap_or(0);
+    let chosen = &candidates[first_good_enough];
+
+    let length = if splits.is_empty() { all_items } else { chosen.shortest_length(all_items) };
+    Tuning { hyperparameters: chosen.hyperparameters, length }
 }

@@ -1,271 +1,191 @@
-//! Repeated cross-validation over whole people, with every choice made inside the fold and every rival on the same folds.
+//! Repeated cross-validation over whole people, with every choice made inside the fold and every method on the same
+//! folds.
 
-use super::Rival;
-use super::accuracy::{Accuracy, Auc, Judged, fold_auc, mean};
-use super::baselines::{ErrorCount, Reports};
-use crate::cohort::data::{Cohort, People, Split};
-use crate::cohort::embedding::{Loss, Selection, Sparsity, training_sheets};
-use crate::cohort::fit::{Learned, Method, Settings, Trained, train};
-use crate::cohort::{Error, shrunk};
+use super::baselines::CountShares;
+use super::evaluation::{AdaptiveAccuracy, AtLength, Evaluation, HeldOutPerson, MethodScore};
+use super::fold::{FoldResults, FoldTask};
+use super::methods::ComparedMethod;
+use crate::cohort::accuracy::{Accuracy, Auc, CHANCE_AUC, HeldOutResult};
+use crate::cohort::average::mean;
+use crate::cohort::data::{Cohort, Sample, Split};
+use crate::cohort::error::Error;
+use crate::cohort::settings::FitSettings;
+use crate::cohort::shrunk::tune;
+use pareido_core::fields::check_range;
 use pareido_core::seed::Seed;
-use pareido_core::{Progress, ticker};
-use rand::seq::SliceRandom;
+use pareido_core::{Cancelled, Progress, ticker};
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+/// The lengths at which accuracy is measured, as far as the form has so many items.
 const LENGTHS: [usize; 14] = [5, 10, 15, 20, 30, 40, 60, 80, 120, 200, 400, 800, 2000, 5000];
-/// How many random sets of items each fold tries.
-const RANDOM_DRAWS: usize = 5;
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Plan {
+const MAX_REPEATS: usize = 1000;
+const USUAL_REPEATS: usize = 20;
+/// By default, all the repeats together go through no more people, and no more answers, than this.
+const PEOPLE_IN_ALL_REPEATS: usize = 4000;
+const ANSWERS_IN_ALL_REPEATS: usize = 1_000_000;
+
+/// How thorough an evaluation is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct EvaluationPlan {
     /// How often the folds are redrawn. By default 20, and fewer for a large cohort, whose folds vary little.
     pub repeats: Option<usize>,
     /// Leave out the paper's embeddings and distances, which take most of the time.
     pub quick: bool,
 }
 
-#[derive(Clone, Debug, Serialize)]
-pub struct Evaluation {
-    pub positive: String,
-    pub people: People,
-    pub folds: usize,
-    pub repeats: usize,
-    pub prior: f64,
-    pub method: Rival,
-    pub all_items: usize,
-    /// The mean length of the test over the folds.
-    pub items: f64,
-    #[serde(flatten)]
-    pub accuracy: Accuracy,
-    /// The AUC of guessing.
-    pub chance: f64,
-    /// The plain count of errors on the whole test.
-    pub count: Scored,
-    /// The same on as many random items as the method kept.
-    pub random: Scored,
-    /// The method, the two counts and the paper's methods.
-    pub methods: Vec<Scored>,
-    pub adaptive: Option<Adaptive>,
-    /// Of the default method.
-    pub by_length: Vec<AtLength>,
-    /// The length that `fit` keeps when none is given.
-    pub suggested_items: usize,
-    pub participants: Vec<HeldOut>,
-}
-
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Scored {
-    pub method: Rival,
-    pub items: f64,
-    #[serde(flatten)]
-    pub auc: Auc,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Adaptive {
-    pub mean_items: f64,
-    #[serde(flatten)]
-    pub accuracy: Accuracy,
-    /// The share of people placed as the whole short test places them.
-    pub agreement: f64,
-}
-
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct AtLength {
-    pub items: usize,
-    pub auc: f64,
-    pub auc_interval: [f64; 2],
-    /// Of a plain count on so many random items.
-    pub random_auc: f64,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct HeldOut {
-    pub participant: String,
-    pub group: String,
-    /// The mean over the models that had not seen them.
-    pub probability: f64,
-}
-
-impl Evaluation {
-    /// With the adaptive test's length and accuracy in place of the short test's.
-    pub fn led_by_adaptive(self) -> Evaluation {
-        let Some(Adaptive { mean_items, accuracy, .. }) = self.adaptive.clone() else { return self };
-        Evaluation { method: Rival::Adaptive, items: mean_items, accuracy, ..self }
-    }
-}
-
-/// What one fold measured. Its lists are in the same order in every fold.
-struct Fold {
-    judged: Vec<Judged>,
-    /// With the items that each person was asked.
-    adaptive: Option<(Vec<Judged>, Vec<f64>)>,
-    /// Each rival's length and AUC.
-    rivals: Vec<(Rival, f64, f64)>,
-    /// The AUC of chosen and of random items.
-    by_length: Vec<[f64; 2]>,
-}
-
 pub fn evaluate(
     cohort: &Cohort,
-    settings: &Settings,
-    plan: Plan,
+    settings: &FitSettings,
+    plan: EvaluationPlan,
     seed: Seed,
     progress: Progress,
 ) -> Result<Evaluation, Error> {
     settings.check()?;
-    let (people, prior, whole) = (&cohort.people, settings.prior_in(cohort), cohort.whole());
-    let repeats =
-        plan.repeats.unwrap_or((4000 / people.total).min(1_000_000 / (people.total * cohort.items())).clamp(1, 20));
-    if !(1..=1000).contains(&repeats) {
-        return Err(Error::Setting("--repeats must be from 1 to 1000"));
-    }
-    let splits: Vec<Split> = (0..repeats).flat_map(|repeat| whole.folds(seed.named("folds").at(repeat))).collect();
-    let (_, suggested_items) = shrunk::tune(&whole, !settings.ignore_ratings, seed);
-    let mut lengths: Vec<usize> = LENGTHS.into_iter().chain([suggested_items, cohort.items()]).collect();
-    lengths.retain(|&length| length <= cohort.items());
-    lengths.sort_unstable();
-    lengths.dedup();
+    let repeats = plan.repeats.unwrap_or(default_repeats(cohort));
+    check_range("repeats", repeats, 1..=MAX_REPEATS)?;
+    let prior = settings.prior_in(cohort);
 
-    let (reports, tick) = ((!plan.quick).then(|| Reports::new(cohort)), ticker(progress, splits.len()));
-    let folds = splits.par_iter().enumerate().map(|(index, split)| {
-        let fold = measure(split, settings, &lengths, reports.as_ref(), seed.at(index));
-        tick()?;
-        Ok(fold)
-    });
-    let folds: Vec<Fold> = folds.collect::<Result<_, Error>>()?;
+    let whole = Sample::whole(cohort);
+    let splits = whole.repeated_folds(repeats, seed.named("folds"));
+    let suggested_items = tune(&whole, !settings.ignore_ratings, seed).length;
+    let lengths = lengths_to_measure(suggested_items, cohort.items());
+    let count_shares = (!plan.quick).then(|| CountShares::new(cohort));
+    let task = FoldTask { settings, lengths: &lengths, count_shares: count_shares.as_ref() };
+    let all_folds = AllFolds { cohort, repeats, prior, folds: measure_folds(&task, &splits, seed, progress)? };
 
-    let scored = |place: usize| Scored {
-        method: folds[0].rivals[place].0,
-        items: mean(folds.iter().map(|fold| fold.rivals[place].1)),
-        auc: Auc::of(folds.iter().map(|fold| fold.rivals[place].2), people, repeats),
-    };
-    let methods: Vec<Scored> = (0..folds[0].rivals.len()).map(scored).collect();
-    let find = |rival| *methods.iter().find(|scored| scored.method == rival).expect("the counts are always measured");
-    let at_length = |(place, &items): (usize, &usize)| {
-        let Auc { auc, auc_interval } = Auc::of(folds.iter().map(|fold| fold.by_length[place][0]), people, repeats);
-        AtLength { items, auc, auc_interval, random_auc: mean(folds.iter().map(|fold| fold.by_length[place][1])) }
-    };
-    let judged: Vec<Vec<Judged>> = folds.iter().map(|fold| fold.judged.clone()).collect();
+    let methods = all_folds.method_scores();
+    let score_of = |method| *methods.iter().find(|score| score.method == method).expect("it is always measured");
+    let fitted = score_of(ComparedMethod::fitted_by(settings.method));
     Ok(Evaluation {
         positive: cohort.positive.clone(),
-        people: people.clone(),
+        people: cohort.people.clone(),
         folds: splits.len() / repeats,
         repeats,
         prior,
-        method: methods[0].method,
+        method: fitted.method,
         all_items: cohort.items(),
-        items: methods[0].items,
-        accuracy: Accuracy::of(&judged, people, repeats, prior),
-        chance: 0.5,
-        count: find(Rival::ErrorCount),
-        random: find(Rival::RandomItems),
+        items: fitted.items,
+        accuracy: all_folds.accuracy(all_folds.folds.iter().map(|fold| &fold.results)),
+        chance: CHANCE_AUC,
+        count: score_of(ComparedMethod::ErrorCount),
+        random: score_of(ComparedMethod::RandomItems),
         methods,
-        adaptive: adaptive(&folds, people, repeats, prior),
-        by_length: lengths.iter().enumerate().map(at_length).collect(),
+        adaptive: all_folds.adaptive_accuracy(),
+        by_length: all_folds.by_length(&lengths),
         suggested_items,
-        participants: held_out(cohort, &judged, repeats),
+        participants: all_folds.participants(),
     })
 }
 
-fn measure(split: &Split, settings: &Settings, lengths: &[usize], reports: Option<&Reports>, seed: Seed) -> Fold {
-    let Split { train: sample, held_out } = split;
-    let auc = |scores: Vec<f64>| {
-        fold_auc(scores.into_iter().zip(held_out.iter().map(|&person| sample.cohort.is_positive[person])))
-    };
-    let Trained { learned, calibration } = train(sample, settings, seed);
-    let (length, all, prior) = (learned.items().len(), sample.items.len(), settings.prior_in(sample.cohort));
-    let judged = Judged::all(split, &learned.evidence(sample, held_out), &calibration, prior);
+fn default_repeats(cohort: &Cohort) -> usize {
+    let by_people = PEOPLE_IN_ALL_REPEATS / cohort.people.total;
+    let by_answers = ANSWERS_IN_ALL_REPEATS / (cohort.people.total * cohort.items());
+    by_people.min(by_answers).clamp(1, USUAL_REPEATS)
+}
 
-    let adaptive = if let Learned::Shrunk(ranking) = &learned {
-        let replay = |&person: &usize| {
-            let asked = ranking.test.stop(ranking.errors_of(person), calibration.boundary()).unwrap_or(length);
-            (ranking.test.evidence(ranking.errors_of(person).take(asked)), asked as f64)
-        };
-        let (evidence, asked): (Vec<f64>, Vec<f64>) = held_out.iter().map(replay).unzip();
-        Some((Judged::all(split, &evidence, &calibration, prior), asked))
-    } else {
-        None
-    };
+/// In rising order, with the suggested length and the whole test's.
+fn lengths_to_measure(suggested_items: usize, all_items: usize) -> Vec<usize> {
+    let mut lengths: Vec<usize> = LENGTHS.into_iter().chain([suggested_items, all_items]).collect();
+    lengths.retain(|&length| length <= all_items);
+    lengths.sort_unstable();
+    lengths.dedup();
+    lengths
+}
 
-    let recipe = match &learned {
-        Learned::Shrunk(ranking) => ranking.recipe,
-        Learned::Paper(_) => shrunk::tune(sample, !settings.ignore_ratings, seed).0,
-    };
-    let ranking = shrunk::rank(sample, all, recipe);
-    let paths: Vec<Vec<f64>> = held_out.iter().map(|&person| ranking.path_of(person)).collect();
-    let chosen = |length: usize| auc(paths.iter().map(|path| shrunk::evidence_at(path, length)).collect());
-    let count = ErrorCount::new(split);
-    let draws: [Vec<usize>; RANDOM_DRAWS] = std::array::from_fn(|draw| {
-        let mut items = sample.items.clone();
-        items.shuffle(&mut seed.named("random").at(draw).rng());
-        items
+fn measure_folds(
+    task: &FoldTask,
+    splits: &[Split],
+    seed: Seed,
+    progress: Progress,
+) -> Result<Vec<FoldResults>, Cancelled> {
+    let tick = ticker(progress, splits.len());
+    let folds = splits.par_iter().enumerate().map(|(index, split)| {
+        let fold = task.measure(split, seed.at(index));
+        tick()?;
+        Ok(fold)
     });
-    let random = |length: usize| mean(draws.iter().map(|items| auc(count.scores(&items[..length.min(all)]))));
+    folds.collect()
+}
 
-    let probabilities = |judged: &[Judged]| judged.iter().map(|one| one.probability).collect();
-    let method = match settings.method {
-        Method::Shrunk => Rival::Shrunk,
-        Method::Paper { loss, .. } => embedding_rivals(loss)[0],
-    };
-    let rivals = [
-        (method, length, auc(probabilities(&judged))),
-        (Rival::ErrorCount, all, auc(count.scores(&sample.items))),
-        (Rival::RandomItems, length, random(length)),
-    ];
-    let mut others = vec![(Rival::Shrunk, length, chosen(length))];
-    if let Some(reports) = reports {
-        others.push((Rival::DetectionCount, all, auc(reports.by_detections(split))));
-        others.push((Rival::Hamming, all, auc(reports.by_hamming(split))));
-        let sheets = training_sheets(sample, seed);
-        for loss in [Loss::OneWay, Loss::TwoWay] {
-            let selected =
-                Selection::train(sample.cohort, &sheets, &sample.items, loss, Sparsity::Keep(length.max(1)), seed);
-            let random = selected.at_random(&sheets, &sample.items, seed);
-            for (rival, selection) in embedding_rivals(loss).into_iter().zip([selected, random]) {
-                others.push((rival, selection.items.len(), auc(selection.evidence(sample, held_out))));
-            }
+/// What every fold of every repeat measured, to be summed up.
+struct AllFolds<'a> {
+    cohort: &'a Cohort,
+    repeats: usize,
+    prior: f64,
+    folds: Vec<FoldResults>,
+}
+
+impl AllFolds<'_> {
+    fn mean(&self, of_fold: impl Fn(&FoldResults) -> f64) -> f64 {
+        mean(self.folds.iter().map(of_fold))
+    }
+
+    fn auc(&self, of_fold: impl Fn(&FoldResults) -> f64) -> Auc {
+        Auc::of(self.folds.iter().map(of_fold), &self.cohort.people, self.repeats)
+    }
+
+    fn accuracy<'r>(&self, by_fold: impl Iterator<Item = &'r Vec<HeldOutResult>>) -> Accuracy {
+        let by_fold: Vec<Vec<HeldOutResult>> = by_fold.cloned().collect();
+        Accuracy::of(&by_fold, &self.cohort.people, self.repeats, self.prior)
+    }
+
+    fn method_scores(&self) -> Vec<MethodScore> {
+        let mut scores = Vec::new();
+        for (index, in_first_fold) in self.folds[0].methods.iter().enumerate() {
+            scores.push(MethodScore {
+                method: in_first_fold.method,
+                items: self.mean(|fold| fold.methods[index].items),
+                auc: self.auc(|fold| fold.methods[index].auc),
+            });
         }
+        scores
     }
-    let rivals = rivals.into_iter().chain(others.into_iter().filter(|other| other.0 != method));
-    let mut rivals: Vec<_> = rivals.map(|(rival, items, auc)| (rival, items as f64, auc)).collect();
-    if let Some((judged, asked)) = &adaptive {
-        rivals.insert(1, (Rival::Adaptive, mean(asked.iter().copied()), auc(probabilities(judged))));
-    }
-    Fold {
-        judged,
-        adaptive,
-        rivals,
-        by_length: lengths.iter().map(|&length| [chosen(length), random(length)]).collect(),
-    }
-}
 
-/// With selected and with random items.
-fn embedding_rivals(loss: Loss) -> [Rival; 2] {
-    match loss {
-        Loss::OneWay => [Rival::OneWaySelected, Rival::OneWayRandom],
-        Loss::TwoWay => [Rival::TwoWaySelected, Rival::TwoWayRandom],
+    fn by_length(&self, lengths: &[usize]) -> Vec<AtLength> {
+        let mut by_length = Vec::new();
+        for (index, &items) in lengths.iter().enumerate() {
+            let Auc { auc, auc_interval } = self.auc(|fold| fold.by_length[index].of_chosen_items);
+            let random_auc = self.mean(|fold| fold.by_length[index].of_random_items);
+            by_length.push(AtLength { items, auc, auc_interval, random_auc });
+        }
+        by_length
     }
-}
 
-fn adaptive(folds: &[Fold], people: &People, repeats: usize, prior: f64) -> Option<Adaptive> {
-    let (judged, asked): (Vec<_>, Vec<_>) = folds.iter().map(|fold| fold.adaptive.clone()).collect::<Option<_>>()?;
-    let both = judged.iter().flatten().zip(folds.iter().flat_map(|fold| &fold.judged));
-    Some(Adaptive {
-        mean_items: mean(asked.into_iter().flatten()),
-        accuracy: Accuracy::of(&judged, people, repeats, prior),
-        agreement: mean(
-            both.map(|(early, whole)| f64::from((early.probability > prior) == (whole.probability > prior))),
-        ),
-    })
-}
+    /// `None` for a method that has no adaptive test.
+    fn adaptive_accuracy(&self) -> Option<AdaptiveAccuracy> {
+        let replays: Vec<_> = self.folds.iter().map(|fold| fold.adaptive.as_ref()).collect::<Option<_>>()?;
+        let is_called_positive = |result: &HeldOutResult| result.is_called_positive(self.prior);
+        let early_calls = replays.iter().flat_map(|replay| &replay.results).map(is_called_positive);
+        let whole_calls = self.results().map(is_called_positive);
+        Some(AdaptiveAccuracy {
+            mean_items: mean(replays.iter().flat_map(|replay| replay.lengths.iter().copied())),
+            accuracy: self.accuracy(replays.iter().map(|replay| &replay.results)),
+            agreement: mean(early_calls.zip(whole_calls).map(|(early, whole)| f64::from(early == whole))),
+        })
+    }
 
-fn held_out(cohort: &Cohort, judged: &[Vec<Judged>], repeats: usize) -> Vec<HeldOut> {
-    let people = cohort.answers.people.iter();
-    let mut held_out: Vec<_> = people
-        .map(|person| HeldOut { participant: person.id.clone(), group: person.group.clone(), probability: 0.0 })
-        .collect();
-    judged.iter().flatten().for_each(|one| held_out[one.person].probability += one.probability / repeats as f64);
-    held_out
+    /// Each person is held out once in each repeat.
+    fn participants(&self) -> Vec<HeldOutPerson> {
+        let mut mean_probabilities = vec![0.0; self.cohort.people.total];
+        for result in self.results() {
+            mean_probabilities[result.person] += result.probability / self.repeats as f64;
+        }
+        let mut participants = Vec::new();
+        for (person, probability) in self.cohort.answers.people.iter().zip(mean_probabilities) {
+            participants.push(HeldOutPerson {
+                participant: person.id.clone(),
+                group: person.group.clone(),
+                probability,
+            });
+        }
+        participants
+    }
+
+    /// Of the whole short test, fold after fold.
+    fn results(&self) -> impl Iterator<Item = &HeldOutResult> {
+        self.folds.iter().flat_map(|fold| &fold.results)
+    }
 }

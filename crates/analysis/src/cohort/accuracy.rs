@@ -4,10 +4,12 @@
 //! pulls AUC below chance when there is nothing to find.
 //!
 //! Folds are not independent, because each person is judged in one and trains the others. No estimate of the variance
-//! that this adds is unbiased (Bengio and Grandvalet, 2004), so the intervals allow for [`REUSE`] instead.
+//! that this adds is unbiased (Bengio and Grandvalet, 2004), so the intervals allow for [`VARIANCE_INFLATION`].
 
-use crate::cohort::calibration::Calibration;
-use crate::cohort::data::{People, Split};
+use super::average::mean;
+use super::calibration::PlattScaling;
+use super::data::{Headcount, Split};
+use super::groups::{ByGroup, Labelled};
 use crate::estimate::{Estimate, Z_95};
 use serde::{Deserialize, Serialize};
 
@@ -19,39 +21,52 @@ use serde::{Deserialize, Serialize};
 /// judge `j`. That covariance is at most the variance (Cauchy-Schwarz), so the total at most doubles. It comes near
 /// that where all that is learned is noise. Where the model hardly depends on who trained it, the intervals are up to
 /// √2 times too wide.
-const REUSE: f64 = 2.0;
+const VARIANCE_INFLATION: f64 = 2.0;
 
-/// One held-out person's result.
+/// The AUC of guessing.
+pub const CHANCE_AUC: f64 = 0.5;
+/// Enough halvings to find the end of an interval to 12 decimal places.
+const BISECTION_STEPS: usize = 40;
+
+/// What a model that had not seen a person said of them.
 #[derive(Clone, Copy, Debug)]
-pub struct Judged {
+pub struct HeldOutResult {
     pub person: usize,
-    pub positive: bool,
+    pub is_positive: bool,
     pub probability: f64,
 }
 
-impl Judged {
-    pub fn all(split: &Split, evidence: &[f64], calibration: &Calibration, prior: f64) -> Vec<Judged> {
-        let judged = |(&person, &evidence)| Judged {
-            person,
-            positive: split.train.cohort.is_positive[person],
-            probability: calibration.probability(evidence, prior),
-        };
-        split.held_out.iter().zip(evidence).map(judged).collect()
+impl HeldOutResult {
+    /// For each of the split's held-out people, from their `evidence`.
+    pub fn all(split: &Split, evidence: &[f64], calibration: &PlattScaling, prior: f64) -> Vec<HeldOutResult> {
+        let mut results = Vec::with_capacity(evidence.len());
+        for (&person, &evidence) in split.held_out.iter().zip(evidence) {
+            let is_positive = split.train.cohort.is_positive[person];
+            results.push(HeldOutResult { person, is_positive, probability: calibration.probability(evidence, prior) });
+        }
+        results
+    }
+
+    pub fn is_called_positive(&self, prior: f64) -> bool {
+        self.probability > prior
     }
 }
 
-/// The AUC of one fold's `(score, is positive)`.
-pub fn fold_auc(scores: impl Iterator<Item = (f64, bool)>) -> f64 {
-    let mut groups = [Vec::new(), Vec::new()];
-    scores.for_each(|(score, positive)| groups[usize::from(positive)].push(score));
-    crate::ranks::auc(&groups[1], &groups[0]).unwrap_or(0.5)
+/// The share of pairs of a positive and another person that the scores put in that order; chance if there is no pair.
+pub fn auc_of(scores: impl Iterator<Item = Labelled<f64>>) -> f64 {
+    let mut by_group = ByGroup::<Vec<f64>>::default();
+    for score in scores {
+        by_group.side_mut(score.is_positive).push(score.value);
+    }
+    crate::ranks::auc(&by_group.positive, &by_group.others).unwrap_or(CHANCE_AUC)
 }
 
-pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
-    let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-    sum / f64::max(count, 1.0)
+/// The AUC of one fold's probabilities.
+pub fn fold_auc(fold: &[HeldOutResult]) -> f64 {
+    auc_of(fold.iter().map(|result| Labelled { value: result.probability, is_positive: result.is_positive }))
 }
 
+/// A cross-validated area under the ROC curve.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Auc {
     pub auc: f64,
@@ -60,11 +75,12 @@ pub struct Auc {
 
 impl Auc {
     /// From each fold's AUC, over `repeats` draws of the folds.
-    pub(super) fn of(folds: impl IntoIterator<Item = f64>, people: &People, repeats: usize) -> Auc {
+    pub(super) fn of(folds: impl IntoIterator<Item = f64>, people: &Headcount, repeats: usize) -> Auc {
         let aucs: Vec<f64> = folds.into_iter().collect();
         let folds_per_repeat = aucs.len() / repeats;
         let auc = mean(aucs);
-        let variance = |true_auc| REUSE * fixed_model_variance(true_auc, people, folds_per_repeat, repeats);
+        let variance =
+            |true_auc| VARIANCE_INFLATION * fixed_model_variance(true_auc, people, folds_per_repeat, repeats);
         Auc { auc, auc_interval: score_interval(auc, variance) }
     }
 }
@@ -74,7 +90,7 @@ impl Auc {
 /// Over all `m·n` pairs of `N` people it is `a(1 − a)(1 + (N/2 − 1)q) / (m·n)`, with `q = (1 − a)/(2 − a) + a/(1 + a)`:
 /// Hanley and McNeil's (1982), in Newcombe's (2006) symmetric form. `K` folds compare only one pair in `K`. The same
 /// formula for each fold shows that this adds `(K − 1)(1 − q)` in the bracket, which redrawing the folds averages away.
-fn fixed_model_variance(a: f64, people: &People, folds: usize, repeats: usize) -> f64 {
+fn fixed_model_variance(a: f64, people: &Headcount, folds: usize, repeats: usize) -> f64 {
     let q = (1.0 - a) / (2.0 - a) + a / (1.0 + a);
     let of_all_pairs = 1.0 + (people.total as f64 / 2.0 - 1.0) * q;
     let of_splitting = (folds as f64 - 1.0) * (1.0 - q) / repeats as f64;
@@ -86,7 +102,7 @@ fn score_interval(auc: f64, variance: impl Fn(f64) -> f64) -> [f64; 2] {
     [0.0, 1.0].map(|limit| {
         let mut inside = auc;
         let mut outside = limit;
-        for _ in 0..40 {
+        for _ in 0..BISECTION_STEPS {
             let middle = (inside + outside) / 2.0;
             if (middle - auc).abs() <= Z_95 * variance(middle).sqrt() {
                 inside = middle;
@@ -112,25 +128,31 @@ pub struct Accuracy {
 }
 
 impl Accuracy {
-    pub(in crate::cohort) fn of(folds: &[Vec<Judged>], people: &People, repeats: usize, prior: f64) -> Accuracy {
-        let group = |positive: bool| folds.iter().flatten().filter(move |one| one.positive == positive);
-        let right = |positive| mean(group(positive).map(|one| f64::from((one.probability > prior) == positive)));
-        let squared_error = |positive| mean(group(positive).map(|one| (one.probability - f64::from(positive)).powi(2)));
-        let wilson = |rate: f64, people: usize| {
-            // A share's variance is p(1 − p) / n, so dividing n multiplies it.
-            let effective = people as f64 / REUSE;
-            Estimate::share(rate * effective, effective).map_or([0.0, 1.0], |share| [share.low, share.high])
-        };
-        let aucs = folds.iter().map(|fold| fold_auc(fold.iter().map(|one| (one.probability, one.positive))));
+    /// From the results of each fold, over `repeats` draws of the folds.
+    pub(super) fn of(folds: &[Vec<HeldOutResult>], people: &Headcount, repeats: usize, prior: f64) -> Accuracy {
+        let results_of = |is_positive| folds.iter().flatten().filter(move |result| result.is_positive == is_positive);
+        let share_right = ByGroup::from_fn(|is_positive| {
+            mean(results_of(is_positive).map(|result| f64::from(result.is_called_positive(prior) == is_positive)))
+        });
+        let squared_error = ByGroup::from_fn(|is_positive| {
+            mean(results_of(is_positive).map(|result| (result.probability - f64::from(is_positive)).powi(2)))
+        });
         Accuracy {
-            auc: Auc::of(aucs, people, repeats),
-            sensitivity: right(true),
-            sensitivity_interval: wilson(right(true), people.positive),
-            specificity: right(false),
-            specificity_interval: wilson(right(false), people.others),
-            brier: prior * squared_error(true) + (1.0 - prior) * squared_error(false),
+            auc: Auc::of(folds.iter().map(|fold| fold_auc(fold)), people, repeats),
+            sensitivity: share_right.positive,
+            sensitivity_interval: inflated_wilson_interval(share_right.positive, people.positive),
+            specificity: share_right.others,
+            specificity_interval: inflated_wilson_interval(share_right.others, people.others),
+            brier: prior * squared_error.positive + (1.0 - prior) * squared_error.others,
         }
     }
+}
+
+/// A share's variance is `p (1 − p) / n`, so dividing `n` by [`VARIANCE_INFLATION`] multiplies the variance by it.
+fn inflated_wilson_interval(share: f64, people: usize) -> [f64; 2] {
+    let effective_people = people as f64 / VARIANCE_INFLATION;
+    let estimate = Estimate::share(share * effective_people, effective_people);
+    estimate.map_or([0.0, 1.0], |estimate| [estimate.low, estimate.high])
 }
 
 #[cfg(test)]
@@ -143,7 +165,7 @@ mod tests {
 
     #[test]
     fn the_variance_for_a_fixed_model_matches_simulation_however_the_folds_are_drawn() {
-        let people = People { total: 20, positive: 10, others: 10, groups: Default::default() };
+        let people = Headcount { total: 20, positive: 10, others: 10, groups: Default::default() };
         let mut rng = Seed(1).rng();
         for (shift, folds, repeats) in [(0.0, 1, 1), (0.0, 5, 1), (0.0, 5, 4), (1.2, 5, 1)] {
             let truth = normal_cdf(shift / 2f64.sqrt());
