@@ -1,17 +1,21 @@
 //! Each report is also left in `target/tmp/participant-reports/`, where a browser can print it.
 
-use pareido_analysis::cohort::{Choice, Settings};
+use pareido_analysis::cohort::{Choice, FitSettings, Model};
 use pareido_core::NO_PROGRESS;
 use pareido_core::language::Language;
+use pareido_core::manifest::Truth;
 use pareido_core::scoring::Response;
 use pareido_core::seed::Seed;
 use pareido_files::Existing;
 use pareido_stimuli::faces::Faces;
 use pareido_stimuli::noise_form::NoiseForm;
-use pareido_study::store::{Answer, Plan, Session, Shortening, Source, State, Stimulus};
+use pareido_study::store::{Answer, Db, Plan, Session, Shortening, Source, State, Stimulus};
 use pareido_workflow::simulate::Simulation;
 use pareido_workflow::{Result, Study, models};
 use std::path::Path;
+
+/// A stopped visit has so many answers: one to a practice picture, and 30 that are scored.
+const ANSWERS_BEFORE_STOPPING: usize = 31;
 
 /// Simulated people who each took one form.
 fn study(folder: &Path, form: NoiseForm, protocol: &str, people: usize) -> Study {
@@ -29,38 +33,59 @@ fn small(items: usize, signal: usize) -> NoiseForm {
     NoiseForm { items, signal, width: 320, height: 240, ..NoiseForm::default() }
 }
 
+/// The simulated visit in which yes was said most often.
+fn visit_with_most_yeses(db: &Db) -> Session {
+    let yeses = |session: &Session| {
+        let answers = db.answers(session.key).unwrap();
+        answers.iter().filter(|answer| answer.response == Response::Yes).count()
+    };
+    let simulated = db.sessions().unwrap().into_iter().filter(|session| session.source == Source::Table);
+    simulated.max_by_key(yeses).unwrap()
+}
+
+/// A time-out on a practice picture, and then the answers that the `first` visit gave to these items.
+fn repeated_answers(db: &Db, first: &Session, practice: &Stimulus, items: &[String]) -> Result<Vec<Answer>> {
+    let time_out = Answer { stimulus: db.stimulus_key(practice)?, response: Response::Timeout, ..Answer::default() };
+    let earlier = db.answers(first.key)?;
+    let mut answers = vec![time_out];
+    for (id, position) in items.iter().zip(1..) {
+        let same = earlier.iter().find(|answer| db.stimulus(answer.stimulus).unwrap().id == *id).unwrap();
+        answers.push(Answer { position, trial: Some(position), ..same.clone() });
+    }
+    Ok(answers)
+}
+
 /// A new visit by whoever said yes most often, who fails one practice picture and then repeats their answers to these
 /// items. Returns its key.
 fn revisit(study: &Study, items: &[String], session: Session) -> i64 {
     let form = study.form("A").unwrap();
-    let add = |db: &pareido_study::store::Db| -> Result<i64> {
-        let yeses =
-            |first: &Session| db.answers(first.key).unwrap().iter().filter(|a| a.response == Response::Yes).count();
-        let first = db.sessions()?.into_iter().filter(|visit| visit.source == Source::Table).max_by_key(yeses).unwrap();
-        let (practice, earlier) =
-            (form.manifest.items.iter().find(|item| item.practice).unwrap(), db.answers(first.key)?);
-        let mut answers = vec![Answer {
-            stimulus: db.stimulus_key(&Stimulus::from(practice))?,
-            response: Response::Timeout,
-            ..Answer::default()
-        }];
-        for (id, position) in items.iter().zip(1..) {
-            let same = earlier.iter().find(|answer| db.stimulus(answer.stimulus).unwrap().id == *id).unwrap();
-            answers.push(Answer { position, trial: Some(position), ..same.clone() });
+    let practice = Stimulus::from(form.manifest.items.iter().find(|item| item.practice).unwrap());
+    let add = |db: &Db| -> Result<i64> {
+        let first = visit_with_most_yeses(db);
+        let mut answers = repeated_answers(db, &first, &practice, items)?;
+        let stimuli = answers.iter().map(|answer| answer.stimulus).collect();
+        let plan = Plan { practice: 1, stimuli, ..session.plan.clone() };
+        let again = Session { participant: first.participant, form: "A".into(), plan, ..session.clone() };
+        let key = db.add_session(&again)?;
+
+        if session.state == State::Stopped {
+            answers.truncate(ANSWERS_BEFORE_STOPPING);
         }
-        let plan = Plan {
-            practice: 1,
-            stimuli: answers.iter().map(|answer| answer.stimulus).collect(),
-            ..session.plan.clone()
-        };
-        let key =
-            db.add_session(&Session { participant: first.participant, form: "A".into(), plan, ..session.clone() })?;
-        answers.truncate(if session.state == State::Stopped { 31 } else { usize::MAX });
         db.add_answers(key, &answers)?;
         db.set_remark(key, 2, &session.notes)?;
         Ok(key)
     };
     study.store.write(add).unwrap()
+}
+
+/// So many new visits on the whole form. Returns the last one's key.
+fn revisit_whole_form(study: &Study, state: State, times: usize) -> i64 {
+    let form = study.form("A").unwrap();
+    let items: Vec<String> = form.manifest.scored_items().map(|item| item.id.clone()).collect();
+    for _ in 1..times {
+        revisit(study, &items, wordy(state, None));
+    }
+    revisit(study, &items, wordy(state, None))
 }
 
 /// With more text than a page could hold.
@@ -79,73 +104,96 @@ fn wordy(state: State, shortening: Option<Shortening>) -> Session {
     }
 }
 
-fn english(study: &Study, session: i64, name: &str) -> String {
+/// Writes a session's report in each language, checks that none shows a message's id, a placeholder or a user's
+/// markup, and returns the English one.
+fn checked_report(study: &Study, session: i64, name: &str) -> String {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("participant-reports");
     let [english, _] = Language::ALL.map(|language| {
         let page = study.participant_report(session, language).unwrap();
-        let path =
-            Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("participant-reports/{name}-{}.html", language.code()));
+        let path = folder.join(format!("{name}-{}.html", language.code()));
         pareido_files::write(&path, Existing::Replace, page.as_bytes()).unwrap();
-        assert!(!page.contains("visit-") && !page.contains("{$") && !page.contains("<i>"), "{name}");
+        for leak in ["visit-", "{$", "<i>"] {
+            assert!(!page.contains(leak), "{name}: {leak}");
+        }
         page
     });
     english
 }
 
-fn all_items(study: &Study) -> Vec<String> {
-    study.form("A").unwrap().manifest.scored_items().map(|item| item.id.clone()).collect()
+fn fitted(study: &Study, items: usize) -> Model {
+    let choice = Choice { positive: "DLB", form: None };
+    let settings = FitSettings { max_items: Some(items), ..FitSettings::default() };
+    models::fit(&study.trial_table().unwrap(), &choice, &settings, Seed(1)).unwrap()
+}
+
+fn check_complete_visit(study: &Study) {
+    let last_simulated_session = 30;
+    let page = checked_report(study, last_simulated_session, "plain");
+    assert!(page.contains("is simulated"));
+    assert!(page.contains("no validated cut-off"));
+    assert!(!page.contains("class=\"flag\""));
+}
+
+fn check_stopped_visit(study: &Study) {
+    let stopped = revisit_whole_form(study, State::Stopped, 6);
+    let table = study.visit(stopped).unwrap().table;
+    let on_noise = || table.iter().filter(|trial| trial.truth == Some(Truth::Noise));
+    let answered = on_noise().filter(|trial| trial.response.is_answered()).count();
+    let illusions = on_noise().filter(|trial| trial.response == Response::Yes).count();
+    assert!(illusions > 0);
+
+    let page = checked_report(study, stopped, "stopped");
+    assert!(page.contains(&format!("illusory face in {illusions} of {answered} pictures")));
+    assert!(page.contains("after 30 of 40 pictures"));
+    assert!(page.contains("Practice was not passed (0 of 1"));
+    assert!(page.contains("the latest 4 of 6"));
+    assert!(!page.contains("This participant<"));
+}
+
+/// Returns the visit's key.
+fn check_short_test(study: &Study) -> i64 {
+    let model = fitted(study, 20);
+    models::write(&study.model_file("dlb"), Existing::Refuse, &model).unwrap();
+    let shortening = Shortening { model: "dlb".into(), adaptive: false };
+    let short = revisit(study, &model.items, wordy(State::Finished, Some(shortening)));
+
+    let page = checked_report(study, short, "short");
+    assert!(page.contains("This participant<"));
+    assert!(page.contains("30 reference people"));
+    assert!(!page.contains("Incomplete"));
+    assert_eq!(fitted(study, 20), model, "unfinished and shortened sessions stay out of a fit");
+    short
+}
+
+fn check_without_model_or_form(study: &Study, short: i64) {
+    models::write(&study.model_file("dlb"), Existing::Replace, &fitted(study, 5)).unwrap();
+    std::fs::remove_dir_all(study.form_folder("A")).unwrap();
+    let page = checked_report(study, short, "bare");
+    assert!(page.contains("removed or replaced"));
+    assert!(page.contains("The pictures are not in this study"));
 }
 
 #[test]
 fn a_clinical_report_counts_one_visit_and_places_a_short_test_on_the_map() {
     let folder = tempfile::tempdir().unwrap();
     let study = study(folder.path(), small(40, 8), "clinical", 10);
-    let choice = Choice { positive: "DLB", form: None };
-    let fit = |items| {
-        models::fit(
-            &study.trial_table().unwrap(),
-            &choice,
-            &Settings { max_items: Some(items), ..Settings::default() },
-            Seed(1),
-        )
-        .unwrap()
-    };
-    let plain = english(&study, 30, "plain");
-    assert!(
-        plain.contains("is simulated") && plain.contains("no validated cut-off") && !plain.contains("class=\"flag\"")
-    );
-
-    let stopped = (0..6).map(|_| revisit(&study, &all_items(&study), wordy(State::Stopped, None))).last().unwrap();
-    let (page, table) = (english(&study, stopped, "stopped"), study.visit(stopped).unwrap().table);
-    let noise = || table.iter().filter(|trial| trial.truth.unwrap().name() == "noise" && trial.response.is_answered());
-    let illusions = noise().filter(|trial| trial.response == Response::Yes).count();
-    assert!(illusions > 0 && page.contains(&format!("illusory face in {illusions} of {} pictures", noise().count())));
-    assert!(page.contains("after 30 of 40 pictures") && page.contains("Practice was not passed (0 of 1"));
-    assert!(page.contains("the latest 4 of 6") && !page.contains("This participant<"));
-
-    let model = fit(20);
-    models::write(&study.model_file("dlb"), Existing::Refuse, &model).unwrap();
-    let short = revisit(
-        &study,
-        &model.items,
-        wordy(State::Finished, Some(Shortening { model: "dlb".into(), adaptive: false })),
-    );
-    let page = english(&study, short, "short");
-    assert!(page.contains("This participant<") && page.contains("30 reference people") && !page.contains("Incomplete"));
-    assert_eq!(fit(20), model, "unfinished and shortened sessions stay out of a fit");
-    models::write(&study.model_file("dlb"), Existing::Replace, &fit(5)).unwrap();
-    std::fs::remove_dir_all(study.form_folder("A")).unwrap();
-    let page = english(&study, short, "bare");
-    assert!(page.contains("removed or replaced") && page.contains("The pictures are not in this study"));
+    check_complete_visit(&study);
+    check_stopped_visit(&study);
+    let short = check_short_test(&study);
+    check_without_model_or_form(&study, short);
 }
 
 #[test]
 fn a_rating_report_of_210_trials_shows_only_as_many_pictures_as_fit() {
     let folder = tempfile::tempdir().unwrap();
     let study = study(folder.path(), small(210, 105), "rating", 1);
-    let visit = |state| revisit(&study, &all_items(&study), wordy(state, None));
-    let [.., fifth] = [State::Finished; 5].map(visit);
-    let page = english(&study, fifth, "rating");
-    assert!(page.contains("Mean rating of a yes") && page.contains("test of 210 pictures"));
+
+    let fifth = revisit_whole_form(&study, State::Finished, 5);
+    let page = checked_report(&study, fifth, "rating");
+    assert!(page.contains("Mean rating of a yes"));
+    assert!(page.contains("test of 210 pictures"));
     assert_eq!(page.matches("<image").count(), 18);
-    assert!(english(&study, visit(State::Stopped), "rating-stopped").contains("after 30 of 210 pictures"));
+
+    let stopped = revisit_whole_form(&study, State::Stopped, 1);
+    assert!(checked_report(&study, stopped, "rating-stopped").contains("after 30 of 210 pictures"));
 }

@@ -9,6 +9,7 @@ use pareido_core::visit::Status;
 
 #[derive(Clone, Debug, Default)]
 pub struct VisitResult {
+    /// The visit's name or number.
     pub label: String,
     pub date: Option<String>,
     pub form: String,
@@ -24,7 +25,9 @@ pub struct VisitResult {
     pub illusions_beside_faces: usize,
     pub timeouts: usize,
     pub skips: usize,
+    /// Of the yeses and noes.
     pub median_rt_ms: Option<f64>,
+    /// Of the yeses.
     pub mean_rating: Option<f64>,
 }
 
@@ -36,6 +39,8 @@ impl VisitResult {
         let answered = rows().filter(|&row| table.response[row].is_answered());
         let with_a_face = rows().filter(|&row| table.truth[row] == Some(Truth::Signal));
         let yeses = table.iter().filter(|trial| trial.response == Response::Yes);
+        let mut times_ms: Vec<f64> = answered.filter_map(|row| table.time_ms(row)).collect();
+        let ratings: Vec<f64> = yeses.filter_map(|trial| trial.rating).collect();
         VisitResult {
             shown: table.len(),
             counts: Counts::of(rows().filter_map(|row| table.outcome(row)), Scoring::Standard),
@@ -43,9 +48,14 @@ impl VisitResult {
             illusions_beside_faces: with_a_face.filter(|&row| table.false_faces_in(row) > 0).count(),
             timeouts: responses(Response::Timeout),
             skips: responses(Response::Skipped),
-            median_rt_ms: quantile(&mut answered.filter_map(|row| table.time_ms(row)).collect::<Vec<_>>(), 0.5),
-            mean_rating: mean(&yeses.filter_map(|trial| trial.rating).collect::<Vec<_>>()),
+            median_rt_ms: quantile(&mut times_ms, 0.5),
+            mean_rating: mean(&ratings),
             ..VisitResult::default()
         }
+    }
+
+    /// Whether it is known to have ended before its last picture.
+    pub(super) fn is_cut_short(&self) -> bool {
+        self.planned.is_some_and(|planned| planned > self.shown)
     }
 }

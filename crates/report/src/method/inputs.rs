@@ -1,0 +1,42 @@
+//! What the method report is written from.
+
+use crate::picture::AnnotatedPicture;
+use pareido_analysis::cohort::{EmbeddingMaps, Evaluation, Model, PaperEvaluation};
+
+/// What one table of answers showed on people held out.
+pub struct CohortFindings {
+    pub evaluation: Evaluation,
+    /// Fitted on everyone.
+    pub model: Model,
+    /// How many people had no group or no complete session.
+    pub left_out: usize,
+}
+
+/// The paper's experiment, repeated.
+pub struct Replication {
+    pub evaluation: PaperEvaluation,
+    pub maps: EmbeddingMaps,
+    /// The answers were those of detectors that emulate the people.
+    pub emulated: bool,
+}
+
+/// The share of fresh pictures of each kind on which the detectors report a face.
+#[derive(Clone, Copy, Debug)]
+pub struct FidelityRates {
+    /// With a pattern that the person took for a face.
+    pub own: f64,
+    /// With a piece of noise that nobody took for a face.
+    pub unmarked: f64,
+    /// With nothing added.
+    pub blank: f64,
+    /// With a real face.
+    pub faces: f64,
+}
+
+/// What the report shows of the test itself, where it is known.
+#[derive(Default)]
+pub struct Illustrations {
+    /// Each with its caption.
+    pub samples: Vec<(AnnotatedPicture, String)>,
+    pub fidelity: Option<FidelityRates>,
+}
