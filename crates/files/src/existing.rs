@@ -3,7 +3,8 @@
 //! Every output passes through [`Existing::check`], so this is the one place that keeps a study's answers and pictures
 //! from being replaced. It knows a study by its layout alone, and leaves it to a [`Guard`] to say what is in one.
 
-use crate::Error;
+use crate::error::Error;
+use crate::scratch::is_scratch;
 use std::fs;
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
@@ -16,14 +17,10 @@ pub const FORMS: &str = "forms";
 /// Something of a study's that replacing an output would destroy.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum StudyPart {
-    Whole {
-        study: PathBuf,
-    },
+    /// A folder that is a study, or has one somewhere below it.
+    Whole { study: PathBuf },
     /// A form, or its manifest or one of its pictures.
-    Form {
-        study: PathBuf,
-        name: String,
-    },
+    Form { study: PathBuf, name: String },
     /// The store, its log or the settings.
     OwnFile,
 }
@@ -31,16 +28,15 @@ pub enum StudyPart {
 /// Lets a part of a study go, or gives the reason why it stays, as a clause that can follow "since".
 pub type Guard = fn(&StudyPart) -> Result<(), String>;
 
+/// What to do when an output is already there.
 #[derive(Clone, Copy, Debug)]
 pub enum Existing {
+    /// Replaces nothing.
     Refuse,
     /// Replaces anything but a part of a study.
     Replace,
     /// Refuses or replaces as `force` says. A part of a study is replaced only if `guard` lets it go.
-    Guarded {
-        force: bool,
-        guard: Guard,
-    },
+    Guarded { force: bool, guard: Guard },
 }
 
 impl Existing {
@@ -64,24 +60,35 @@ impl Existing {
     }
 }
 
+/// Whether there is a file at the path, or a folder with something in it.
 pub(crate) fn holds_work(path: &Path) -> bool {
-    fs::read_dir(path).map_or_else(|_| path.exists(), |mut entries| entries.next().is_some())
+    match fs::read_dir(path) {
+        Ok(mut entries) => entries.next().is_some(),
+        Err(_) => path.exists(),
+    }
 }
 
+/// Everything of a study's that replacing the path would destroy.
 fn study_parts(path: &Path) -> Vec<StudyPart> {
+    let mut parts = Vec::new();
+
     // A link may lead into a study, and a study's form may itself be a link, so both spellings are looked at.
     let spellings = [std::path::absolute(path), fs::canonicalize(path)];
-    let mut parts = Vec::new();
     for spelling in spellings.iter().flatten() {
-        parts.extend(part_at(spelling));
+        if let Some(part) = part_at(spelling) {
+            parts.push(part);
+        }
     }
+
     if path.is_dir() {
-        for entry in WalkDir::new(path).into_iter().flatten() {
-            if entry.file_name() == STORE {
-                parts.extend(entry.path().parent().map(|study| StudyPart::Whole { study: study.into() }));
+        let stores = WalkDir::new(path).into_iter().flatten().filter(|entry| entry.file_name() == STORE);
+        for store in stores {
+            if let Some(study) = store.path().parent() {
+                parts.push(StudyPart::Whole { study: study.into() });
             }
         }
     }
+
     parts.dedup();
     parts
 }
@@ -91,12 +98,13 @@ fn part_at(path: &Path) -> Option<StudyPart> {
     let study = path.ancestors().skip(1).find(|folder| folder.join(STORE).is_file())?;
     let inside = path.strip_prefix(study).ok()?;
     let names: Vec<&str> = inside.iter().map(|name| name.to_str().unwrap_or_default()).collect();
-    let is_picture_or_manifest = path.extension().is_some_and(|end| end == "png" || end == "json");
+    let is_picture_or_manifest = path.extension().is_some_and(|extension| extension == "png" || extension == "json");
     match names[..] {
+        // The store's log comes and goes, so its name is protected even while there is no such file.
         [name] if name.starts_with(STORE) => Some(StudyPart::OwnFile),
         _ if !holds_work(path) => None,
         [SETTINGS | FORMS] => Some(StudyPart::OwnFile),
-        [FORMS, name, ..] if !crate::is_scratch(name) && (path.is_dir() || is_picture_or_manifest) => {
+        [FORMS, name, ..] if !is_scratch(name) && (path.is_dir() || is_picture_or_manifest) => {
             Some(StudyPart::Form { study: study.into(), name: name.into() })
         }
         _ => None,

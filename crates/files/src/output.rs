@@ -1,15 +1,15 @@
 //! Output that is whole or absent: it is built out of sight, flushed to the disk, and then renamed into place.
 
-use crate::existing::holds_work;
-use crate::{Error, Existing, Scratch};
+use crate::error::Error;
+use crate::existing::{Existing, holds_work};
+use crate::flush::{flush_all, flush_folder};
+use crate::permissions::keep_private;
+use crate::scratch::Scratch;
 use serde::Serialize;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
-
-/// A disk serves flushes that wait together in one go, so many threads help even on few cores.
-const FLUSHING_THREADS: usize = 16;
 
 /// Writes a file whole or not at all, making its folder if need be.
 pub fn write(path: &Path, existing: Existing, bytes: &[u8]) -> Result<(), Error> {
@@ -26,21 +26,12 @@ pub fn write_json(path: &Path, existing: Existing, value: &impl Serialize) -> Re
     Staged::new(path, existing)?.write(|file| Ok(serde_json::to_writer_pretty(file, value)?))
 }
 
-/// Takes every permission from other accounts. On Windows a file has the permissions of its folder.
-pub fn keep_private(path: &Path) -> io::Result<()> {
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::PermissionsExt;
-        let owner_only = fs::metadata(path)?.permissions().mode() & 0o700;
-        fs::set_permissions(path, fs::Permissions::from_mode(owner_only))?;
-    }
-    fs::metadata(path).map(drop)
-}
-
 /// Output that is built in a hidden folder beside its target and then renamed into place. Dropping it leaves nothing.
 pub struct Staged {
+    /// Where the output is to end up.
     target: PathBuf,
     existing: Existing,
+    /// Where it is built, inside the scratch folder.
     path: PathBuf,
     scratch: Scratch,
     /// For a folder, the file that shows what kind of output it is.
@@ -52,18 +43,20 @@ impl Staged {
     /// For one file, which the caller makes at [`Staged::path`].
     pub fn new(target: &Path, existing: Existing) -> Result<Staged, Error> {
         existing.check(target)?;
-        let stage = || {
-            let target = std::path::absolute(target)?;
-            let parent = target.parent().unwrap_or(&target);
-            fs::create_dir_all(parent)?;
-            let scratch = Scratch::new_in(parent)?;
-            let path = scratch.path().join("new");
-            Ok(Staged { target, existing, path, scratch, marker: None, is_private: false })
-        };
-        stage().map_err(|cause| Error::Write { path: target.into(), cause })
+        Staged::beside(target, existing).map_err(|cause| Error::Write { path: target.into(), cause })
     }
 
-    /// For a folder. Only one that holds `marker` is ever replaced, so a slip with `--force` cannot delete other work.
+    /// The scratch folder shares the target's parent, since a rename cannot cross from one disk to another.
+    fn beside(target: &Path, existing: Existing) -> io::Result<Staged> {
+        let target = std::path::absolute(target)?;
+        let parent = target.parent().unwrap_or(&target);
+        fs::create_dir_all(parent)?;
+        let scratch = Scratch::new_in(parent)?;
+        let path = scratch.path().join("new");
+        Ok(Staged { target, existing, path, scratch, marker: None, is_private: false })
+    }
+
+    /// For a folder. Only one that holds `marker` is ever replaced, so a mistyped name cannot delete other work.
     pub fn folder(target: &Path, existing: Existing, marker: &str) -> Result<Staged, Error> {
         if holds_work(target) && !target.join(marker).exists() {
             return Err(Error::Foreign(target.into()));
@@ -78,23 +71,26 @@ impl Staged {
         Staged { is_private: true, ..self }
     }
 
+    /// Where to build the output.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
     /// Fills the one file and commits it.
     pub fn write(self, fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> Result<(), Error> {
-        let write = || {
-            let mut file = BufWriter::new(File::create(&self.path)?);
-            fill(&mut file)?;
-            file.flush()
-        };
-        write().map_err(|cause| self.failed(cause))?;
+        let file = File::create(&self.path).map_err(|cause| self.failed(cause))?;
+        let mut file = BufWriter::new(file);
+        fill(&mut file).map_err(|cause| self.failed(cause))?;
+        file.flush().map_err(|cause| self.failed(cause))?;
+        // Windows does not rename a file that is open.
+        drop(file);
         self.commit()
     }
 
+    /// Puts the finished output in the target's place.
     pub fn commit(self) -> Result<(), Error> {
-        self.flush().map_err(|cause| self.failed(cause))?;
+        self.finish_files().map_err(|cause| self.failed(cause))?;
+
         // Answers may have come to the target while the output was being made.
         self.existing.check(&self.target)?;
         match &self.marker {
@@ -110,45 +106,33 @@ impl Staged {
         Error::Write { path: self.target.clone(), cause }
     }
 
-    /// Without it, a power cut soon after the rename can leave the right names with empty files.
-    fn flush(&self) -> io::Result<()> {
+    /// Sets the permissions of all that was built, and flushes it to the disk.
+    fn finish_files(&self) -> io::Result<()> {
         let entries = WalkDir::new(&self.path).into_iter().collect::<Result<Vec<_>, _>>()?;
-        let flush_share = |share: &[walkdir::DirEntry]| {
-            for entry in share {
-                if self.is_private {
-                    // A USB drive may have no permissions to set.
-                    keep_private(entry.path()).ok();
-                }
-                if entry.file_type().is_dir() {
-                    flush_folder(entry.path());
-                } else {
-                    File::options().write(true).open(entry.path())?.sync_all()?;
-                }
+        if self.is_private {
+            for entry in &entries {
+                // A USB drive may have no permissions to set.
+                keep_private(entry.path()).ok();
             }
-            Ok(())
-        };
-        if entries.len() == 1 {
-            return flush_share(&entries);
         }
-        std::thread::scope(|scope| {
-            let shares = entries.chunks(entries.len().div_ceil(FLUSHING_THREADS));
-            let threads: Vec<_> = shares.map(|share| scope.spawn(|| flush_share(share))).collect();
-            threads.into_iter().try_for_each(|thread| thread.join().expect("flushing does not panic"))
-        })
+        flush_all(&entries)
     }
 
     /// The old folder waits under a visible name until the new one is in place, so no failure or kill can lose it.
+    /// `rename` is a parameter so that a test can make it fail.
     fn replace_folder(&self, rename: impl Fn(&Path, &Path) -> io::Result<()>) -> Result<(), Error> {
-        let names = (1..).map(|number| self.target.with_added_extension(format!("replaced-{number}")));
-        let kept = names.into_iter().find(|name| !name.exists()).expect("there is always another number");
+        let mut names = (1..).map(|number| self.target.with_added_extension(format!("replaced-{number}")));
+        let kept = names.find(|name| !name.exists()).expect("there is always another number");
         rename(&self.target, &kept).map_err(|cause| self.failed(cause))?;
+
         if let Err(cause) = rename(&self.path, &self.target) {
             return Err(match rename(&kept, &self.target) {
                 Ok(()) => self.failed(cause),
                 Err(_) => Error::SetAside { path: self.target.clone(), kept, cause },
             });
         }
-        // It goes with the scratch folder. If it cannot be moved there, it stays in sight.
+
+        // The old folder is deleted with the scratch folder. If it cannot be moved there, it stays in sight.
         rename(&kept, &self.scratch.path().join("old")).ok();
         Ok(())
     }
@@ -167,11 +151,6 @@ impl Staged {
         flush_folder(&self.target);
         Ok(())
     }
-}
-
-/// Makes the names in a folder durable. Windows and some network disks cannot, and do not need to.
-fn flush_folder(folder: &Path) {
-    File::open(folder).and_then(|folder| folder.sync_all()).ok();
 }
 
 #[cfg(test)]

@@ -1,35 +1,47 @@
 //! Bounded reads, folder listings and versioned JSON.
 
-use crate::Error;
+use crate::error::Error;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 /// The largest manifest, model or other JSON file that is read.
 const MAX_JSON_MB: u64 = 256;
+const BYTES_PER_MB: u64 = 1 << 20;
 
 /// A file's bytes, unless there are more than `limit_mb` megabytes of them.
 pub fn read(path: &Path, limit_mb: u64) -> Result<Vec<u8>, Error> {
     let failed = |cause| Error::Read { path: path.into(), cause };
-    let (file, limit) = (File::open(path).map_err(failed)?, limit_mb << 20);
-    let mut bytes = Vec::new();
+    let too_large = || Error::TooLarge { path: path.into(), limit_mb };
+    let limit = limit_mb * BYTES_PER_MB;
+
+    let file = File::open(path).map_err(failed)?;
+    if file.metadata().map_err(failed)?.len() > limit {
+        return Err(too_large());
+    }
+
     // A pipe or a device has no length, so the read is bounded as well.
-    if file.metadata().map_err(failed)?.len() > limit
-        || file.take(limit + 1).read_to_end(&mut bytes).map_err(failed)? as u64 > limit
-    {
-        return Err(Error::TooLarge { path: path.into(), limit_mb });
+    let mut bytes = Vec::new();
+    file.take(limit + 1).read_to_end(&mut bytes).map_err(failed)?;
+    if bytes.len() as u64 > limit {
+        return Err(too_large());
     }
     Ok(bytes)
 }
 
-/// What is directly in a folder, sorted by name, less hidden files and so less unfinished output.
+/// What is directly in a folder, sorted by name. Hidden files are left out, and with them unfinished output.
 pub fn visible_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
-    let entries = fs::read_dir(folder).and_then(|entries| entries.collect::<io::Result<Vec<_>>>());
-    let entries = entries.map_err(|cause| Error::Read { path: folder.into(), cause })?;
-    let visible = entries.iter().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
-    let mut paths: Vec<_> = visible.map(fs::DirEntry::path).collect();
+    let failed = |cause| Error::Read { path: folder.into(), cause };
+    let mut paths = Vec::new();
+    for entry in fs::read_dir(folder).map_err(failed)? {
+        let entry = entry.map_err(failed)?;
+        let is_hidden = entry.file_name().to_string_lossy().starts_with('.');
+        if !is_hidden {
+            paths.push(entry.path());
+        }
+    }
     paths.sort();
     Ok(paths)
 }
@@ -46,6 +58,8 @@ pub fn parse_json<T: DeserializeOwned>(bytes: &[u8], path: &Path, what: &'static
         format: u32,
     }
     let invalid = |cause: serde_json::Error| Error::Invalid { path: path.into(), what, cause: cause.to_string() };
+
+    // The format is read alone first, since a newer file may have a shape that this version cannot parse.
     let Versioned { format: found } = serde_json::from_slice(bytes).map_err(invalid)?;
     if found > known {
         return Err(Error::Newer { path: path.into(), found, known });

@@ -1,6 +1,7 @@
 //! Hidden folders for unfinished work.
 
-use crate::Error;
+use crate::error::Error;
+use crate::permissions::keep_private;
 use std::fs::{self, File};
 use std::io;
 use std::path::Path;
@@ -19,7 +20,7 @@ pub struct Scratch {
 impl Scratch {
     pub fn new_in(parent: &Path) -> io::Result<Scratch> {
         let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(parent)?;
-        crate::keep_private(folder.path())?;
+        keep_private(folder.path())?;
         let lock = File::create(folder.path().join(LOCK))?;
         // Some network disks have no locks. Output can still be written there.
         lock.try_lock().ok();
@@ -31,6 +32,7 @@ impl Scratch {
     }
 }
 
+/// Whether a file name is that of a scratch folder.
 pub fn is_scratch(name: &str) -> bool {
     name.starts_with(PREFIX)
 }
@@ -58,6 +60,7 @@ mod tests {
         let left_behind = Scratch::new_in(desk.path()).unwrap().folder.keep();
         remove_unfinished(in_use.path()).unwrap();
         remove_unfinished(&left_behind).unwrap();
-        assert!(in_use.path().exists() && !left_behind.exists());
+        assert!(in_use.path().exists());
+        assert!(!left_behind.exists());
     }
 }
