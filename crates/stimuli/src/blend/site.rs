@@ -7,12 +7,36 @@ use pareido_core::geometry::Ellipse;
 
 /// The heights of region that are tried, as shares of the shorter side.
 pub const SIZES: [f32; 3] = [0.54, 0.63, 0.73];
+/// The photograph's shorter side when its texture is measured, and when it is searched.
 const TEXTURE_PX: usize = 256;
 const SEARCH_PX: usize = 64;
-/// Texture of this standard deviation is material enough; much more hides the face.
-const AMPLE_TEXTURE: f32 = 0.03;
+
+// Texture is the local standard deviation of fine detail.
+/// Added before its logarithm is taken, since a smooth place has none.
+const TEXTURE_FLOOR: f32 = 0.003;
 /// With less, as in a clear sky, there is nothing to make a face of.
 const SCANT_TEXTURE: f32 = 0.009;
+/// This much is material enough.
+const AMPLE_TEXTURE: f32 = 0.03;
+/// More than this hides the face.
+const BUSY_TEXTURE: f32 = 0.05;
+/// A place with less luminance has no room for shadows.
+const DARK_TONE: f32 = 0.3;
+
+/// The weight of each term in a place's score. They were set by eye.
+mod weight {
+    /// A larger face is easier to see, but less often finds room.
+    pub const SIZE: f32 = 1.4;
+    pub const LIKENESS: f32 = 0.6;
+    pub const MATERIAL: f32 = 0.45;
+    pub const CLUTTER: f32 = 2.2;
+    pub const GRADIENT: f32 = 1.5;
+    pub const PATCHINESS: f32 = 0.5;
+    pub const HUE_SPREAD: f32 = 3.0;
+    pub const DARKNESS: f32 = 3.0;
+    pub const BARENESS: f32 = 2.0;
+    pub const BUSYNESS: f32 = 2.5;
+}
 
 /// A region's bounding box, in pixels of the photograph.
 #[derive(Clone, Copy, Debug)]
@@ -23,83 +47,184 @@ pub struct Site {
     pub height: usize,
 }
 
+struct ScoredSite {
+    site: Site,
+    score: f32,
+}
+
 impl Site {
     pub fn region(&self) -> Ellipse {
-        let (rx, ry) = (self.width as f64 / 2.0, self.height as f64 / 2.0);
+        let rx = self.width as f64 / 2.0;
+        let ry = self.height as f64 / 2.0;
         Ellipse::upright(self.left as f64 + rx, self.top as f64 + ry, rx, ry)
     }
 
+    /// The best place at any of the sizes, which are as in [`SIZES`].
     pub fn best(photo: &Picture, motif: &Motif, sizes: &[f32]) -> Site {
-        let (width, height) = (photo.width() as usize, photo.height() as usize);
         let survey = Survey::of(photo);
-        let at_size = |&size: &f32| {
-            let box_for =
-                |shorter: usize| [ASPECT, 1.0].map(|aspect| (aspect * size * shorter as f32).round() as usize);
-            let [columns, rows] = box_for(SEARCH_PX);
-            let scores = survey.suitability(&motif.drawn(Control::None, columns, rows));
-            let (index, score) = scores.values.iter().enumerate().max_by(|a, b| a.1.total_cmp(b.1)).expect("a place");
-            let [box_width, box_height] = box_for(width.min(height));
-            let left = (index % scores.width * width / survey.tone.width).min(width - box_width);
-            let top = (index / scores.width * height / survey.tone.height).min(height - box_height);
-            // A larger face is easier to see, but less often finds room.
-            (score + 1.4 * size, Site { left, top, width: box_width, height: box_height })
-        };
-        sizes.iter().map(at_size).max_by(|a, b| a.0.total_cmp(&b.0)).expect("at least one size").1
+        let candidates = sizes.iter().map(|&size| survey.best_at_size(motif, size));
+        candidates.max_by(|a, b| a.score.total_cmp(&b.score)).expect("at least one size").site
     }
 }
 
-/// Small maps of a photograph.
+/// The width and height of a region whose height is a share of a picture's shorter side.
+fn box_size(share: f32, shorter_side: usize) -> (usize, usize) {
+    let width = ASPECT * share * shorter_side as f32;
+    let height = share * shorter_side as f32;
+    (width.round() as usize, height.round() as usize)
+}
+
+/// The photograph's width and height when it is resized to this shorter side.
+fn size_with_shorter_side(photo: &Picture, shorter_side: usize) -> (usize, usize) {
+    let width = photo.width() as usize;
+    let height = photo.height() as usize;
+    (width * shorter_side / width.min(height), height * shorter_side / width.min(height))
+}
+
+/// Small maps of a photograph, of [`SEARCH_PX`] on the shorter side.
 struct Survey {
+    photo_width: usize,
+    photo_height: usize,
+    /// Luminance.
     tone: Field,
-    /// The logarithm of the strength of fine detail.
-    texture: Field,
-    /// Red and blue, less luminance.
-    hues: [Field; 2],
+    log_texture: Field,
+    /// Red less luminance.
+    redness: Field,
+    /// Blue less luminance.
+    blueness: Field,
 }
 
 impl Survey {
     fn of(photo: &Picture) -> Survey {
-        let sides = |shorter: usize| {
-            [photo.width(), photo.height()]
-                .map(|side| side as usize * shorter / photo.width().min(photo.height()) as usize)
-        };
-        let ([width, height], [columns, rows]) = (sides(TEXTURE_PX), sides(SEARCH_PX));
+        // Fine detail is what the first blur removes, and its strength is averaged over the second.
+        const DETAIL_SIGMA_PX: f32 = 3.0;
+        const AVERAGING_SIGMA_PX: f32 = 7.0;
+
+        let (width, height) = size_with_shorter_side(photo, TEXTURE_PX);
         let colour = Field::channels(&picture::resized(photo, width as u32, height as u32).into_rgb8());
         let tone = Field::luminance_of(&colour);
-        let strength = tone.band_passed(0.0, 3.0).map(|detail| detail * detail).blurred(7.0);
-        let small = |field: &Field| field.resized(columns, rows);
+        let detail_variance = tone.band_passed(0.0, DETAIL_SIGMA_PX).squared().blurred(AVERAGING_SIGMA_PX);
+        let log_texture = detail_variance.map(|variance| (variance.max(0.0).sqrt() + TEXTURE_FLOOR).ln());
+
+        let (columns, rows) = size_with_shorter_side(photo, SEARCH_PX);
+        let [red, _, blue] = &colour;
         Survey {
-            texture: small(&strength.map(|energy| (energy.max(0.0).sqrt() + 0.003).ln())),
-            hues: [0, 2].map(|channel| small(&colour[channel].zip(&tone, |value, tone| value - tone))),
-            tone: small(&tone),
+            photo_width: photo.width() as usize,
+            photo_height: photo.height() as usize,
+            tone: tone.resized(columns, rows),
+            log_texture: log_texture.resized(columns, rows),
+            redness: red.minus(&tone).resized(columns, rows),
+            blueness: blue.minus(&tone).resized(columns, rows),
         }
     }
 
-    /// A score for each place of the motif's top left corner. The weights were set by eye.
-    fn suitability(&self, motif: &Field) -> Field {
-        let weights = window(motif.width, motif.height).map(|weight| weight * weight);
-        let total: f32 = weights.values.iter().sum();
-        let weights = weights.map(|weight| weight / total);
-        let mean = |field: &Field| field.slid_under(&weights);
-        let sd = |field: &Field| {
-            mean(&field.map(|v| v * v)).zip(&mean(field), |square, mean| (square - mean * mean).max(0.0).sqrt())
-        };
-        let ground = self.tone.blurred(motif.height as f32 / 5.0);
-        let shapes = self.tone.zip(&ground, |tone, ground| tone - ground);
+    fn best_at_size(&self, motif: &Motif, size: f32) -> ScoredSite {
+        let (columns, rows) = box_size(size, SEARCH_PX);
+        let scores = self.scores(&motif.drawn(Control::None, columns, rows));
+        let places = scores.values.iter().enumerate();
+        let (index, score) = places.max_by(|(_, a), (_, b)| a.total_cmp(b)).expect("at least one place");
+        let (x, y) = scores.pixel_of(index);
 
-        let (tone, clutter, slope) = (mean(&self.tone), sd(&shapes), sd(&ground));
-        let likeness = shapes.slid_under(&motif.zip(&weights, |value, weight| value * weight));
-        let material = mean(&self.texture.map(|texture| texture.min(AMPLE_TEXTURE.ln())));
-        let (texture, patchiness) = (mean(&self.texture), sd(&self.texture));
-        let hues = sd(&self.hues[0]).zip(&sd(&self.hues[1]), |red, blue| red + blue);
+        // From the survey's pixels to the photograph's. Rounding could take the box past an edge.
+        let (width, height) = box_size(size, self.photo_width.min(self.photo_height));
+        let left = (x * self.photo_width / self.tone.width).min(self.photo_width - width);
+        let top = (y * self.photo_height / self.tone.height).min(self.photo_height - height);
+        ScoredSite { site: Site { left, top, width, height }, score: score + weight::SIZE * size }
+    }
+
+    /// A score for each place of the motif's top left corner.
+    fn scores(&self, motif: &Field) -> Field {
+        // Tones are split into a slow ground and shapes smaller than the face, by a blur of its height over this.
+        const GROUND_DIVISOR: f32 = 5.0;
+        let ground = self.tone.blurred(motif.height as f32 / GROUND_DIVISOR);
+        let shapes = self.tone.minus(&ground);
+
+        let window = SlidingWindow::of_size(motif.width, motif.height);
+        let covariance = shapes.cross_correlated(&motif.times(&window.weights));
+        let tone = window.means(&self.tone);
+        let clutter = window.sds(&shapes);
+        let gradient = window.sds(&ground);
+        let log_texture = window.means(&self.log_texture);
+        let material = window.means(&self.log_texture.map(|log_texture| log_texture.min(AMPLE_TEXTURE.ln())));
+        let patchiness = window.sds(&self.log_texture);
+        let hue_spread = window.sds(&self.redness).plus(&window.sds(&self.blueness));
+
         Field::from_fn(tone.width, tone.height, |x, y| {
             let at = (x, y);
-            let merits = 0.6 * likeness[at] / (clutter[at] + 0.01) + 0.45 * material[at];
-            let unevenness =
-                (2.2 * clutter[at] + 1.5 * slope[at]) / (tone[at] + 0.1) + 0.5 * patchiness[at] + 3.0 * hues[at];
-            let darkness = 3.0 * (0.3 - tone[at]).max(0.0);
-            let bareness = 2.0 * (SCANT_TEXTURE.ln() - texture[at]).max(0.0);
-            merits - unevenness - darkness - bareness - 2.5 * (texture[at].exp() - 0.05).max(0.0)
+            let place = PlaceMeasures {
+                covariance: covariance[at],
+                tone: tone[at],
+                clutter: clutter[at],
+                gradient: gradient[at],
+                log_texture: log_texture[at],
+                material: material[at],
+                patchiness: patchiness[at],
+                hue_spread: hue_spread[at],
+            };
+            place.score()
         })
+    }
+}
+
+/// What the photograph is like under the window at one place.
+struct PlaceMeasures {
+    /// Of its shapes with the motif.
+    covariance: f32,
+    /// The mean luminance.
+    tone: f32,
+    /// The standard deviation of its shapes.
+    clutter: f32,
+    /// The standard deviation of its ground.
+    gradient: f32,
+    /// The mean.
+    log_texture: f32,
+    /// The mean of the log texture, where more than ample counts as ample.
+    material: f32,
+    /// The standard deviation of the log texture.
+    patchiness: f32,
+    /// The sum of the standard deviations of redness and blueness.
+    hue_spread: f32,
+}
+
+impl PlaceMeasures {
+    fn score(&self) -> f32 {
+        // Added to divisors, so that a flat or black place has no extreme score.
+        const CLUTTER_FLOOR: f32 = 0.01;
+        const TONE_FLOOR: f32 = 0.1;
+
+        // The motif has variance 1, so the covariance over the clutter is a correlation.
+        let likeness = weight::LIKENESS * self.covariance / (self.clutter + CLUTTER_FLOOR);
+        let merits = likeness + weight::MATERIAL * self.material;
+
+        let contrast = (weight::CLUTTER * self.clutter + weight::GRADIENT * self.gradient) / (self.tone + TONE_FLOOR);
+        let unevenness = contrast + weight::PATCHINESS * self.patchiness + weight::HUE_SPREAD * self.hue_spread;
+        let darkness = weight::DARKNESS * (DARK_TONE - self.tone).max(0.0);
+        let bareness = weight::BARENESS * (SCANT_TEXTURE.ln() - self.log_texture).max(0.0);
+        let busyness = weight::BUSYNESS * (self.log_texture.exp() - BUSY_TEXTURE).max(0.0);
+        merits - unevenness - darkness - bareness - busyness
+    }
+}
+
+/// Weighted statistics under a region, for each place of its top left corner.
+struct SlidingWindow {
+    /// They sum to 1.
+    weights: Field,
+}
+
+impl SlidingWindow {
+    fn of_size(width: usize, height: usize) -> SlidingWindow {
+        let weights = window(width, height).squared();
+        let total: f32 = weights.values.iter().sum();
+        SlidingWindow { weights: weights.map(|weight| weight / total) }
+    }
+
+    fn means(&self, field: &Field) -> Field {
+        field.cross_correlated(&self.weights)
+    }
+
+    /// `√(mean(x²) − mean(x)²)`.
+    fn sds(&self, field: &Field) -> Field {
+        let mean_squares = self.means(&field.squared());
+        mean_squares.zip(&self.means(field), |mean_square, mean| (mean_square - mean * mean).max(0.0).sqrt())
     }
 }

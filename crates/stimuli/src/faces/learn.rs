@@ -1,9 +1,13 @@
 //! Learns a face model from landmarked portraits.
 
-use super::components::{Components, combination};
-use super::landmarks::{COUNT, Landmarks, SKIN};
-use super::model::{APPEARANCE_PX, FORMAT, Header, MEAN_PX, PLANES, SHAPE_LENGTH, WARP_PX};
-use super::{FRAME, FaceFolder, FaceModel, Layout, place};
+use super::components::{self, Components};
+use super::folder::{FaceFolder, PortraitLayout};
+use super::frame::FRAME;
+use super::landmarks::{Landmarks, SKIN};
+use super::model::FaceModel;
+use super::model_file::{APPEARANCE_PX, MEAN_PX, StoredFaceModel};
+use super::texture::{Appearance, PLANES};
+use super::warp::{Warp, WarpFitter};
 use crate::Error;
 use crate::field::Field;
 use pareido_core::Progress;
@@ -13,104 +17,88 @@ use rayon::prelude::*;
 const MAX_COMPONENTS: usize = 19;
 /// With so many more sitters than components, the model cannot rebuild any one of them.
 const SITTERS_PER_COMPONENT: usize = 4;
+const MIN_SITTERS: usize = 2 * SITTERS_PER_COMPONENT;
 const MAX_SITTERS: usize = 1000;
 /// Hair varies most, and would take every component if it counted as much as skin.
 const HAIR_WEIGHT: f32 = 0.12;
 /// Portraits in memory at once.
 const BATCH: usize = 16;
 
+/// Finds the mean shape, warps each portrait to it, and takes principal components of the warps and of what is left.
 pub fn learn(folder: &FaceFolder, credits: Vec<String>, progress: Progress) -> Result<FaceModel, Error> {
-    let sitters = folder.count();
-    if folder.layout() != Layout::WebMorph {
+    if folder.layout() != PortraitLayout::WebMorph {
         return Err(Error::unusable(folder.path(), "has no landmarks; put a WebMorph .tem file beside each portrait"));
     }
-    Error::unless_within("the number of portraits", sitters, 2 * SITTERS_PER_COMPONENT..=MAX_SITTERS)?;
-    let shapes: Vec<Vec<f32>> =
-        (0..sitters).map(|index| Ok(folder.landmarks(index)?.1.0.concat())).collect::<Result<_, Error>>()?;
-    let landmarks = Landmarks(combination(&shapes, &vec![1.0 / sitters as f32; sitters]).as_chunks().0.into());
-    let warp = Warp::new(&landmarks);
-    let moves: Vec<Vec<f32>> = shapes.par_iter().map(|shape| warp.moves_to(shape)).collect();
+    let sitters = folder.count();
+    Error::unless_within("the number of portraits", sitters, MIN_SITTERS..=MAX_SITTERS)?;
 
-    let (mut mean, mut appearances) = (vec![0.0; PLANES * MEAN_PX * MEAN_PX], Vec::new());
-    for first in (0..sitters).step_by(BATCH) {
-        let batch =
-            (first..sitters.min(first + BATCH)).into_par_iter().map(|index| shape_free(folder, index, &moves[index]));
-        for planes in batch.collect::<Result<Vec<_>, Error>>()? {
-            mean.iter_mut().zip(planes.iter().flat_map(|plane| &plane.values)).for_each(|(sum, value)| *sum += value);
-            appearances
-                .push(planes.iter().flat_map(|plane| plane.resized(APPEARANCE_PX, APPEARANCE_PX).values).collect());
-        }
-        progress(appearances.len(), sitters)?;
-    }
-    let mean: Vec<u8> = mean.iter().map(|sum| (255.0 * sum / sitters as f32).round() as u8).collect();
+    let shapes: Vec<Landmarks> = (0..sitters).map(|index| folder.landmarks(index)).collect::<Result<_, _>>()?;
+    let mean_shape = mean_shape(&shapes);
+    let fitter = WarpFitter::new(&mean_shape);
+    let warps: Vec<Warp> = shapes.par_iter().map(|shape| fitter.fit(shape)).collect();
+    let appearances = read_appearances(folder, &warps, progress)?;
 
     let count = (sitters / SITTERS_PER_COMPONENT).min(MAX_COMPONENTS);
-    let skin = landmarks.filled(&[SKIN], APPEARANCE_PX).map(|inside| inside.max(HAIR_WEIGHT));
-    let appearance = Components::learn(appearances, &skin.values.repeat(PLANES), count);
-    let only_landmarks: Vec<f32> = (0..SHAPE_LENGTH).map(|entry| f32::from(entry < 2 * COUNT)).collect();
-    let shape = Components::learn(moves, &only_landmarks, count);
-    let header = Header {
-        format: FORMAT,
-        sitters,
-        credits,
-        landmarks,
-        shape_scales: shape.scales,
-        appearance_scales: appearance.scales,
-    };
-    Ok(FaceModel::new(header, &mean, shape.axes, appearance.axes))
+    let shape = Components::learn(warps.iter().map(Warp::to_values).collect(), &shape_weights(), count);
+    let appearance = Components::learn(appearances.samples, &appearance_weights(&mean_shape), count);
+    let mean = appearances.mean;
+    Ok(FaceModel::new(StoredFaceModel { sitters, credits, landmarks: mean_shape, mean, shape, appearance }))
 }
 
-/// A sitter's colour and alpha, warped to the mean shape.
-fn shape_free(folder: &FaceFolder, index: usize, moves: &[f32]) -> Result<[Field; PLANES], Error> {
+fn mean_shape(shapes: &[Landmarks]) -> Landmarks {
+    let coordinates: Vec<Vec<f32>> = shapes.iter().map(Landmarks::to_coordinates).collect();
+    Landmarks::from_coordinates(&components::mean(&coordinates))
+}
+
+/// Only the landmarks count, since the rest of a warp follows from them.
+fn shape_weights() -> Vec<f32> {
+    let mut weights = vec![0.0; Warp::VALUES];
+    weights[..Warp::LANDMARK_VALUES].fill(1.0);
+    weights
+}
+
+/// 1 on the skin and less elsewhere, in every plane.
+fn appearance_weights(mean_shape: &Landmarks) -> Vec<f32> {
+    let weights = mean_shape.mask(&[SKIN], APPEARANCE_PX).map(|on_skin| on_skin.max(HAIR_WEIGHT));
+    weights.values.repeat(PLANES)
+}
+
+/// The sitters' appearances in the mean shape.
+struct ShapeFreeAppearances {
+    /// At 8 bits and [`MEAN_PX`] a side.
+    mean: Vec<u8>,
+    /// Each sitter's, at [`APPEARANCE_PX`] a side.
+    samples: Vec<Vec<f32>>,
+}
+
+fn read_appearances(folder: &FaceFolder, warps: &[Warp], progress: Progress) -> Result<ShapeFreeAppearances, Error> {
+    let sitters = folder.count();
+    let mut sums = vec![0.0; PLANES * MEAN_PX * MEAN_PX];
+    let mut samples = Vec::new();
+    for first in (0..sitters).step_by(BATCH) {
+        let indices = first..sitters.min(first + BATCH);
+        let batch = indices.into_par_iter().map(|index| shape_free_appearance(folder, index, &warps[index]));
+        // Added in order, so that the sums do not depend on the number of threads.
+        for appearance in batch.collect::<Result<Vec<_>, Error>>()? {
+            for (sum, value) in sums.iter_mut().zip(appearance.to_values()) {
+                *sum += value;
+            }
+            samples.push(appearance.resized(APPEARANCE_PX).to_values());
+        }
+        progress(samples.len(), sitters)?;
+    }
+    let mean = sums.iter().map(|sum| (255.0 * sum / sitters as f32).round() as u8).collect();
+    Ok(ShapeFreeAppearances { mean, samples })
+}
+
+/// A sitter's appearance in the mean shape: each pixel is read from where the sitter's warp takes it.
+fn shape_free_appearance(folder: &FaceFolder, index: usize, warp: &Warp) -> Result<Appearance, Error> {
     let texture = folder.head(index)?.texture;
-    let [dx, dy] = [0, 1].map(|axis| {
-        let values = moves[2 * COUNT + axis * WARP_PX * WARP_PX..][..WARP_PX * WARP_PX].into();
-        Field { width: WARP_PX, height: WARP_PX, values }.resized(MEAN_PX, MEAN_PX)
-    });
-    let [red, green, blue] = &texture.colour;
-    Ok([red, green, blue, &texture.alpha].map(|plane| {
-        let texel = |at: usize, by: f32| ((at as f32 + 0.5) / MEAN_PX as f32 + by / FRAME) * plane.width as f32;
+    let dx = warp.dx.resized(MEAN_PX, MEAN_PX);
+    let dy = warp.dy.resized(MEAN_PX, MEAN_PX);
+    let texture_px = texture.size() as f32;
+    let texel = |pixel: usize, moved_by: f32| ((pixel as f32 + 0.5) / MEAN_PX as f32 + moved_by / FRAME) * texture_px;
+    Ok(texture.appearance.map_planes(|plane| {
         Field::from_fn(MEAN_PX, MEAN_PX, |x, y| plane.sample(texel(x, dx[(x, y)]), texel(y, dy[(x, y)])))
     }))
-}
-
-/// Spreads the moves of the landmarks smoothly over the frame, by kernel ridge regression.
-struct Warp<'a> {
-    from: &'a Landmarks,
-    /// For each landmark, its pull on each place of the frame.
-    pulls: Vec<Vec<f32>>,
-}
-
-impl Warp<'_> {
-    fn new(from: &Landmarks) -> Warp<'_> {
-        const REACH: f64 = 0.6;
-        // Some landmarks coincide, such as those of closed lips.
-        const RIDGE: f64 = 1e-3;
-        let matern = |a: [f32; 2], b: [f32; 2]| {
-            let apart = f64::from((a[0] - b[0]).hypot(a[1] - b[1])) / REACH;
-            (1.0 + apart) * (-apart).exp()
-        };
-        let frame = (0..WARP_PX * WARP_PX).map(|index| place(index % WARP_PX, index / WARP_PX, WARP_PX));
-        let places: Vec<[f32; 2]> = from.0.iter().copied().chain(frame).collect();
-        let mut rows: Vec<Vec<f64>> = from.0.iter().map(|&a| places.iter().map(|&b| matern(a, b)).collect()).collect();
-        (0..COUNT).for_each(|k| rows[k][k] += RIDGE);
-        // Gauss-Jordan elimination. The matrix is positive definite, so it needs no pivoting.
-        for k in 0..COUNT {
-            let pivot: Vec<f64> = rows[k].iter().map(|value| value / rows[k][k]).collect();
-            for row in &mut rows {
-                let factor = row[k];
-                row.iter_mut().zip(&pivot).for_each(|(value, pivot)| *value -= factor * pivot);
-            }
-            rows[k] = pivot;
-        }
-        Warp { from, pulls: rows.iter().map(|row| row[COUNT..].iter().map(|&pull| pull as f32).collect()).collect() }
-    }
-
-    /// As [`SHAPE_LENGTH`] describes.
-    fn moves_to(&self, shape: &[f32]) -> Vec<f32> {
-        let of_points: Vec<f32> = shape.iter().zip(self.from.0.as_flattened()).map(|(to, from)| to - from).collect();
-        let of_frame =
-            |axis: usize| combination(&self.pulls, &of_points[axis..].iter().step_by(2).copied().collect::<Vec<_>>());
-        [of_points.clone(), of_frame(0), of_frame(1)].concat()
-    }
 }

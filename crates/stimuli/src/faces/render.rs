@@ -1,221 +1,132 @@
-//! Turns and lights a head: orthographic projection, Lambert's law, and a shadow map for cast shadows.
+//! Turns and lights a head, and draws it in orthographic projection. Lengths are in face units.
 
-use super::landmarks::{LIP_LINE, MOUTH_CORNERS};
-use super::raster::rasterise;
-use super::{CENTRE, FRAME, Face, Head, MESH, REGION, pixel};
-use crate::field::{Field, lerp, smoothstep};
+use super::expression::Expression;
+use super::face::Face;
+use super::frame::{self, CENTRE, FRAME, MESH, cell_corners};
+use super::head::Head;
+use super::raster::{Fragment, rasterise};
+use super::shading::vertex_brightness;
+use super::vector::{Rotation, Vec2, Vec3};
+use super::view::{Light, View};
+use crate::field::{Field, lerp, pixels_around};
 use pareido_core::geometry::Ellipse;
-use pareido_core::seed::Rng;
-use rand::RngExt;
 
 const BACKDROP: f32 = 0.8;
+/// The half-width and half-height of a face's region, which takes in the forehead, cheeks and chin.
+const REGION_RADII: Vec2 = Vec2::new(1.15, 1.5);
 /// The head turns about this point, just under the skin, so that the face stays in the middle of the picture.
-const PIVOT: [f32; 3] = [CENTRE[0], CENTRE[1], 0.85];
-const SHADOW_MAP_PX: usize = 96;
+const PIVOT: Vec3 = Vec3::new(CENTRE.x, CENTRE.y, 0.85);
 /// A portrait does not show the back of the head. A ball in the colour of the hair stands in for it.
-const OCCIPUT: [f32; 3] = [0.0, -0.38, -0.05];
-const OCCIPUT_RADIUS: f32 = 1.17;
-const HAIR: [f32; 2] = [0.0, -1.4];
-
-type Vector = [f32; 3];
-
-/// A distant lamp, placed relative to the viewer.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Light {
-    /// Positive is from the picture's right; 90 is from the side.
-    pub azimuth_deg: f32,
-    /// Positive is from above.
-    pub elevation_deg: f32,
-    /// 0 keeps the portrait's own flat light; at 1 the lamp is the only light, and shadows are black.
-    pub strength: f32,
-}
-
-/// The default is the portrait as it was taken.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct View {
-    /// Positive looks to the picture's right. The relief holds to about 60.
-    pub yaw_deg: f32,
-    /// Positive looks up.
-    pub pitch_deg: f32,
-    /// Positive is clockwise.
-    pub roll_deg: f32,
-    /// From -1, a frown, to 1, a broad smile.
-    pub smile: f32,
-    /// From 0, lips closed, to 1, wide apart.
-    pub gape: f32,
-    pub light: Light,
-}
-
-impl View {
-    /// The range that forms use, in which both eyes and the mouth always show.
-    pub fn mild(rng: &mut Rng) -> View {
-        let mut within = |least: f32, most: f32| rng.random_range(least..most);
-        View {
-            yaw_deg: within(-16.0, 16.0),
-            pitch_deg: within(-7.0, 7.0),
-            roll_deg: within(-10.0, 10.0),
-            smile: within(-0.1, 0.6),
-            gape: within(0.0, 0.2),
-            light: Light {
-                azimuth_deg: within(-35.0, 35.0),
-                elevation_deg: within(10.0, 40.0),
-                strength: within(0.35, 0.65),
-            },
-        }
-    }
-}
+const BALL_CENTRE: Vec3 = Vec3::new(0.0, -0.38, -0.05);
+const BALL_RADIUS: f32 = 1.17;
+/// Where the colour of the hair is read.
+const HAIR: Vec2 = Vec2::new(0.0, -1.4);
+/// A square of the mesh is drawn if a corner has more alpha than this.
+const TRANSPARENT_UP_TO: f32 = 0.05;
 
 impl Head {
+    /// A picture of `size` pixels a side.
     pub fn render(&self, view: &View, size: usize) -> Face {
-        let turn = rotation(view.yaw_deg, view.pitch_deg, view.roll_deg);
-        let pose = |point: Vector| turned(&turn, difference(point, PIVOT));
-        let posed: Vec<Vector> = self.vertices.iter().map(|&vertex| pose(self.expressing(view, vertex))).collect();
-        let cells = self.solid_cells();
-        let mut shading = shading(&posed, &cells, &view.light);
-        shading
-            .values
-            .iter_mut()
-            .zip(&self.vertices)
-            .for_each(|(light, &vertex)| *light *= self.open_mouth(view, vertex));
-        let hits = rasterise(&posed.iter().map(|&point| projected(point, size)).collect::<Vec<_>>(), &cells, size);
+        let expression = Expression::new(view, &self.landmarks);
+        let rotation = Rotation::of_degrees(view.yaw_deg, view.pitch_deg, view.roll_deg);
+        let pose = |point: Vec3| rotation.apply(point - PIVOT);
+        let posed: Vec<Vec3> = self.vertices.iter().map(|&vertex| pose(expression.moved(vertex))).collect();
+        let cells = self.visible_cells();
 
-        let mut face = self.back_of_head(pose(OCCIPUT), view, size);
-        let texels = self.texture.alpha.width as f32 / MESH as f32;
-        for (index, hit) in hits.iter().enumerate().filter(|(_, hit)| hit.z.is_finite()) {
-            let [u, v] = hit.on_mesh;
-            let texel = self.texture.alpha.spot(u * texels, v * texels);
-            let (alpha, light) = (texel.of(&self.texture.alpha), shading.sample(u, v));
-            for (to, from) in face.colour.iter_mut().zip(&self.texture.colour) {
-                to.values[index] = lerp(to.values[index], (texel.of(from) * light).min(1.0), alpha);
+        let mut brightness = vertex_brightness(&posed, &cells, &view.light);
+        for (brightness, &vertex) in brightness.values.iter_mut().zip(&self.vertices) {
+            *brightness *= expression.light_reaching(vertex);
+        }
+
+        let fragments = rasterise(posed.iter().copied(), &cells, size);
+        let mut face = self.empty_picture(view, size);
+        self.paint_back(&mut face, pose(BALL_CENTRE), &view.light);
+        self.paint_front(&mut face, &fragments, &brightness);
+        face
+    }
+
+    fn texels_per_vertex(&self) -> f32 {
+        self.texture.size() as f32 / MESH as f32
+    }
+
+    /// The top left vertex of each square of the mesh that is not wholly transparent.
+    fn visible_cells(&self) -> Vec<usize> {
+        let texels_per_vertex = self.texels_per_vertex();
+        let texel = |vertex: usize| ((vertex as f32 + 0.5) * texels_per_vertex) as usize;
+        let vertex_alpha = Field::from_fn(MESH, MESH, |x, y| self.texture.appearance.alpha[(texel(x), texel(y))]);
+
+        let mut cells = Vec::new();
+        for y in 0..MESH - 1 {
+            for x in 0..MESH - 1 {
+                let cell = y * MESH + x;
+                if cell_corners(cell).iter().any(|&corner| vertex_alpha.values[corner] > TRANSPARENT_UP_TO) {
+                    cells.push(cell);
+                }
+            }
+        }
+        cells
+    }
+
+    /// The backdrop alone, and the region that the face will fill.
+    fn empty_picture(&self, view: &View, size: usize) -> Face {
+        let middle = f64::from(size as f32 / 2.0);
+        let radii = REGION_RADII * (size as f32 / FRAME);
+        let theta = f64::from(view.roll_deg.to_radians());
+        Face {
+            colour: std::array::from_fn(|_| Field::filled(size, size, BACKDROP)),
+            alpha: Field::filled(size, size, 0.0),
+            eyes: Field::filled(size, size, 0.0),
+            mouth: Field::filled(size, size, 0.0),
+            region: Ellipse { cx: middle, cy: middle, rx: radii.x.into(), ry: radii.y.into(), theta },
+            source: self.source.clone(),
+        }
+    }
+
+    /// Paints the ball that stands in for the back of the head.
+    fn paint_back(&self, face: &mut Face, posed_centre: Vec3, light: &Light) {
+        let size = face.alpha.width;
+        let centre = frame::project(posed_centre, size).xy();
+        let radius_px = BALL_RADIUS * (size as f32 / FRAME);
+        let to_lamp = light.direction();
+        let hair_texel = frame::to_pixels(HAIR, self.texture.size());
+        let hair = self.texture.appearance.colour.each_ref().map(|channel| channel.sample(hair_texel.x, hair_texel.y));
+
+        for y in pixels_around(centre.y, radius_px, size) {
+            for x in pixels_around(centre.x, radius_px, size) {
+                let Vec2 { x: u, y: v } = (Vec2::new(x as f32 + 0.5, y as f32 + 0.5) - centre) / radius_px;
+                let px_inside_edge = (1.0 - (u * u + v * v).sqrt()) * radius_px;
+                let alpha = px_inside_edge.clamp(0.0, 1.0);
+                let normal = Vec3::new(u, v, (1.0 - u * u - v * v).max(0.0).sqrt());
+                let brightness = light.brightness(normal.dot(to_lamp));
+
+                face.alpha[(x, y)] = alpha;
+                for (channel, hair) in face.colour.iter_mut().zip(hair) {
+                    channel[(x, y)] = lerp(BACKDROP, (hair * brightness).min(1.0), alpha);
+                }
+            }
+        }
+    }
+
+    /// Lays the lit texture over what is already painted, wherever the mesh covers a pixel.
+    fn paint_front(&self, face: &mut Face, fragments: &[Fragment], vertex_brightness: &Field) {
+        let appearance = &self.texture.appearance;
+        let texels_per_vertex = self.texels_per_vertex();
+        for (index, fragment) in fragments.iter().enumerate() {
+            if !fragment.z.is_finite() {
+                continue;
+            }
+            let on_texture = fragment.on_mesh * texels_per_vertex;
+            let texel = appearance.alpha.bilinear_at(on_texture.x, on_texture.y);
+            let alpha = texel.sample(&appearance.alpha);
+            let brightness = vertex_brightness.sample(fragment.on_mesh.x, fragment.on_mesh.y);
+
+            for (painted, channel) in face.colour.iter_mut().zip(&appearance.colour) {
+                let lit = (texel.sample(channel) * brightness).min(1.0);
+                painted.values[index] = lerp(painted.values[index], lit, alpha);
             }
             face.alpha.values[index] = lerp(face.alpha.values[index], 1.0, alpha);
-            face.eyes.values[index] = texel.of(&self.texture.eyes);
-            face.mouth.values[index] = texel.of(&self.texture.mouth);
+            face.eyes.values[index] = texel.sample(&self.texture.eyes);
+            face.mouth.values[index] = texel.sample(&self.texture.mouth);
         }
-        face
     }
-
-    /// Draws the corners of the mouth up and out, and lowers the jaw.
-    fn expressing(&self, view: &View, [x, y, z]: Vector) -> Vector {
-        let (across, lips) = (self.across_mouth(x), self.landmarks.0[LIP_LINE][1]);
-        let corner = smoothstep(0.0, 1.1, across.abs()) * smoothstep(2.6, 1.1, across.abs());
-        let pull = view.smile * corner * smoothstep(0.75, 0.0, (y - lips).abs());
-        // Between the corners the lips part at once; beside them the cheek stretches gradually.
-        let give = lerp(0.02, 0.45, smoothstep(0.5, 1.5, across.abs()));
-        let jaw =
-            smoothstep(-give, give, y - lips) * smoothstep(3.2, 0.0, across.abs()) * smoothstep(1.4, 0.6, y - lips);
-        [x + 0.09 * pull * across.signum(), y - 0.13 * pull + 0.22 * view.gape * jaw, z]
-    }
-
-    /// The share of light that reaches a vertex between parted lips.
-    fn open_mouth(&self, view: &View, [x, y, _]: Vector) -> f32 {
-        let between = smoothstep(0.09, 0.04, (y - self.landmarks.0[LIP_LINE][1]).abs());
-        1.0 - 0.85 * smoothstep(0.0, 0.5, view.gape) * between * smoothstep(1.05, 0.6, self.across_mouth(x).abs())
-    }
-
-    /// From -1 at one corner of the mouth to 1 at the other.
-    fn across_mouth(&self, x: f32) -> f32 {
-        let [left, right] = MOUTH_CORNERS.map(|corner| self.landmarks.0[corner][0]);
-        (2.0 * x - left - right) / (right - left).max(0.2)
-    }
-
-    /// The squares of the mesh that are not wholly transparent.
-    fn solid_cells(&self) -> Vec<usize> {
-        let texels = self.texture.alpha.width as f32 / MESH as f32;
-        let texel = |vertex: usize| ((vertex as f32 + 0.5) * texels) as usize;
-        let alpha = Field::from_fn(MESH, MESH, |x, y| self.texture.alpha[(texel(x), texel(y))]).values;
-        let is_solid = |cell: usize| [0, 1, MESH, MESH + 1].iter().any(|step| alpha[cell + step] > 0.05);
-        (0..MESH * (MESH - 1)).filter(|&cell| cell % MESH < MESH - 1 && is_solid(cell)).collect()
-    }
-
-    fn back_of_head(&self, centre: Vector, view: &View, size: usize) -> Face {
-        let px_per_unit = size as f32 / FRAME;
-        let ([cx, cy, _], radius, lamp) =
-            (projected(centre, size), OCCIPUT_RADIUS * px_per_unit, view.light.frame()[2]);
-        let [hair_x, hair_y] = pixel(HAIR, self.texture.alpha.width);
-        let hair = self.texture.colour.each_ref().map(|channel| channel.sample(hair_x, hair_y));
-        let [middle, rx, ry] = [size as f32 / 2.0, REGION[0] * px_per_unit, REGION[1] * px_per_unit].map(f64::from);
-        let region = Ellipse { cx: middle, cy: middle, rx, ry, theta: f64::from(view.roll_deg.to_radians()) };
-        let [alpha, eyes, mouth] = [0.0; 3].map(|value| Field::filled(size, size, value));
-        let colour = [BACKDROP; 3].map(|value| Field::filled(size, size, value));
-        let mut face = Face { colour, alpha, eyes, mouth, region, source: self.source.clone() };
-        let span = |centre: f32| (centre - radius) as usize..((centre + radius + 1.0) as usize).min(size);
-        for (x, y) in span(cy).flat_map(|y| span(cx).map(move |x| (x, y))) {
-            let (u, v) = ((x as f32 + 0.5 - cx) / radius, (y as f32 + 0.5 - cy) / radius);
-            let alpha = ((1.0 - (u * u + v * v).sqrt()) * radius).clamp(0.0, 1.0);
-            let light = view.light.brightness(dot([u, v, (1.0 - u * u - v * v).max(0.0).sqrt()], lamp));
-            face.alpha[(x, y)] = alpha;
-            for (channel, hair) in face.colour.iter_mut().zip(hair) {
-                channel[(x, y)] = lerp(BACKDROP, (hair * light).min(1.0), alpha);
-            }
-        }
-        face
-    }
-}
-
-impl Light {
-    /// Axes in which the lamp is the viewer: the last points at it.
-    fn frame(&self) -> [Vector; 3] {
-        let turn = rotation(self.azimuth_deg, self.elevation_deg, 0.0);
-        [0, 1, 2].map(|axis| turn.map(|row| row[axis]))
-    }
-
-    /// The factor on a stored colour, which is about the square root of the light that it stands for.
-    fn brightness(&self, cosine: f32) -> f32 {
-        lerp(1.0, 1.35 * cosine.max(0.0), self.strength.clamp(0.0, 1.0)).sqrt()
-    }
-}
-
-/// The brightness at each vertex.
-fn shading(posed: &[Vector], cells: &[usize], light: &Light) -> Field {
-    if light.strength <= 0.0 {
-        return Field::filled(MESH, MESH, 1.0);
-    }
-    let frame = light.frame();
-    let from_lamp = |point: Vector| projected(turned(&frame, point), SHADOW_MAP_PX);
-    let nearest = rasterise(&posed.iter().map(|&point| from_lamp(point)).collect::<Vec<_>>(), cells, SHADOW_MAP_PX);
-    let cosines = Field::from_fn(MESH, MESH, |x, y| {
-        let at = |x: usize, y: usize| posed[y.min(MESH - 1) * MESH + x.min(MESH - 1)];
-        let across = difference(at(x + 1, y), at(x.saturating_sub(1), y));
-        let normal = unit_normal(across, difference(at(x, y + 1), at(x, y.saturating_sub(1))));
-        // Tested a little off the surface, so that it does not shadow itself.
-        let [u, v, z] = from_lamp(difference(at(x, y), normal.map(|value| -0.045 * value)));
-        let [u, v] = [u, v].map(|place| (place as usize).min(SHADOW_MAP_PX - 1));
-        dot(normal, frame[2]).max(0.0) * smoothstep(0.08, 0.0, nearest[v * SHADOW_MAP_PX + u].z - z)
-    });
-    cosines.blurred(0.6).map(|cosine| light.brightness(cosine))
-}
-
-/// Pitch, then yaw, then roll.
-fn rotation(yaw_deg: f32, pitch_deg: f32, roll_deg: f32) -> [Vector; 3] {
-    let [(sy, cy), (sp, cp), (sr, cr)] = [yaw_deg, pitch_deg, roll_deg].map(|angle| angle.to_radians().sin_cos());
-    let (x, y, z) = ([cy, sy * sp, sy * cp], [0.0, cp, -sp], [-sy, cy * sp, cy * cp]);
-    [[0, 1, 2].map(|i| cr * x[i] - sr * y[i]), [0, 1, 2].map(|i| sr * x[i] + cr * y[i]), z]
-}
-
-#[inline]
-fn turned(rows: &[Vector; 3], point: Vector) -> Vector {
-    [dot(rows[0], point), dot(rows[1], point), dot(rows[2], point)]
-}
-
-#[inline]
-fn projected([x, y, z]: Vector, size: usize) -> Vector {
-    [(x / FRAME + 0.5) * size as f32, (y / FRAME + 0.5) * size as f32, z]
-}
-
-#[inline]
-fn dot(a: Vector, b: Vector) -> f32 {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-}
-
-#[inline]
-fn difference(a: Vector, b: Vector) -> Vector {
-    [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
-}
-
-#[inline]
-fn unit_normal(a: Vector, b: Vector) -> Vector {
-    let cross = [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
-    let length = dot(cross, cross).sqrt().max(1e-9);
-    [cross[0] / length, cross[1] / length, cross[2] / length]
 }
