@@ -37,10 +37,15 @@ impl Ellipse {
     }
 
     /// How far out a point lies: 0 at the centre and 1 on the outline.
+    ///
+    /// It is √((u / rx)² + (v / ry)²), where `u` and `v` are its distances from the centre along the ellipse's axes.
     pub fn reach(&self, point: Point) -> f64 {
         let (sin, cos) = self.theta.sin_cos();
-        let (dx, dy) = (point.x - self.cx, point.y - self.cy);
-        ((dx * cos + dy * sin) / self.rx).hypot((dy * cos - dx * sin) / self.ry)
+        let dx = point.x - self.cx;
+        let dy = point.y - self.cy;
+        let u = dx * cos + dy * sin;
+        let v = dy * cos - dx * sin;
+        (u / self.rx).hypot(v / self.ry)
     }
 
     pub fn contains(&self, point: Point) -> bool {
@@ -52,15 +57,23 @@ impl Ellipse {
         self.at(1.0, angle)
     }
 
+    /// The point at an angle whose [`Ellipse::reach`] is `reach`.
     fn at(&self, reach: f64, angle: f64) -> Point {
-        let ((sin, cos), u, v) = (self.theta.sin_cos(), self.rx * reach * angle.cos(), self.ry * reach * angle.sin());
+        let (sin, cos) = self.theta.sin_cos();
+        let u = self.rx * reach * angle.cos();
+        let v = self.ry * reach * angle.sin();
         Point { x: self.cx + u * cos - v * sin, y: self.cy + u * sin + v * cos }
     }
 
     /// `count` points spread evenly over the inside, on a sunflower spiral.
+    ///
+    /// Point k lies at k golden angles, and at the reach √((k + ½) / count), so that each stands for an equal area.
     pub fn spread(&self, count: usize) -> impl Iterator<Item = Point> {
         let golden_angle = std::f64::consts::PI * (3.0 - 5f64.sqrt());
-        (0..count).map(move |k| self.at(((k as f64 + 0.5) / count as f64).sqrt(), k as f64 * golden_angle))
+        (0..count).map(move |k| {
+            let share_of_area = (k as f64 + 0.5) / count as f64;
+            self.at(share_of_area.sqrt(), k as f64 * golden_angle)
+        })
     }
 }
 

@@ -64,15 +64,19 @@ fn is_punctuation(letter: char) -> bool {
 }
 
 /// Of every number in the text: `p007` is `p7`. Numbers stay apart, so that `1-11` is not `11-1`.
+///
+/// A `|` ends each number, so the result is a key and not text to show.
 fn without_leading_zeros(text: &str) -> String {
     let mut plain = String::new();
     let mut rest = text;
     while let Some(start) = rest.find(|letter: char| letter.is_ascii_digit()) {
-        let digits = rest[start..].bytes().take_while(u8::is_ascii_digit).count();
-        plain += &rest[..start];
-        plain += rest[start..start + digits].trim_start_matches('0');
+        let (before, from_number) = rest.split_at(start);
+        let digits = from_number.bytes().take_while(u8::is_ascii_digit).count();
+        let (number, after) = from_number.split_at(digits);
+        plain += before;
+        plain += number.trim_start_matches('0');
         plain.push('|');
-        rest = &rest[start + digits..];
+        rest = after;
     }
     plain + rest
 }

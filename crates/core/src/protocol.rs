@@ -4,7 +4,7 @@
 //! say how it ordered its pictures; keeping one source face from following itself is our choice.
 
 use crate::manifest::Item;
-use crate::seed::Seed;
+use crate::seed::{Rng, Seed};
 use indexmap::IndexMap;
 use rand::RngExt;
 use rand::seq::SliceRandom;
@@ -78,12 +78,19 @@ impl Protocol {
             (self.size_deg.is_none() || self.viewing_distance_cm.is_some(), "size_deg needs viewing_distance_cm"),
             (self.scale.is_none_or(|scale| scale.min < scale.max), "the scale's min must be below its max"),
         ];
-        rules.into_iter().find(|(kept, _)| !kept).map_or(Ok(()), |(_, rule)| Err(rule))
+        for (is_kept, rule) in rules {
+            if !is_kept {
+                return Err(rule);
+            }
+        }
+        Ok(())
     }
 
-    /// The width on the screen that `size_deg` asks for.
+    /// The width on the screen that `size_deg` asks for: 2 × distance × tan(angle / 2).
     pub fn picture_width_mm(&self) -> Option<f64> {
-        Some(20.0 * self.viewing_distance_cm? * (self.size_deg?.to_radians() / 2.0).tan())
+        const MM_PER_CM: f64 = 10.0;
+        let half_angle = self.size_deg?.to_radians() / 2.0;
+        Some(2.0 * MM_PER_CM * self.viewing_distance_cm? * half_angle.tan())
     }
 
     /// The settings that change what can be seen, in words: `30 s limit`. Visits are alike only if these are.
@@ -105,37 +112,63 @@ impl Protocol {
     /// The items in the order that they are shown: practice first.
     pub fn arrange<'a>(&self, items: &'a [Item], seed: Seed) -> Vec<&'a Item> {
         let (practice, scored): (Vec<_>, Vec<_>) = items.iter().partition(|item| item.practice);
-        let scored = if self.order == Order::Shuffled { shuffle_apart(scored, seed) } else { scored };
-        practice.into_iter().filter(|_| self.practice).chain(scored).collect()
+        let mut shown = if self.practice { practice } else { Vec::new() };
+        match self.order {
+            Order::Fixed => shown.extend(scored),
+            Order::Shuffled => shown.extend(shuffle_apart(scored, seed)),
+        }
+        shown
     }
 }
 
 /// A random order in which no `source` follows itself, if there is such an order.
+///
+/// The items of each source form a pile, and each next item comes from another pile than the last.
 fn shuffle_apart(mut items: Vec<&Item>, seed: Seed) -> Vec<&Item> {
     let mut rng = seed.rng();
     items.shuffle(&mut rng);
     let total = items.len();
+    let mut piles = piles_by_source(items);
+
+    let mut order = Vec::with_capacity(total);
+    let mut last_pile = None;
+    for items_left in (1..=total).rev() {
+        let pile = choose_pile(&piles, last_pile, items_left, &mut rng);
+        order.push(piles[pile].pop().expect("the chosen pile has an item"));
+        last_pile = Some(pile);
+    }
+    order
+}
+
+/// An item with no source has a pile to itself.
+fn piles_by_source(items: Vec<&Item>) -> Vec<Vec<&Item>> {
     let mut piles: IndexMap<&str, Vec<&Item>> = IndexMap::new();
     for item in items {
         let source = item.conditions.get("source").filter(|source| !source.is_empty());
         piles.entry(source.unwrap_or(&item.id)).or_default().push(item);
     }
-    let mut piles: Vec<_> = piles.into_values().collect();
-    let (mut order, mut last) = (Vec::with_capacity(total), None);
-    for left in (1..=total).rev() {
-        let open = || piles.iter().map(Vec::len).enumerate().filter(|&(pile, _)| Some(pile) != last);
-        // A pile that holds over half of what is left has to take every other place from here on.
-        let crowded = open().find(|&(_, size)| 2 * size > left);
-        let draw = rng.random_range(0..open().map(|(_, size)| size as u32).sum::<u32>().max(1)) as usize;
-        let mut passed = 0;
-        let drawn = open().find(|&(_, size)| {
-            passed += size;
-            passed > draw
-        });
-        last = crowded.or(drawn).map(|(pile, _)| pile).or(last);
-        order.extend(last.and_then(|pile| piles[pile].pop()));
+    piles.into_values().collect()
+}
+
+/// Draws a pile other than the last, with a chance in proportion to its size.
+fn choose_pile(piles: &[Vec<&Item>], last_pile: Option<usize>, items_left: usize, rng: &mut Rng) -> usize {
+    let others = || (0..piles.len()).filter(|&pile| Some(pile) != last_pile);
+    let items_in_others: usize = others().map(|pile| piles[pile].len()).sum();
+    // A number is drawn even where it is not used, so that a seed keeps the order that it has always given.
+    let drawn_item = rng.random_range(0..items_in_others.max(1) as u32) as usize;
+
+    // A pile that holds over half of what is left has to take every other place from here on.
+    if let Some(crowded) = others().find(|&pile| 2 * piles[pile].len() > items_left) {
+        return crowded;
     }
-    order
+    let mut items_passed = 0;
+    for pile in others() {
+        items_passed += piles[pile].len();
+        if items_passed > drawn_item {
+            return pile;
+        }
+    }
+    last_pile.expect("only the last pile has items left")
 }
 
 #[cfg(test)]

@@ -7,9 +7,11 @@ use crate::geometry::{Ellipse, Mark, Point};
 use crate::manifest::{Item, Truth};
 use serde::{Deserialize, Serialize};
 
+/// The share of a face that a drawn ellipse must hold.
 const MIN_COVERAGE: f64 = 0.9;
-/// Without it, circling the whole picture would find every face.
+/// A drawn ellipse's area over the face's. Without this limit, circling the whole picture would find every face.
 const MAX_AREA_RATIO: f64 = 4.0;
+/// How many points stand for a face that has no mask.
 const REGION_SAMPLES: usize = 4096;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -114,9 +116,11 @@ pub fn is_false_face(mark: &Mark, faces: &[Ellipse]) -> bool {
 /// How many marks are false faces. A wide ellipse can find a face from beside it, and is then not a false one.
 pub fn false_faces_among(marks: &[Mark], faces: &[Ellipse], located: bool) -> u16 {
     let beside = marks.iter().filter(|mark| is_false_face(mark, faces)).count();
-    beside.min(marks.len().saturating_sub(usize::from(located))) as u16
+    let most_possible = marks.len().saturating_sub(usize::from(located));
+    beside.min(most_possible) as u16
 }
 
+/// Whether a mark finds the face that was planted in `region`.
 fn finds(mark: &Mark, region: &Ellipse, features: &[Point]) -> bool {
     match mark {
         Mark::Point(point) => region.contains(*point),
@@ -127,7 +131,12 @@ fn finds(mark: &Mark, region: &Ellipse, features: &[Point]) -> bool {
 }
 
 fn covers(drawn: &Ellipse, points: impl Iterator<Item = Point>) -> bool {
-    let (inside, all) = points.fold((0, 0), |(inside, all), p| (inside + u32::from(drawn.contains(p)), all + 1));
+    let mut inside = 0;
+    let mut all = 0;
+    for point in points {
+        inside += u32::from(drawn.contains(point));
+        all += 1;
+    }
     f64::from(inside) > MIN_COVERAGE * f64::from(all)
 }
 

@@ -30,9 +30,12 @@ impl Seed {
         Rng::seed_from_u64(self.0)
     }
 
+    /// The first 8 bytes of SHA-256 of this seed, the kind of branch and its key. The kind keeps a name apart from an
+    /// index with the same bytes.
     fn branch(self, kind: u8, key: &[u8]) -> Seed {
         let hash = Sha256::new().chain_update(self.0.to_le_bytes()).chain_update([kind]).chain_update(key).finalize();
-        Seed(u64::from_le_bytes(std::array::from_fn(|i| hash[i])))
+        let first_bytes = std::array::from_fn(|index| hash[index]);
+        Seed(u64::from_le_bytes(first_bytes))
     }
 }
 
