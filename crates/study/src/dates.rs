@@ -2,6 +2,15 @@
 
 use jiff::civil::Date;
 use pareido_core::names;
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
+
+/// Outside these, three numbers are taken to be something other than a date.
+const PLAUSIBLE_YEARS: Range<i16> = 1900..2200;
+/// Spreadsheets count days from here.
+const SPREADSHEET_DAY_ZERO: Date = jiff::civil::date(1899, 12, 30);
+/// The counts from 1982 to 2064.
+const PLAUSIBLE_DAY_COUNTS: Range<f64> = 30_000.0..60_000.0;
 
 const MONTHS: [&str; 12] = [
     "january",
@@ -19,9 +28,11 @@ const MONTHS: [&str; 12] = [
 ];
 
 /// How to read `05/01/2027`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum DateOrder {
+    #[serde(rename = "dmy")]
     DayFirst,
+    #[serde(rename = "mdy")]
     MonthFirst,
 }
 
@@ -40,27 +51,57 @@ impl DateOrder {
     /// The date that the text begins with. A time may follow it.
     pub fn read(self, text: &str) -> Option<Date> {
         let text = names::folded(text);
-        let words = words_and_numbers(&text);
-        let is_year = |word: &str| word.len() == 4 && word.parse::<i16>().is_ok();
-        let [year, month, day] = match words[..] {
-            [all, ..] if all.len() == 8 && all.parse::<u32>().is_ok() => [&all[..4], &all[4..6], &all[6..]],
-            [year, month, day, ..] if is_year(year) => [year, month, day],
-            [month, day, year, ..] if named_month(month).is_some() => [year, month, day],
-            [day, month, year, ..] if named_month(month).is_some() => [year, month, day],
-            // With dots the day always comes first, and only slashes make a date of a short year.
-            [day, month, year, ..] if is_year(year) && text.starts_with(&format!("{day}.")) => [year, month, day],
-            [_, _, year, ..] if !is_year(year) && !text.contains('/') => return None,
-            [day, month, year, ..] if self == DateOrder::DayFirst => [year, month, day],
-            [month, day, year, ..] => [year, month, day],
-            _ => return None,
-        };
-        let century = if year.len() == 2 { 2000 } else { 0 };
-        let year = century + year.parse::<i16>().ok()?;
-        let month = named_month(month).or_else(|| month.parse().ok())?;
-        Date::new(year, month, day.parse().ok()?).ok().filter(|_| (1900..2200).contains(&year))
+        DateParts::find(&text, self)?.to_date()
     }
 }
 
+/// The words of a date.
+struct DateParts<'a> {
+    year: &'a str,
+    month: &'a str,
+    day: &'a str,
+}
+
+impl<'a> DateParts<'a> {
+    /// `order` matters only where the spelling does not tell the day from the month.
+    fn find(text: &'a str, order: DateOrder) -> Option<DateParts<'a>> {
+        let is_long_year = |word: &str| word.len() == 4 && word.parse::<i16>().is_ok();
+        let parts = match words_and_numbers(text)[..] {
+            // 20270125
+            [digits, ..] if digits.len() == 8 && digits.parse::<u32>().is_ok() => {
+                DateParts { year: &digits[..4], month: &digits[4..6], day: &digits[6..] }
+            }
+            // 2027-01-25
+            [year, month, day, ..] if is_long_year(year) => DateParts { year, month, day },
+            // January 25, 2027
+            [month, day, year, ..] if named_month(month).is_some() => DateParts { year, month, day },
+            // 25-Jan-27
+            [day, month, year, ..] if named_month(month).is_some() => DateParts { year, month, day },
+            // 25.01.2027. With dots the day always comes first.
+            [day, month, year, ..] if is_long_year(year) && text.starts_with(&format!("{day}.")) => {
+                DateParts { year, month, day }
+            }
+            // Only slashes make a date of a short year: 1.2.10 may be a version.
+            [_, _, year, ..] if !is_long_year(year) && !text.contains('/') => return None,
+            [day, month, year, ..] if order == DateOrder::DayFirst => DateParts { year, month, day },
+            [month, day, year, ..] => DateParts { year, month, day },
+            _ => return None,
+        };
+        Some(parts)
+    }
+
+    fn to_date(&self) -> Option<Date> {
+        let century = if self.year.len() == 2 { 2000 } else { 0 };
+        let year = century + self.year.parse::<i16>().ok()?;
+        if !PLAUSIBLE_YEARS.contains(&year) {
+            return None;
+        }
+        let month = named_month(self.month).or_else(|| self.month.parse().ok())?;
+        Date::new(year, month, self.day.parse().ok()?).ok()
+    }
+}
+
+/// Whether it is a date under either order.
 pub fn is_date(text: &str) -> bool {
     DateOrder::BOTH.iter().any(|order| order.read(text).is_some())
 }
@@ -73,10 +114,10 @@ pub fn date_in(text: &str, order: Option<DateOrder>) -> Option<Date> {
     }
 }
 
-/// A spreadsheet's count of days, which shows when a date's cell has lost its format. These are from 1982 to 2064.
+/// A spreadsheet's count of days, which shows when a date's cell has lost its format.
 pub fn of_serial(text: &str) -> Option<Date> {
-    let days = text.parse::<f64>().ok().filter(|days| (30_000.0..60_000.0).contains(days))?;
-    jiff::civil::date(1899, 12, 30).checked_add(jiff::Span::new().days(days as i64)).ok()
+    let days = text.parse::<f64>().ok().filter(|days| PLAUSIBLE_DAY_COUNTS.contains(days))?;
+    SPREADSHEET_DAY_ZERO.checked_add(jiff::Span::new().days(days as i64)).ok()
 }
 
 /// What the names of one person's sessions say about their order.
@@ -91,35 +132,56 @@ pub enum NameOrder {
 
 /// Dates give an order, and so do numbers after the same word, such as `visit 2b`.
 pub fn order_of(names: &[&str]) -> NameOrder {
-    let by_dates = |order: DateOrder| sorted(names.iter().map(|&name| Some((order.read(name)?, name))).collect());
-    match DateOrder::BOTH.map(by_dates) {
-        [Some(one), Some(other)] if one != other => return NameOrder::Ambiguous,
-        [Some(order), _] | [_, Some(order)] => return NameOrder::Known(order),
-        [None, None] => (),
+    match DateOrder::BOTH.map(|order| order_by_dates(names, order)) {
+        [Some(one), Some(other)] if one != other => NameOrder::Ambiguous,
+        [Some(order), _] | [_, Some(order)] => NameOrder::Known(order),
+        [None, None] => order_by_numbers(names).map_or(NameOrder::Unknown, NameOrder::Known),
     }
-    let numbered: Option<Vec<_>> = names.iter().map(|name| number_in(name)).collect();
-    let after_one_word = numbered.filter(|all| all.iter().all(|(word, ..)| *word == all[0].0));
-    sorted(after_one_word).map_or(NameOrder::Unknown, NameOrder::Known)
 }
 
-fn sorted<K: PartialOrd>(keys: Option<Vec<K>>) -> Option<Vec<usize>> {
-    let keys = keys?;
+/// `None` unless every name is a date. Within a day the names themselves, which may hold a time, give the order.
+fn order_by_dates(names: &[&str], order: DateOrder) -> Option<Vec<usize>> {
+    let mut keys = Vec::new();
+    for &name in names {
+        keys.push((order.read(name)?, name));
+    }
+    Some(indices_in_order(&keys))
+}
+
+/// `None` unless every name has a number, after the same word.
+fn order_by_numbers(names: &[&str]) -> Option<Vec<usize>> {
+    let numbered: Vec<NumberedName> = names.iter().map(|name| NumberedName::of(name)).collect::<Option<_>>()?;
+    let have_one_word = numbered.iter().all(|name| name.word == numbered[0].word);
+    have_one_word.then(|| indices_in_order(&numbered))
+}
+
+fn indices_in_order<K: PartialOrd>(keys: &[K]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..keys.len()).collect();
     order.sort_by(|&a, &b| keys[a].partial_cmp(&keys[b]).expect("numbers in names are finite"));
-    Some(order)
+    order
 }
 
-/// A name as the word before its one number, that number, and what follows.
-fn number_in(name: &str) -> Option<(String, f64, &str)> {
-    let is_digit = |letter: char| letter.is_ascii_digit();
-    let (start, end) = match name.parse::<f64>() {
-        Ok(_) => (0, name.len()),
-        Err(_) => (name.find(is_digit)?, name.rfind(is_digit)? + 1),
-    };
-    let number = name[start..end].parse().ok().filter(|number: &f64| number.is_finite())?;
-    Some((name[..start].to_lowercase(), number, &name[end..]))
+/// A name with one number in it, such as `visit 2b`. Such names are ordered by their fields, from first to last.
+#[derive(PartialEq, PartialOrd)]
+struct NumberedName<'a> {
+    /// What comes before the number, in lower case.
+    word: String,
+    number: f64,
+    /// What follows it.
+    rest: &'a str,
 }
 
+impl NumberedName<'_> {
+    fn of(name: &str) -> Option<NumberedName<'_>> {
+        let is_digit = |letter: char| letter.is_ascii_digit();
+        let is_only_a_number = name.parse::<f64>().is_ok();
+        let span = if is_only_a_number { 0..name.len() } else { name.find(is_digit)?..name.rfind(is_digit)? + 1 };
+        let number = name[span.clone()].parse().ok().filter(|number: &f64| number.is_finite())?;
+        Some(NumberedName { word: name[..span.start].to_lowercase(), number, rest: &name[span.end..] })
+    }
+}
+
+/// The month, from 1, whose English name begins with this word of three or more lower-case letters.
 pub fn named_month(word: &str) -> Option<i8> {
     let index = MONTHS.iter().position(|month| word.len() >= 3 && month.starts_with(word))?;
     Some(index as i8 + 1)

@@ -1,13 +1,16 @@
 //! The study's answers as a trial table.
 
-use super::{Answer, Db, FormLengths, Participant, Result, Source, Stimulus, VisitRecord};
 use crate::note_column;
-use crate::tables::IMPORTED;
+use crate::store::{Answer, Db, Error, FormLengths, Participant, Result, Source, Stimulus, VisitRecord};
+use crate::tables::{IMPORTED, TableVisit, TableWithVisits, VisitNotes};
 use indexmap::IndexMap;
-use pareido_core::table::{Labels, Trial, TrialTable};
-use pareido_core::visit::{Status, column};
+use pareido_core::table::{Columns, InvalidTable, Labels, TimeMs, Trial, TrialTable};
+use pareido_core::visit::{Ending, Status, column};
 use std::collections::HashMap;
 use std::ops::Range;
+
+/// A rehearsal has no participant, and every row of a table needs one.
+const REHEARSAL_ID: &str = "rehearsal";
 
 /// What a table holds beyond the answers of the visits that count.
 #[derive(Clone, Copy, Debug, Default)]
@@ -19,43 +22,45 @@ pub struct Extras {
     pub notes: bool,
 }
 
-/// A table, and the visits that it was made from.
+/// The visits of a study that have answers.
 #[derive(Default)]
 pub struct Contents {
-    pub table: TrialTable,
-    /// Each with its rows, in the table's order.
-    pub visits: Vec<(VisitRecord, Range<usize>)>,
-    /// The voided visits with answers that are not in the table, each with its participant's id.
-    pub voided: Vec<(String, VisitRecord)>,
+    pub answers: TableWithVisits,
+    /// The voided visits that are not in the table, and so have no rows.
+    pub voided: Vec<TableVisit>,
 }
 
 impl Db<'_> {
     /// Every answer that stands, without practice, rehearsals or voided visits. Each person's visits run from first to
     /// latest.
     pub fn trial_table(&self) -> Result<TrialTable> {
-        Ok(self.contents(Extras::default())?.table)
+        Ok(self.contents(Extras::default())?.answers.into_table())
     }
 
     pub fn contents(&self, extras: Extras) -> Result<Contents> {
-        let mut builder = Builder::new(self, extras)?;
+        let mut builder = TableBuilder::new(self, extras)?;
+        let mut voided = Vec::new();
         let mut lengths = FormLengths::default();
         for person in self.participants()? {
-            for visit in self.visits_of(person.key, &mut lengths)? {
-                if visit.counts() || visit.session.extent.recorded > 0 && extras.voided_visits {
-                    builder.add(&person, visit)?;
-                } else if visit.session.extent.recorded > 0 {
-                    builder.contents.voided.push((person.id.clone(), visit));
+            for record in self.visits_of(person.key, &mut lengths)? {
+                if record.session.extent.recorded == 0 {
+                    continue;
+                }
+                if record.status == Status::Voided && !extras.voided_visits {
+                    voided.push(describe(&person, &record));
+                } else {
+                    builder.add_visit(&person, &record)?;
                 }
             }
         }
-        Ok(builder.finish())
+        Ok(Contents { answers: builder.finish()?, voided })
     }
 
     /// One visit's rows, whatever its status.
     pub fn table_of(&self, person: &Participant, visit: &VisitRecord) -> Result<TrialTable> {
-        let mut builder = Builder::new(self, Extras::default())?;
-        builder.add(person, visit.clone())?;
-        Ok(builder.finish().table)
+        let mut builder = TableBuilder::new(self, Extras::default())?;
+        builder.add_visit(person, visit)?;
+        Ok(builder.finish()?.into_table())
     }
 
     /// Each name and value among the conditions of everything that was shown or imported.
@@ -67,65 +72,119 @@ impl Db<'_> {
     }
 }
 
-struct Builder<'a> {
+/// A stored visit as a table carries it, as yet without rows or notes.
+fn describe(person: &Participant, record: &VisitRecord) -> TableVisit {
+    let session = &record.session;
+    let name = match record.status {
+        // It has no number, but must not run together with another visit.
+        Status::Voided => format!("voided {}", session.instance.unwrap_or_default()),
+        _ => record.name.clone(),
+    };
+    TableVisit {
+        rows: Vec::new(),
+        participant: if session.participant.is_some() { person.id.clone() } else { REHEARSAL_ID.into() },
+        group: person.group.clone(),
+        form: session.form.clone(),
+        session: name,
+        replicate: session.replicate.clone(),
+        is_from_a_study: true,
+        id: Some(session.id.clone()),
+        instance: session.instance,
+        date: session.date,
+        status: record.status,
+        status_is_known: true,
+        ending: Ending::named(record.ending()),
+        extent: session.extent,
+        protocol: session.protocol.clone(),
+        viewing: session.viewing.clone(),
+        short_test: session.plan.shortening.as_ref().map(|test| test.model.clone()).unwrap_or_default(),
+        notes: VisitNotes::default(),
+    }
+}
+
+fn notes_on(person: &Participant, record: &VisitRecord) -> VisitNotes {
+    let session = &record.session;
+    VisitNotes {
+        participant: person.notes.clone(),
+        visit: session.notes.clone(),
+        stop_reason: session.stop_reason.clone(),
+        void_reason: session.void_reason.clone(),
+        details: session.details.clone(),
+    }
+}
+
+struct TableBuilder<'a> {
     db: &'a Db<'a>,
     extras: Extras,
-    contents: Contents,
+    table: TrialTable,
+    visits: Vec<TableVisit>,
+    /// Those that have been read so far, by key.
     stimuli: HashMap<i64, Stimulus>,
     /// The columns that do not come from the stimuli. They join the table at the end, since filling a visit's rows at
     /// once is far quicker than row by row.
-    added: IndexMap<String, Labels>,
+    added_columns: IndexMap<String, Labels>,
 }
 
-impl<'a> Builder<'a> {
-    fn new(db: &'a Db<'a>, extras: Extras) -> Result<Builder<'a>> {
+impl<'a> TableBuilder<'a> {
+    fn new(db: &'a Db<'a>, extras: Extras) -> Result<TableBuilder<'a>> {
         let population = db.population()?.unwrap_or_default();
-        let table = TrialTable { simulated: population.simulated, emulated: population.emulated, ..Default::default() };
-        let contents = Contents { table, ..Contents::default() };
-        Ok(Builder { db, extras, contents, stimuli: HashMap::new(), added: IndexMap::new() })
+        Ok(TableBuilder {
+            db,
+            extras,
+            table: TrialTable::default().with_simulated(population.simulated).with_emulated(population.emulated),
+            visits: Vec::new(),
+            stimuli: HashMap::new(),
+            added_columns: IndexMap::new(),
+        })
     }
 
-    fn add(&mut self, person: &Participant, visit: VisitRecord) -> Result<()> {
-        let session = &visit.session;
-        let name = match visit.status {
-            // It has no number, but must not run together with another visit.
-            Status::Voided => format!("voided {}", session.instance.unwrap_or_default()),
-            _ => visit.name.clone(),
-        };
-        let of_visit = Trial {
-            participant: &person.id,
-            group: &person.group,
-            form: &session.form,
-            session: &name,
-            replicate: &session.replicate,
-            ..Trial::default()
-        };
+    fn add_visit(&mut self, person: &Participant, record: &VisitRecord) -> Result<()> {
+        let mut visit = describe(person, record);
+        if self.extras.notes {
+            visit.notes = notes_on(person, record);
+        }
+        let rows = self.add_answers(&visit, record)?;
+        for (name, text) in visit.cells() {
+            self.fill(&name, rows.clone(), &text);
+        }
+        visit.rows = rows.map(|row| row as u32).collect();
+        self.visits.push(visit);
+        Ok(())
+    }
+
+    /// Returns the rows that they took.
+    fn add_answers(&mut self, visit: &TableVisit, record: &VisitRecord) -> Result<Range<usize>> {
+        let session = &record.session;
         let with_circumstances = self.extras.circumstances && session.source != Source::Paper;
         let answers =
             if with_circumstances { self.db.answers_in_full(session.key)? } else { self.db.answers(session.key)? };
         let remarks = if self.extras.notes { self.db.remarks(session.key)? } else { Default::default() };
-        let first_row = self.contents.table.len();
-        for answer in answers.into_iter().filter(|answer| answer.position >= session.plan.practice) {
-            let row = self.add_answer(of_visit, &answer)?;
-            for (name, text) in answer.circumstances.iter().flat_map(|how| how.columns()) {
-                self.fill(name, row..row + 1, &text);
+
+        let first_row = self.table.len();
+        for answer in answers.iter().filter(|answer| answer.position >= session.plan.practice) {
+            let row = self.add_answer(visit, answer)?;
+            if let Some(circumstances) = &answer.circumstances {
+                for (name, text) in circumstances.columns() {
+                    self.fill(name, row..row + 1, &text);
+                }
             }
             if let Some(remark) = remarks.get(&answer.position) {
                 self.fill(note_column::REMARK, row..row + 1, remark);
             }
         }
-        let rows = first_row..self.contents.table.len();
-        self.describe(&visit, &rows);
-        if self.extras.notes {
-            self.add_notes(person, &visit, &rows);
-        }
-        self.contents.visits.push((visit, rows));
-        Ok(())
+        Ok(first_row..self.table.len())
     }
 
-    fn add_answer(&mut self, of_visit: Trial, answer: &Answer) -> Result<usize> {
+    /// A page could once store a time or a mark that no table may hold. Since an answer can never be changed, such a
+    /// value is left out, and does not keep the whole study from being read.
+    fn add_answer(&mut self, visit: &TableVisit, answer: &Answer) -> Result<usize> {
         let stimulus = self.db.stimulus_among(&mut self.stimuli, answer.stimulus)?;
         let trial = Trial {
+            participant: &visit.participant,
+            group: &visit.group,
+            form: &visit.form,
+            session: &visit.session,
+            replicate: &visit.replicate,
             item: &stimulus.id,
             pattern_of: &stimulus.pattern_of,
             trial: answer.trial,
@@ -135,78 +194,61 @@ impl<'a> Builder<'a> {
             located: answer.score.located,
             false_faces: answer.score.false_faces,
             rating: answer.rating,
-            rt_ms: answer.rt_ms,
-            ..of_visit
+            rt_ms: answer.rt_ms.filter(|&time| TimeMs::new(time).is_ok()),
         };
-        let table = &mut self.contents.table;
-        let row = table.push(trial, stimulus.conditions.iter().map(|(name, value)| (&**name, &**value)));
-        table.marks.extend(answer.marks.iter().map(|&mark| (row, mark)));
+        let conditions = stimulus.conditions.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        let row = self.table.push(trial, conditions).map_err(damaged)?;
+        for &mark in &answer.marks {
+            self.table.add_marks(row, [mark]).ok();
+        }
         Ok(row)
     }
 
-    fn describe(&mut self, visit: &VisitRecord, rows: &Range<usize>) {
-        let session = &visit.session;
-        let cells = [
-            (column::ID, session.id.clone()),
-            (column::INSTANCE, session.instance.map(|instance| instance.to_string()).unwrap_or_default()),
-            (column::DATE, session.date.map(|date| date.to_string()).unwrap_or_default()),
-            (column::STATUS, visit.status.name().into()),
-            (column::ENDING, visit.ending().into()),
-            (column::PROTOCOL, session.protocol.clone()),
-            (column::VIEWING, session.viewing.clone()),
-        ];
-        for (name, text) in cells {
-            self.fill(name, rows.clone(), &text);
-        }
-    }
-
-    fn add_notes(&mut self, person: &Participant, visit: &VisitRecord, rows: &Range<usize>) {
-        let session = &visit.session;
-        self.fill(note_column::PARTICIPANT, rows.clone(), &person.notes);
-        self.fill(note_column::VISIT, rows.clone(), &session.notes);
-        self.fill(note_column::STOP_REASON, rows.clone(), &session.stop_reason);
-        self.fill(note_column::VOID_REASON, rows.clone(), &session.void_reason);
-        for (name, value) in &session.details {
-            self.fill(&format!("{}{name}", note_column::DETAIL), rows.clone(), value);
-        }
-    }
-
+    /// Rows must be filled in order. A column comes to exist with its first value.
     fn fill(&mut self, name: &str, rows: Range<usize>, text: &str) {
         if text.is_empty() || rows.is_empty() {
             return;
         }
-        if !self.added.contains_key(name) {
-            self.added.insert(name.into(), Labels::default());
-        }
-        self.added[name].pad_to(rows.start);
-        self.added[name].fill_to(rows.end, text);
+        let column = match self.added_columns.get_index_of(name) {
+            Some(index) => &mut self.added_columns[index],
+            None => self.added_columns.entry(name.into()).or_default(),
+        };
+        column.pad_to(rows.start);
+        column.fill_to(rows.end, text);
     }
 
-    fn finish(mut self) -> Contents {
-        let table = &mut self.contents.table;
-        table.unify_groups();
+    fn finish(mut self) -> Result<TableWithVisits> {
+        let mut columns = self.table.into_columns();
+        columns.unify_groups();
+        for labels in self.added_columns.values_mut() {
+            labels.pad_to(columns.len());
+        }
         for name in [column::ID, column::INSTANCE, column::DATE, column::STATUS, column::ENDING] {
-            set_apart(table, name, self.added.get_mut(name));
+            set_apart(&mut columns, name, self.added_columns.get(name));
         }
-        for (name, mut labels) in self.added {
-            labels.pad_to(table.len());
+        for (name, ours) in self.added_columns {
             // A condition of that name came with an imported table, and stays wherever we have nothing to say.
-            if let Some(imported) = table.conditions.get(&name) {
-                labels = labels.or(imported);
-            }
-            table.conditions.insert(name, labels);
+            let merged = match columns.conditions.get(&name) {
+                Some(imported) => ours.or(imported),
+                None => ours,
+            };
+            columns.conditions.insert(name, merged);
         }
-        self.contents
+        let table = TrialTable::from_columns(columns).map_err(damaged)?;
+        Ok(TableWithVisits::from_parts(table, self.visits))
     }
 }
 
-/// Format 1 kept a table's columns of these names as conditions. One that says more than the visits do gets another name.
-fn set_apart(table: &mut TrialTable, name: &str, ours: Option<&mut Labels>) {
-    let Some(theirs) = table.conditions.shift_remove(name) else { return };
-    let mut blank = Labels::default();
-    let ours = ours.unwrap_or(&mut blank);
-    ours.pad_to(table.len());
-    if (0..table.len()).any(|row| !theirs.get(row).is_empty() && theirs.get(row) != ours.get(row)) {
-        table.conditions.insert(format!("{IMPORTED}{name}"), theirs);
+/// Format 1 kept a table's columns of these names as conditions. One that says more than the visits do is renamed.
+fn set_apart(columns: &mut Columns, name: &str, ours: Option<&Labels>) {
+    let Some(theirs) = columns.conditions.shift_remove(name) else { return };
+    let our_cell = |row: usize| ours.map_or("", |ours| ours.get(row));
+    let says_more = (0..columns.len()).any(|row| !theirs.get(row).is_empty() && theirs.get(row) != our_cell(row));
+    if says_more {
+        columns.conditions.insert(format!("{IMPORTED}{name}"), theirs);
     }
+}
+
+fn damaged(invalid: InvalidTable) -> Error {
+    Error::Damaged(invalid.to_string())
 }

@@ -1,4 +1,4 @@
-//! Reads one cell as a keyword or a number.
+//! Reads one cell as a keyword or a missing value.
 
 use pareido_core::manifest::Truth;
 use pareido_core::scoring::Response;
@@ -13,7 +13,9 @@ pub fn is_missing(cell: &str) -> bool {
 /// The words that a column may hold.
 pub struct Keywords<T: 'static> {
     words: &'static [(&'static str, T)],
+    /// What a cell should be, in the words of a refusal.
     pub expected: &'static str,
+    /// The word with which a refusal shows how to rename a value.
     pub example: &'static str,
 }
 
@@ -64,81 +66,20 @@ pub const FLAGS: Keywords<bool> = Keywords {
 
 impl<T: Copy> Keywords<T> {
     pub fn meaning(&self, cell: &str) -> Option<T> {
-        let find = |text: &str| self.words.iter().find(|(word, _)| word.eq_ignore_ascii_case(text)).map(|word| word.1);
-        // pandas writes 1.0 in a column with gaps.
-        let whole = || cell.trim_end_matches('0').strip_suffix(['.', ',']);
-        find(cell).or_else(|| find(whole()?)).or_else(|| find(&half_width(cell)))
+        self.find(cell).or_else(|| self.find(without_zero_fraction(cell)?)).or_else(|| self.find(&half_width(cell)))
     }
+
+    fn find(&self, text: &str) -> Option<T> {
+        self.words.iter().find(|(word, _)| word.eq_ignore_ascii_case(text)).map(|&(_, meaning)| meaning)
+    }
+}
+
+/// pandas writes `1.0` for 1 in a column with gaps.
+fn without_zero_fraction(cell: &str) -> Option<&str> {
+    cell.trim_end_matches('0').strip_suffix(['.', ','])
 }
 
 /// Full-width letters and digits, and no-break spaces, as plain ones.
-fn half_width(cell: &str) -> String {
+pub fn half_width(cell: &str) -> String {
     cell.nfkc().collect()
-}
-
-/// Past this a cell is no rating or time, and sums of squares would lose their precision.
-const MAX_NUMBER: f64 = 1e12;
-
-/// Reads one column's numbers, and keeps the evidence on whether `1,234` is about one or about a thousand.
-#[derive(Default)]
-pub struct Numbers {
-    point: Evidence,
-    comma: Evidence,
-}
-
-#[derive(Default)]
-struct Evidence {
-    is_decimal: bool,
-    /// The first row and cell where the mark could also stand between thousands.
-    doubt: Option<(u64, String)>,
-}
-
-impl Numbers {
-    pub fn parse(&mut self, cell: &str, row: u64) -> Option<f64> {
-        let number = match cell.parse::<f64>() {
-            Ok(number) => {
-                self.point.observe(cell, '.', row);
-                number
-            }
-            Err(_) => self.parse_local(&half_width(cell).replace('−', "-"), row)?,
-        };
-        (number.abs() <= MAX_NUMBER).then_some(number)
-    }
-
-    fn parse_local(&mut self, cell: &str, row: u64) -> Option<f64> {
-        let has_comma_last = cell.rfind(',') > cell.rfind('.');
-        let (evidence, mark, other) =
-            if has_comma_last { (&mut self.comma, ',', '.') } else { (&mut self.point, '.', ',') };
-        evidence.observe(cell, mark, row);
-        let (whole, fraction) = cell.split_once(mark).unwrap_or((cell, ""));
-        if whole.split([other, ' ']).skip(1).any(|thousands| thousands.len() != 3) {
-            return None;
-        }
-        let whole = whole.replace([other, ' '], "");
-        if fraction.is_empty() { whole.parse().ok() } else { format!("{whole}.{fraction}").parse().ok() }
-    }
-
-    /// A cell that was read as a decimal fraction and may not be one. `usual` are the marks to trust without evidence.
-    pub fn doubtful(&self, usual: &[char]) -> Option<&(u64, String)> {
-        [(&self.point, '.', &self.comma), (&self.comma, ',', &self.point)].into_iter().find_map(
-            |(this, mark, other)| {
-                this.doubt.as_ref().filter(|_| other.is_decimal || !(this.is_decimal || usual.contains(&mark)))
-            },
-        )
-    }
-}
-
-impl Evidence {
-    fn observe(&mut self, cell: &str, mark: char, row: u64) {
-        if self.is_decimal {
-            return;
-        }
-        let Some(place) = cell.bytes().position(|byte| byte == mark as u8) else { return };
-        let (whole, fraction) = (cell[..place].trim_start_matches('-'), &cell[place + 1..]);
-        if (1..=3).contains(&whole.len()) && !whole.starts_with('0') && fraction.len() == 3 {
-            self.doubt.get_or_insert_with(|| (row, cell.into()));
-        } else {
-            self.is_decimal = true;
-        }
-    }
 }

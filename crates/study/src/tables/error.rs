@@ -1,8 +1,10 @@
 //! What can be wrong with a table. Each message names the remedy.
 
+use pareido_core::table::{Fault, InvalidTable};
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+/// A problem, and the files that have it.
 #[derive(Debug)]
 pub struct Error {
     pub files: Box<[PathBuf]>,
@@ -11,7 +13,8 @@ pub struct Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        if matches!(self.problem, Problem::Copy { .. } | Problem::TwoFiles { .. }) {
+        let names_its_files = matches!(self.problem, Problem::Copy { .. } | Problem::TwoFiles { .. });
+        if names_its_files {
             return write!(out, "{}", self.problem);
         }
         let files = listed(self.files.iter().map(|file| file.display().to_string()));
@@ -31,13 +34,13 @@ pub enum Problem {
     Encoding(u64),
     #[error("this is not a whole xlsx workbook ({0}); save it again, or as CSV")]
     Workbook(#[from] calamine::XlsxError),
-    #[error("{0}; choose one with --sheet")]
+    #[error("{0}; choose one with [[sheet]]")]
     Sheet(String),
     #[error("it is past the limit of {0}; check that it is the right file, or split it")]
     Limit(String),
     #[error("it holds no trials; a table has a row of column names and then one row per answer")]
     Empty,
-    #[error("no row has the values that --where asks for; check their spelling")]
+    #[error("no row has the values that [[filters]] asks for; check their spelling")]
     NoMatch,
     #[error("there is no column `{name}`; {remedy}. The columns are: {found}")]
     NoColumn { name: String, remedy: String, found: String },
@@ -52,57 +55,85 @@ pub enum Problem {
     Cell { row: u64, column: String, value: String, complaint: String },
     #[error("mark {number} ({trial}) {complaint}")]
     Mark { number: usize, trial: String, complaint: &'static str },
-    #[error("`{participant}` is in group `{}` and in group `{}`; give each person one group and one id", groups[0], groups[1])]
-    TwoGroups { participant: String, groups: [String; 2] },
+    /// It breaks a rule that every trial table keeps.
+    #[error("{0}")]
+    Rule(Fault),
     #[error("a participant's id has no visible character; every answer needs its participant's id")]
     InvisibleId,
     #[error(
-        "`{a}` and `{b}` could be one person or two; if one, give --value 'participant:{b}={a}', \
-         and if two, give --distinct-ids", a = .0[0], b = .0[1]
+        "`{first}` and `{second}` could be one person or two; if one, give \
+         [[values]] 'participant:{second}={first}', and if two, give [[distinct_ids]]"
     )]
-    Twins([String; 2]),
+    Twins { first: String, second: String },
     #[error(
         "`{participant}` is at {column} `{}` and at {column} `{}`; if each site has its own ids, give \
-         --column participant={column}+participant, and if it is one person, give --column {column}=", sites[0], sites[1]
+         [[columns: participant={column}+participant]], and if it is one person, give [[columns: {column}=]]",
+        sites[0], sites[1]
     )]
     TwoSites { participant: String, column: &'static str, sites: [String; 2] },
     #[error(
         "{} and {} hold the same answers of `{participant}`; if one is a copy, remove it, and if they are two people, \
-         give --column participant=@file+participant", files[0], files[1]
+         give [[columns: participant=@file+participant]]", files[0], files[1]
     )]
     Copy { participant: String, files: [String; 2] },
     #[error(
         "`{participant}` has answers for the same session in {} and in {}; if these are two people, give \
-         --column participant=@file+participant, and if they are two visits, give --column session=@file. \
+         [[columns: participant=@file+participant]], and if they are two visits, give [[columns: session=@file]]. \
          Where the folders tell them apart, write @folder for @file", files[0], files[1]
     )]
     TwoFiles { participant: String, files: [String; 2] },
     #[error(
         "`{0}` comes from two studies, and so may be two people; to keep them apart, give \
-         --column participant=@file+participant, or @folder+participant"
+         [[columns: participant=@file+participant]], or @folder+participant"
     )]
     TwoStudies(String),
     #[error("a visit of `{0}` is there twice under different names; use only the latest export of each study")]
     VisitTwice(String),
     #[error(
         "the order of the visits of `{participant}` depends on whether the day or the month comes first in dates such \
-         as `{date}`; give --date-order dmy or mdy"
+         as `{date}`; give [[date_order: dmy]] or mdy"
     )]
     DateOrder { participant: String, date: String },
+}
+
+impl Problem {
+    pub(super) fn in_file(self, path: &Path) -> Error {
+        Error { files: [path.into()].into(), problem: self }
+    }
+}
+
+/// The row is left out, since it counts the table's rows and not the lines of a file.
+impl From<InvalidTable> for Problem {
+    fn from(invalid: InvalidTable) -> Problem {
+        match invalid.fault {
+            Fault::NoParticipant => Problem::InvisibleId,
+            Fault::TwoGroups { participant, earlier, later } => Problem::Rule(Fault::TwoGroups {
+                participant: shown(&participant),
+                earlier: shown(&earlier),
+                later: shown(&later),
+            }),
+            fault => Problem::Rule(fault),
+        }
+    }
 }
 
 /// Users' text, made short and printable.
 pub(super) fn shown(text: &str) -> String {
     const MAX_LETTERS: usize = 60;
-    let letters = text.chars().take(MAX_LETTERS).map(|letter| if letter.is_control() { '\u{fffd}' } else { letter });
-    letters.chain(text.chars().nth(MAX_LETTERS).map(|_| '…')).collect()
+    let printable = |letter: char| if letter.is_control() { char::REPLACEMENT_CHARACTER } else { letter };
+    let mut shown: String = text.chars().take(MAX_LETTERS).map(printable).collect();
+    if text.chars().nth(MAX_LETTERS).is_some() {
+        shown.push('…');
+    }
+    shown
 }
 
+/// The first few names that are not empty, with commas between them.
 pub(super) fn listed(names: impl Iterator<Item = String>) -> String {
     const MAX_NAMES: usize = 30;
     let mut names: Vec<_> = names.filter(|name| !name.is_empty()).take(MAX_NAMES + 1).collect();
-    if let Some(last) = names.get_mut(MAX_NAMES) {
-        *last = "…".into();
+    if names.len() > MAX_NAMES {
+        names[MAX_NAMES] = "…".into();
     }
     names.join(", ")
 }

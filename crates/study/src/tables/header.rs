@@ -1,88 +1,80 @@
 //! Says which of a file's columns is which.
 
-use super::column::{Column, FILE_NAME, FOLDER_NAME, Place, trimmed};
+use super::column::{Column, Place, Row};
+use super::column_names::{AS_WRITTEN, FILE_NAME, FOLDER_NAME, STANDARD, mark};
 use super::error::{Problem, listed, shown};
-use super::reading::{Content, Reading, Request, RowFilter};
-use csv::StringRecord;
+use super::reading::{Content, FileToRead, Reading, RowFilter};
+use indexmap::IndexSet;
 use pareido_core::table::column_key;
+use std::ffi::OsStr;
 use std::path::Path;
-
-/// Any other column is a condition.
-pub const STANDARD: [&str; 19] = [
-    "participant",
-    "group",
-    "form",
-    "session",
-    "replicate",
-    "trial",
-    "item",
-    "pattern_of",
-    "truth",
-    "response",
-    "count",
-    "located",
-    "false_faces",
-    "rating",
-    "rt_ms",
-    "rt_s",
-    "practice",
-    "simulated",
-    "emulated",
-];
-/// Goes before the key of a column that is kept as it was written. No key has a space, so none can clash with it.
-pub const AS_WRITTEN: &str = "as written ";
 
 pub struct Header {
     pub columns: Vec<Column>,
-    /// Cells up to the last that has a name; PsychoPy ends each line with a separator.
+    /// How many cells the header has, named or not.
     pub width: usize,
-    /// All cells, named or not.
-    pub cells: usize,
-    /// The file's names, and the key of each.
-    names: Vec<(String, String)>,
+    /// The same up to the last that has a name; PsychoPy ends each line with a separator.
+    pub named_width: usize,
+    headings: Vec<Heading>,
     /// The cells that are added to the end of each row, as the parts that each is joined from.
-    added: Vec<Vec<Part>>,
-    /// For each column that `--where` names, its index and its filters.
-    filters: Vec<(usize, Vec<RowFilter>)>,
+    joined_cells: Vec<Vec<JoinedPart>>,
+    filters: Vec<ColumnFilter>,
+}
+
+/// A cell of the header.
+struct Heading {
+    name: String,
+    /// See [`column_key`].
+    key: String,
 }
 
 /// One part of `site+participant`.
-enum Part {
+enum JoinedPart {
+    /// The cell with this index.
     Cell(usize),
     /// The name of the file or of its folder.
     Text(String),
 }
 
+/// What a row may hold in one column.
+struct ColumnFilter {
+    /// Into [`Header::columns`].
+    index: usize,
+    alternatives: Vec<RowFilter>,
+}
+
 impl Header {
     /// How many of the columns that we look for a row names. A title above the header names none.
-    pub fn likeness(record: &StringRecord, reading: &Reading) -> usize {
+    pub fn known_names_in(row: &Row, reading: &Reading) -> usize {
         let theirs: Vec<_> = reading.columns.iter().map(|name| column_key(&name.theirs)).collect();
-        let keys = record.iter().map(column_key).filter(|key| !key.is_empty());
+        let keys = row.cells.iter().map(column_key).filter(|key| !key.is_empty());
         keys.filter(|key| STANDARD.contains(&key.as_str()) || theirs.contains(key)).count()
     }
 
-    pub fn new(record: &StringRecord, request: &Request) -> Result<Header, Problem> {
-        let names: Vec<_> = record.iter().map(|name| (name.trim().to_owned(), column_key(name))).collect();
+    /// Fails if the row lacks a column that is needed, or one that the user has named.
+    pub fn new(row: &Row, file: &FileToRead) -> Result<Header, Problem> {
+        let headings: Vec<_> =
+            row.cells.iter().map(|name| Heading { name: name.trim().into(), key: column_key(name) }).collect();
+        let last_named = headings.iter().rposition(|heading| !heading.key.is_empty());
         let mut header = Header {
             columns: Vec::new(),
-            width: names.iter().rposition(|(_, key)| !key.is_empty()).map_or(0, |last| last + 1),
-            cells: names.len(),
-            names,
-            added: Vec::new(),
+            width: headings.len(),
+            named_width: last_named.map_or(0, |index| index + 1),
+            headings,
+            joined_cells: Vec::new(),
             filters: Vec::new(),
         };
-        match request.content {
+        match file.content {
             Content::Trials { as_written } => {
-                header.add_named_columns(request.reading, request.path)?;
-                header.add_other_columns(request.reading);
-                header.check_needs(request.reading)?;
-                header.add_values_and_filters(request.reading)?;
+                header.add_renamed_columns(file.reading, file.path)?;
+                header.add_other_columns(file.reading);
+                header.check_needs(file.reading)?;
+                header.add_renamed_values(file.reading)?;
+                header.add_filters(file.reading)?;
                 header.keep_as_written(as_written);
             }
             Content::Marks => {
-                if let Some(name) = ["x_px", "y_px"].into_iter().find(|name| header.places_of(name).is_empty()) {
-                    return Err(header.absent(name, "marks need it, as `export` writes them".into()));
-                }
+                header.check_has_places_of_marks()?;
                 header.keep_as_written(&header.keys());
             }
         }
@@ -91,26 +83,34 @@ impl Header {
 
     /// Each once, in the file's order.
     fn keys(&self) -> Vec<String> {
-        let keys = self.names.iter().map(|(_, key)| key.clone()).filter(|key| !key.is_empty());
-        keys.collect::<indexmap::IndexSet<_>>().into_iter().collect()
+        let keys = self.headings.iter().map(|heading| &heading.key).filter(|key| !key.is_empty());
+        let distinct: IndexSet<&String> = keys.collect();
+        distinct.into_iter().cloned().collect()
     }
 
+    /// The file's columns with this name, whatever its case and punctuation.
     fn places_of(&self, name: &str) -> Vec<Place> {
         let wanted = column_key(name);
-        let matching = self.names.iter().enumerate().filter(|(_, (_, key))| *key == wanted && !key.is_empty());
-        matching.map(|(index, (theirs, _))| Place { index, theirs: theirs.clone() }).collect()
+        let mut places = Vec::new();
+        for (index, heading) in self.headings.iter().enumerate() {
+            if heading.key == wanted && !wanted.is_empty() {
+                places.push(Place { index, theirs: heading.name.clone() });
+            }
+        }
+        places
     }
 
-    fn absent(&self, name: &str, remedy: String) -> Problem {
-        Problem::NoColumn { name: shown(name), remedy, found: listed(self.names.iter().map(|(name, _)| shown(name))) }
+    fn no_column(&self, name: &str, remedy: impl Into<String>) -> Problem {
+        let found = listed(self.headings.iter().map(|heading| shown(&heading.name)));
+        Problem::NoColumn { name: shown(name), remedy: remedy.into(), found }
     }
 
-    /// Those of `--column`. A name of ours that is given twice is read from both of theirs.
-    fn add_named_columns(&mut self, reading: &Reading, path: &Path) -> Result<(), Problem> {
+    /// Those of [`Reading::columns`]. A name of ours that is given twice is read from both of theirs.
+    fn add_renamed_columns(&mut self, reading: &Reading, path: &Path) -> Result<(), Problem> {
         for name in reading.columns.iter().filter(|name| !name.theirs.is_empty()) {
             let mut places = self.places_of(&name.theirs);
             if places.is_empty() || name.theirs.starts_with('@') {
-                places = vec![self.add_joined_cell(&name.theirs, path)?];
+                places = vec![self.plan_joined_cell(&name.theirs, path)?];
             }
             match self.columns.iter_mut().find(|column| column.ours == name.ours) {
                 Some(column) => column.places.extend(places),
@@ -120,30 +120,31 @@ impl Header {
         Ok(())
     }
 
-    fn add_joined_cell(&mut self, theirs: &str, path: &Path) -> Result<Place, Problem> {
+    /// Returns the place that a cell such as `site+participant` or `@file` will have, past the end of each row.
+    fn plan_joined_cell(&mut self, theirs: &str, path: &Path) -> Result<Place, Problem> {
         let path = std::path::absolute(path)?;
-        let text = |name: Option<&std::ffi::OsStr>| Part::Text(name.unwrap_or_default().to_string_lossy().into());
+        let text = |name: Option<&OsStr>| JoinedPart::Text(name.unwrap_or_default().to_string_lossy().into());
         let mut parts = Vec::new();
         for name in theirs.split('+').map(str::trim) {
-            parts.push(match (name, self.places_of(name).first()) {
-                (FILE_NAME, _) => text(path.file_stem()),
-                (FOLDER_NAME, _) => text(path.parent().and_then(Path::file_name)),
-                (_, Some(place)) => Part::Cell(place.index),
-                (_, None) => return Err(self.absent(name, "check the spelling after --column".into())),
-            });
+            let part = match name {
+                FILE_NAME => text(path.file_stem()),
+                FOLDER_NAME => text(path.parent().and_then(Path::file_name)),
+                _ => match self.places_of(name).first() {
+                    Some(place) => JoinedPart::Cell(place.index),
+                    None => return Err(self.no_column(name, "check the spelling after [[columns]]")),
+                },
+            };
+            parts.push(part);
         }
-        self.added.push(parts);
-        Ok(Place { index: self.cells + self.added.len() - 1, theirs: theirs.into() })
+        let index = self.width + self.joined_cells.len();
+        self.joined_cells.push(parts);
+        Ok(Place { index, theirs: theirs.into() })
     }
 
+    /// Those that keep their own name.
     fn add_other_columns(&mut self, reading: &Reading) {
         for key in self.keys() {
-            // A column that was given another meaning loses its own, but a picture's name may give its truth as well.
-            let mut theirs = reading.columns.iter().map(|name| &name.theirs).filter(|name| !name.starts_with('@'));
-            let is_moved = key != "item" && theirs.any(|name| column_key(name) == key);
-            let is_displaced =
-                reading.columns.iter().any(|name| name.ours == key || name.ours == "rt_s" && key == "rt_ms");
-            if !is_moved && !is_displaced {
+            if !has_another_meaning(&key, reading) && !is_read_from_elsewhere(&key, reading) {
                 self.columns.push(Column::new(&key, self.places_of(&key)));
             }
         }
@@ -152,31 +153,47 @@ impl Header {
     fn check_needs(&self, reading: &Reading) -> Result<(), Problem> {
         for &name in ["response", "participant"].iter().chain(&reading.needs) {
             if self.column(name).is_none() {
-                let per_file = ", or give --column participant=@file if each file is one person";
-                let other_way = if name == "participant" { per_file } else { "" };
-                return Err(self.absent(name, format!("name yours with --column {name}=THEIRS{other_way}")));
+                let mut remedy = format!("name yours with [[columns: {name}=THEIRS]]");
+                if name == "participant" {
+                    remedy += ", or give [[columns: participant=@file]] if each file is one person";
+                }
+                return Err(self.no_column(name, remedy));
             }
         }
         Ok(())
     }
 
-    fn add_values_and_filters(&mut self, reading: &Reading) -> Result<(), Problem> {
-        for value in &reading.values {
-            let index = self.index_of(&value.column, "--value")?;
-            self.columns[index].rename(&value.column, &value.theirs, &value.ours);
-        }
-        for filter in &reading.filters {
-            let alike = reading.filters.iter().filter(|other| other.column == filter.column).cloned().collect();
-            self.filters.push((self.index_of(&filter.column, "--where")?, alike));
+    fn check_has_places_of_marks(&self) -> Result<(), Problem> {
+        for name in [mark::X, mark::Y] {
+            if self.places_of(name).is_empty() {
+                return Err(self.no_column(name, "marks need it, as [[job: export]] writes them"));
+            }
         }
         Ok(())
     }
 
-    /// By our name, or else by theirs.
-    fn index_of(&self, key: &str, option: &str) -> Result<usize, Problem> {
-        let ours = self.columns.iter().position(|column| column.ours == key);
-        let found = ours.or_else(|| self.columns.iter().position(|column| column.is_called(key)));
-        found.ok_or_else(|| self.absent(key, format!("check the spelling after {option}")))
+    fn add_renamed_values(&mut self, reading: &Reading) -> Result<(), Problem> {
+        for value in &reading.values {
+            let index = self.index_of(&value.column, "[[values]]")?;
+            self.columns[index].rename_value(value);
+        }
+        Ok(())
+    }
+
+    fn add_filters(&mut self, reading: &Reading) -> Result<(), Problem> {
+        for filter in &reading.filters {
+            let index = self.index_of(&filter.column, "[[filters]]")?;
+            let alternatives = reading.filters.iter().filter(|other| other.column == filter.column).cloned().collect();
+            self.filters.push(ColumnFilter { index, alternatives });
+        }
+        Ok(())
+    }
+
+    /// Finds a column by our name, or else by theirs. `field` is where the user gave the name.
+    fn index_of(&self, key: &str, field: &str) -> Result<usize, Problem> {
+        let by_ours = self.columns.iter().position(|column| column.ours == key);
+        let found = by_ours.or_else(|| self.columns.iter().position(|column| column.is_called(key)));
+        found.ok_or_else(|| self.no_column(key, format!("check the spelling after {field}")))
     }
 
     fn keep_as_written(&mut self, keys: &[String]) {
@@ -188,25 +205,19 @@ impl Header {
         }
     }
 
-    /// Adds the joined cells to a row. One with an empty part is empty.
-    pub fn complete(&self, record: &mut StringRecord) {
-        if self.added.is_empty() {
+    /// Adds the cells that [`Header::plan_joined_cell`] has planned. One with an empty part is empty.
+    pub fn add_joined_cells(&self, row: &mut Row) {
+        if self.joined_cells.is_empty() {
             return;
         }
-        record.truncate(self.cells);
-        while record.len() < self.cells {
-            record.push_field("");
+        row.cells.truncate(self.width);
+        while row.cells.len() < self.width {
+            row.cells.push_field("");
         }
-        for parts in &self.added {
-            let mut texts = Vec::new();
-            for part in parts {
-                texts.push(match part {
-                    Part::Cell(index) => trimmed(record, *index),
-                    Part::Text(text) => text,
-                });
-            }
+        for parts in &self.joined_cells {
+            let texts: Vec<&str> = parts.iter().map(|part| part.text_in(row)).collect();
             let joined = if texts.contains(&"") { String::new() } else { texts.join("-") };
-            record.push_field(&joined);
+            row.cells.push_field(&joined);
         }
     }
 
@@ -218,10 +229,30 @@ impl Header {
         !self.filters.is_empty()
     }
 
-    pub fn accepts(&self, record: &StringRecord) -> bool {
-        self.filters.iter().all(|(index, filters)| {
+    /// A filter may give a cell's value as it is written, or as it is renamed.
+    pub fn passes_filters(&self, row: &Row) -> bool {
+        self.filters.iter().all(|ColumnFilter { index, alternatives }| {
             let column = &self.columns[*index];
-            filters.iter().any(|filter| filter.accepts(column.cell(record)) || filter.accepts(column.written(record)))
+            alternatives.iter().any(|filter| filter.accepts(column.cell(row)) || filter.accepts(column.written(row)))
         })
     }
+}
+
+impl JoinedPart {
+    fn text_in<'a>(&'a self, row: &'a Row) -> &'a str {
+        match self {
+            JoinedPart::Cell(index) => row.trimmed(*index),
+            JoinedPart::Text(text) => text,
+        }
+    }
+}
+
+/// A column that the user has renamed loses its own meaning, but a picture's name may give its truth as well.
+fn has_another_meaning(key: &str, reading: &Reading) -> bool {
+    key != "item" && reading.columns.iter().any(|name| !name.theirs.starts_with('@') && column_key(&name.theirs) == key)
+}
+
+/// Whether the user has named another column, or none, for what this one would hold.
+fn is_read_from_elsewhere(key: &str, reading: &Reading) -> bool {
+    reading.columns.iter().any(|name| name.ours == key || (name.ours == "rt_s" && key == "rt_ms"))
 }

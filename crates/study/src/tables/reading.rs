@@ -3,10 +3,13 @@
 use crate::dates::DateOrder;
 use pareido_core::names;
 use pareido_core::table::column_key;
+use serde::{Deserialize, Serialize};
 use std::path::Path;
 use std::str::FromStr;
 
-#[derive(Clone, Debug, Default)]
+/// The user's settings are serialised. The last three fields are set by whatever needs the table, and are not.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Reading {
     pub columns: Vec<ColumnName>,
     pub values: Vec<ValueName>,
@@ -14,20 +17,24 @@ pub struct Reading {
     pub filters: Vec<RowFilter>,
     /// The worksheet, where a workbook has several with trials.
     pub sheet: Option<String>,
-    /// Columns that must be there besides `participant` and `response`.
-    pub needs: Vec<&'static str>,
-    /// The only conditions to keep; `None` keeps all. A column of time stamps costs more than all the rest of a table.
-    pub conditions: Option<Vec<String>>,
-    /// Whether to read the marks that lie beside each file, or in a workbook's sheet `marks`.
-    pub marks: bool,
     /// Ids that look alike are different people.
     pub distinct_ids: bool,
     /// For dates that do not show it themselves.
     pub date_order: Option<DateOrder>,
+
+    /// Columns that must be there besides `participant` and `response`.
+    #[serde(skip)]
+    pub needs: Vec<&'static str>,
+    /// The only conditions to keep; `None` keeps all. A column of time stamps costs more than all the rest of a table.
+    #[serde(skip)]
+    pub conditions: Option<Vec<String>>,
+    /// Whether to read the marks that lie beside each file, or in a workbook's sheet `marks`.
+    #[serde(skip)]
+    pub marks: bool,
 }
 
-/// One file to read.
-pub(super) struct Request<'a> {
+/// One file, and how to read it.
+pub(super) struct FileToRead<'a> {
     pub path: &'a Path,
     pub reading: &'a Reading,
     pub content: Content<'a>,
@@ -43,10 +50,25 @@ pub(super) enum Content<'a> {
 
 /// `NAME=THEIRS`. An empty `THEIRS` passes over the column, `@file` and `@folder` stand for the names of
 /// the file and its folder, and `A+B` joins two with a hyphen.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
 pub struct ColumnName {
     pub ours: String,
     pub theirs: String,
+}
+
+impl From<ColumnName> for String {
+    fn from(name: ColumnName) -> String {
+        format!("{}={}", name.ours, name.theirs)
+    }
+}
+
+impl TryFrom<String> for ColumnName {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
+    }
 }
 
 impl FromStr for ColumnName {
@@ -60,28 +82,59 @@ impl FromStr for ColumnName {
 }
 
 /// `COLUMN:THEIRS=OURS`. The column goes by our name or theirs.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
 pub struct ValueName {
     pub column: String,
     pub theirs: String,
     pub ours: String,
 }
 
+impl From<ValueName> for String {
+    fn from(name: ValueName) -> String {
+        format!("{}:{}={}", name.column, name.theirs, name.ours)
+    }
+}
+
+impl TryFrom<String> for ValueName {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
+    }
+}
+
 impl FromStr for ValueName {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parts = text.split_once(':').and_then(|(column, rest)| Some((column, rest.rsplit_once('=')?)));
-        let (column, (theirs, ours)) = parts.ok_or("write COLUMN:THEIRS=OURS, such as response:f=yes")?;
+        const USAGE: &str = "write COLUMN:THEIRS=OURS, such as response:f=yes";
+        let (column, values) = text.split_once(':').ok_or(USAGE)?;
+        let (theirs, ours) = values.rsplit_once('=').ok_or(USAGE)?;
         Ok(ValueName { column: column_key(column), theirs: theirs.trim().into(), ours: ours.trim().into() })
     }
 }
 
 /// `COLUMN=VALUE`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
 pub struct RowFilter {
     pub column: String,
     pub value: String,
+}
+
+impl From<RowFilter> for String {
+    fn from(filter: RowFilter) -> String {
+        format!("{}={}", filter.column, filter.value)
+    }
+}
+
+impl TryFrom<String> for RowFilter {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
+    }
 }
 
 impl FromStr for RowFilter {
@@ -94,6 +147,7 @@ impl FromStr for RowFilter {
 }
 
 impl RowFilter {
+    /// Ids and groups are compared as they are everywhere else, by [`names`].
     pub fn accepts(&self, cell: &str) -> bool {
         match self.column.as_str() {
             "participant" => self.value == cell || names::tidy(&self.value) == names::tidy(cell),
@@ -105,6 +159,9 @@ impl RowFilter {
 
 /// Whether a cell holds what the user typed: `F` is `f`, and `1.0` is `1`, but `007` is not `7`.
 pub(super) fn same_value(typed: &str, cell: &str) -> bool {
-    let as_number = || typed.parse::<f64>().is_ok_and(|number| cell.parse() == Ok(number));
-    typed.eq_ignore_ascii_case(cell) || (cell.contains('.') || typed.contains('.')) && as_number()
+    if typed.eq_ignore_ascii_case(cell) {
+        return true;
+    }
+    let has_decimals = cell.contains('.') || typed.contains('.');
+    has_decimals && typed.parse::<f64>().is_ok_and(|number| cell.parse() == Ok(number))
 }
