@@ -7,55 +7,86 @@ use serde::Serialize;
 
 /// What is measured of each picture.
 pub const MEASURES: [&str; 4] = ["luminance", "contrast", "spectral_slope", "feature_contrast"];
+/// Pictures that differ only in these are of one condition.
+const POOLED_OVER: [&str; 2] = ["source", "kind"];
 
-type Values = [Option<f32>; MEASURES.len()];
+/// One picture's values, in the order of [`MEASURES`].
+type MeasureRow = [Option<f32>; MEASURES.len()];
+/// The name and level of each factor that defines a condition.
+type FactorLevels = Vec<(String, String)>;
 
-/// A picture's [`MEASURES`]. A real scene has no features whose contrast could be measured.
+/// A picture's statistics, and the contrast of its eyes and mouth. A real scene has no such features.
 #[derive(Clone, Copy)]
 pub struct Measured(pub Statistics, pub Option<f32>);
 
 impl Measured {
-    fn values(&self) -> Values {
+    fn row(&self) -> MeasureRow {
         let Measured(Statistics { luminance, contrast, spectral_slope }, feature_contrast) = *self;
         [Some(luminance), Some(contrast), Some(spectral_slope), feature_contrast]
     }
 }
 
-/// The pictures that differ only in their source.
-#[derive(Serialize)]
+/// A summary of the pictures that differ only in their source.
+#[derive(Clone, Debug, Serialize)]
 pub struct Condition {
+    /// The level of each factor.
     pub conditions: IndexMap<String, String>,
     pub pictures: usize,
+    /// By measure. `None` where a picture lacks the measure.
     #[serde(flatten)]
     pub mean: IndexMap<&'static str, Option<f32>>,
+    /// By measure. `None` for a single picture too.
     pub sd: IndexMap<&'static str, Option<f32>>,
 }
 
-pub fn by_condition(items: &[Item], measured: &[Measured]) -> Vec<Condition> {
-    let mut groups: IndexMap<Vec<_>, Vec<Values>> = IndexMap::new();
-    for (item, measured) in items.iter().zip(measured) {
-        let shared = item.conditions.clone().into_iter().filter(|(name, _)| name != "source" && name != "kind");
-        groups.entry(shared.collect()).or_default().push(measured.values());
-    }
-    let condition = |(conditions, rows): (Vec<_>, Vec<Values>)| {
-        let (mut mean, mut sd, count) = (IndexMap::new(), IndexMap::new(), rows.len() as f32);
-        for (column, name) in MEASURES.into_iter().enumerate() {
-            let values = || rows.iter().map(|row| row[column]);
-            let centre = values().sum::<Option<f32>>().map(|sum| sum / count);
-            let squares: Option<f32> = values().map(|value| Some((value? - centre?).powi(2))).sum();
-            mean.insert(name, centre);
-            sd.insert(name, squares.filter(|_| count > 1.0).map(|squares| (squares / (count - 1.0)).sqrt()));
+impl Condition {
+    fn of(levels: FactorLevels, rows: &[MeasureRow]) -> Condition {
+        let mut means = IndexMap::new();
+        let mut sds = IndexMap::new();
+        for (column, measure) in MEASURES.into_iter().enumerate() {
+            let values: Option<Vec<f32>> = rows.iter().map(|row| row[column]).collect();
+            means.insert(measure, values.as_deref().map(mean));
+            sds.insert(measure, values.as_deref().and_then(sample_sd));
         }
-        Condition { conditions: conditions.into_iter().collect(), pictures: rows.len(), mean, sd }
-    };
-    groups.into_iter().map(condition).collect()
+        Condition { conditions: levels.into_iter().collect(), pictures: rows.len(), mean: means, sd: sds }
+    }
+}
+
+fn mean(values: &[f32]) -> f32 {
+    values.iter().sum::<f32>() / values.len() as f32
+}
+
+/// `√(Σ(x − mean)² / (n − 1))`, which needs two values.
+fn sample_sd(values: &[f32]) -> Option<f32> {
+    if values.len() < 2 {
+        return None;
+    }
+    let mean = mean(values);
+    let sum_of_squares: f32 = values.iter().map(|value| (value - mean).powi(2)).sum();
+    Some((sum_of_squares / (values.len() - 1) as f32).sqrt())
+}
+
+/// The conditions in the order of their first items. `measured` has an entry for each item.
+pub fn by_condition(items: &[Item], measured: &[Measured]) -> Vec<Condition> {
+    let mut groups: IndexMap<FactorLevels, Vec<MeasureRow>> = IndexMap::new();
+    for (item, measured) in items.iter().zip(measured) {
+        let mut levels: FactorLevels = item.conditions.clone().into_iter().collect();
+        levels.retain(|(factor, _)| !POOLED_OVER.contains(&factor.as_str()));
+        groups.entry(levels).or_default().push(measured.row());
+    }
+    groups.into_iter().map(|(levels, rows)| Condition::of(levels, &rows)).collect()
 }
 
 /// One row per item, to be joined to a trial table.
 pub fn csv(items: &[Item], measured: &[Measured]) -> String {
-    let row = |(item, measured): (&Item, &Measured)| {
-        let cells = measured.values().map(|value| value.map(|value| format!("{value:.4}")).unwrap_or_default());
-        format!("{},{}\n", item.id, cells.join(","))
-    };
-    format!("item,{}\n{}", MEASURES.join(","), items.iter().zip(measured).map(row).collect::<String>())
+    let mut csv = format!("item,{}\n", MEASURES.join(","));
+    for (item, measured) in items.iter().zip(measured) {
+        let cells = measured.row().map(csv_cell);
+        csv += &format!("{},{}\n", item.id, cells.join(","));
+    }
+    csv
+}
+
+fn csv_cell(value: Option<f32>) -> String {
+    value.map(|value| format!("{value:.4}")).unwrap_or_default()
 }

@@ -1,30 +1,27 @@
 //! The pictures that go into CycleGAN (Endo, section 4.2.1): faces reduced to their eyes and mouth, and natural scenes.
+//!
+//! [`Sources`] reads a user's folders into [`Material`]. A [`Preprocess`] turns each portrait into a [`Pair`]: the
+//! generator's input and its control. [`prepare`] writes these as a [`Set`], which training reads back.
 
 pub mod confounds;
 mod landscape;
 mod material;
+mod pair;
 mod prepare;
 mod preprocess;
 mod set;
 mod shade;
+mod size;
+mod sketch;
+mod sources;
 pub mod statistics;
 
 pub use landscape::landscape;
-pub use material::{Material, Portrait, Scene, Sources};
+pub use material::{Material, Portrait, Scene};
+pub use pair::Pair;
 pub use prepare::{Preparation, prepare};
-pub use preprocess::{Pair, Preprocess};
-pub use set::{HELD_OUT, Set, SetManifest, TrainingPictures, most_pictures};
-pub use shade::{SKETCH_SIGMA_PX, laid_on};
-
-use crate::Error;
-
-const MIN_SIZE_PX: u32 = 32;
-
-/// Generators halve a picture twice and double it twice.
-pub fn check_size(size_px: u32, most_px: u32) -> Result<(), Error> {
-    Error::unless_within("--size", size_px, MIN_SIZE_PX..=most_px)?;
-    if !size_px.is_multiple_of(4) {
-        return Err(Error::Setting(format!("--size must be divisible by 4; try {}", size_px.next_multiple_of(4))));
-    }
-    Ok(())
-}
+pub use preprocess::Preprocess;
+pub use set::{HELD_OUT, Set, SetManifest, TrainingPictures};
+pub use size::{check_size, most_pictures};
+pub use sketch::{SKETCH_SIGMA_PX, laid_on};
+pub use sources::Sources;

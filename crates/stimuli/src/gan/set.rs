@@ -1,8 +1,10 @@
 //! A training set on disk. Each preprocessing has a folder that the reference implementation can train on too.
 
-use super::{Pair, Preprocess, check_size};
+use super::pair::Pair;
+use super::preprocess::Preprocess;
+use super::size::{check_size, most_pictures};
 use crate::Error;
-use crate::picture::{self, Picture, RgbImage};
+use crate::picture::{self, Picture};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -10,18 +12,11 @@ use std::path::{Path, PathBuf};
 
 pub(super) const FORMAT: u32 = 1;
 pub(super) const MANIFEST: &str = "set.json";
-/// Beside `trainA` and `testA`, these hold a folder of each name with files of the same names.
-pub(super) const MASKS: &str = "masks";
-pub(super) const CONTROLS: &str = "controls";
 /// The folder of a set, and of a run, with the portraits and scenes that were not trained on.
 pub const HELD_OUT: &str = "held-out";
 pub(super) const MAX_SIZE_PX: u32 = 1024;
 
-/// Training holds its pictures in memory: at most 2,000 of each kind at 256 px.
-pub fn most_pictures(size_px: u32) -> usize {
-    2000 * 256 * 256 / size_px.max(128).pow(2) as usize
-}
-
+/// What was put in a set. Faces and scenes are listed by name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SetManifest {
     pub format: u32,
@@ -37,23 +32,55 @@ pub struct SetManifest {
     pub skipped: Vec<String>,
 }
 
+/// The pictures that are trained on, or those that are held out.
+#[derive(Clone, Copy)]
+pub(super) enum SetSplit {
+    Train,
+    Test,
+}
+
+impl SetSplit {
+    pub fn name(self) -> &'static str {
+        match self {
+            SetSplit::Train => "train",
+            SetSplit::Test => "test",
+        }
+    }
+}
+
+/// Where one split of one preprocessing lies. A face's control and mask have the same file name as the face.
+pub(super) struct SplitFolders {
+    pub faces: PathBuf,
+    pub controls: PathBuf,
+    pub masks: PathBuf,
+    pub scenes: PathBuf,
+}
+
+impl SplitFolders {
+    /// The reference implementation calls the faces domain A, and the scenes domain B.
+    pub fn new(set_folder: &Path, preprocess: Preprocess, split: SetSplit) -> SplitFolders {
+        let folder = set_folder.join(preprocess.to_string());
+        let domain_a = format!("{}A", split.name());
+        let domain_b = format!("{}B", split.name());
+        SplitFolders {
+            faces: folder.join(&domain_a),
+            controls: folder.join("controls").join(&domain_a),
+            masks: folder.join("masks").join(&domain_a),
+            scenes: folder.join(domain_b),
+        }
+    }
+}
+
 pub struct Set {
     pub folder: PathBuf,
     pub manifest: SetManifest,
-}
-
-/// The two domains of one preprocessing.
-pub struct TrainingPictures {
-    pub preprocess: Preprocess,
-    pub faces: Vec<Pair>,
-    pub scenes: Vec<Picture>,
 }
 
 impl Set {
     pub fn open(folder: &Path) -> Result<Set, Error> {
         let path = folder.join(MANIFEST);
         if !path.is_file() {
-            let problem = format!("is not a training set: it has no {MANIFEST}; make one with `pareido gan prepare`");
+            let problem = format!("is not a training set: it has no {MANIFEST}; make one with [[job: gan prepare]]");
             return Err(Error::unusable(folder, problem));
         }
         let manifest: SetManifest = pareido_files::read_json(&path, "training set", FORMAT)?;
@@ -65,34 +92,57 @@ impl Set {
 
     /// Whatever `trainA` and `trainB` hold now, so a user may weed them.
     pub fn training_pictures(&self, preprocess: Preprocess) -> Result<TrainingPictures, Error> {
-        let (folder, size_px) = (self.folder.join(preprocess.to_string()), self.manifest.size_px);
-        let list = |domain: &str| {
-            let (paths, most) = (picture::list(&folder.join(domain))?, most_pictures(size_px));
-            let problem = format!("holds more than {most} pictures, the limit at this size; remove some");
-            if paths.len() <= most { Ok(paths) } else { Err(Error::unusable(&folder.join(domain), problem)) }
-        };
-        let read = |path: &Path| {
-            let picture = picture::read(path)?;
-            let problem = format!("is not {size_px}×{size_px} pixels, as the rest of its set is; remove it");
-            if [picture.width(), picture.height()] == [size_px; 2] {
-                Ok(picture)
-            } else {
-                Err(Error::unusable(path, problem))
-            }
-        };
-        let pair = |path: &PathBuf| {
-            let beside = |kind| read(&folder.join(kind).join("trainA").join(path.file_name().unwrap_or_default()));
-            Ok(Pair {
-                kept: read(path)?.into_rgb8(),
-                removed: beside(CONTROLS)?.into_rgb8(),
-                mask: beside(MASKS)?.into_luma8(),
-            })
-        };
-        let scene = |path: &PathBuf| Ok(read(path)?.into_rgb8().into());
-        let faces = list("trainA")?.par_iter().map(pair).collect::<Result<_, Error>>()?;
-        let scenes = list("trainB")?.par_iter().map(scene).collect::<Result<_, Error>>()?;
+        let folders = SplitFolders::new(&self.folder, preprocess, SetSplit::Train);
+
+        let face_paths = self.list_pictures(&folders.faces)?;
+        let faces = face_paths.par_iter().map(|path| self.read_pair(path, &folders)).collect::<Result<_, _>>()?;
+
+        let scene_paths = self.list_pictures(&folders.scenes)?;
+        let scenes = scene_paths.par_iter().map(|path| self.read_scene(path)).collect::<Result<_, _>>()?;
+
         Ok(TrainingPictures { preprocess, faces, scenes })
     }
+
+    fn list_pictures(&self, folder: &Path) -> Result<Vec<PathBuf>, Error> {
+        let paths = picture::list(folder)?;
+        let most = most_pictures(self.manifest.size_px);
+        if paths.len() > most {
+            let problem = format!("holds more than {most} pictures, the limit at this size; remove some");
+            return Err(Error::unusable(folder, problem));
+        }
+        Ok(paths)
+    }
+
+    fn read_pair(&self, face_path: &Path, folders: &SplitFolders) -> Result<Pair, Error> {
+        let file_name = face_path.file_name().unwrap_or_default();
+        Ok(Pair {
+            kept: self.read_picture(face_path)?.into_rgb8(),
+            removed: self.read_picture(&folders.controls.join(file_name))?.into_rgb8(),
+            mask: self.read_picture(&folders.masks.join(file_name))?.into_luma8(),
+        })
+    }
+
+    /// In colour, even if the file is grey.
+    fn read_scene(&self, path: &Path) -> Result<Picture, Error> {
+        Ok(self.read_picture(path)?.into_rgb8().into())
+    }
+
+    fn read_picture(&self, path: &Path) -> Result<Picture, Error> {
+        let picture = picture::read(path)?;
+        let size_px = self.manifest.size_px;
+        if picture.width() != size_px || picture.height() != size_px {
+            let problem = format!("is not {size_px}×{size_px} pixels, as the rest of its set is; remove it");
+            return Err(Error::unusable(path, problem));
+        }
+        Ok(picture)
+    }
+}
+
+/// The two domains of one preprocessing. Neither is empty.
+pub struct TrainingPictures {
+    pub preprocess: Preprocess,
+    pub faces: Vec<Pair>,
+    pub scenes: Vec<Picture>,
 }
 
 impl TrainingPictures {
@@ -102,11 +152,15 @@ impl TrainingPictures {
 
     /// Of every pixel, so that a run is never resumed on other pictures.
     pub fn sha256(&self) -> String {
-        let faces = self
-            .faces
-            .iter()
-            .flat_map(|pair| [&pair.kept, &pair.removed].map(RgbImage::as_raw).into_iter().chain([pair.mask.as_raw()]));
-        let planes = faces.map(Vec::as_slice).chain(self.scenes.iter().map(Picture::as_bytes));
-        hex::encode(planes.fold(Sha256::new(), Sha256::chain_update).finalize())
+        let mut hash = Sha256::new();
+        for pair in &self.faces {
+            hash.update(pair.kept.as_raw());
+            hash.update(pair.removed.as_raw());
+            hash.update(pair.mask.as_raw());
+        }
+        for scene in &self.scenes {
+            hash.update(scene.as_bytes());
+        }
+        hex::encode(hash.finalize())
     }
 }

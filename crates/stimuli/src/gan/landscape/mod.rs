@@ -1,24 +1,29 @@
 //! Invented landscapes, so that the built-in generator needs no photographs.
 //!
 //! They only have to look right once blurred: the generator supplies the texture. Every colour and size here was chosen
-//! by eye, and places run from 0 to 1 across and down the picture.
+//! by eye. In the picture, `x` runs from 0 to 1 across and `y` from 0 to 1 down.
+//!
+//! Most of the painting is `colour.toward(other, smoothstep(a, b, value))`: the colour where the value is at `a`, the
+//! other where it is at `b`, and a soft edge between them.
 
+mod canvas;
+mod colour;
 mod forest;
-mod paint;
+mod noise;
 mod sky;
 mod terrain;
 
-use crate::field::Field;
 use crate::picture::RgbImage;
 use pareido_core::seed::Seed;
 use terrain::Country;
 
-/// Detail finer than this would not survive the blur.
-const CANVAS_SHARE: u32 = 2;
+/// A landscape is painted this many times smaller and then enlarged, as finer detail would not survive the blur.
+const ENLARGEMENT: u32 = 2;
 
 /// Landscape number `index` of the series that `seed` starts. The kinds of country take turns.
 pub fn landscape(size_px: u32, index: usize, seed: Seed) -> RgbImage {
-    let (side, rng) = ((size_px / CANVAS_SHARE) as usize, &mut seed.named("landscape").at(index).rng());
+    let side = (size_px / ENLARGEMENT) as usize;
+    let rng = &mut seed.named("landscape").at(index).rng();
     let canvas = match index % 5 {
         0 => terrain::paint(Country::Alps, side, rng),
         1 => terrain::paint(Country::Farmland, side, rng),
@@ -26,10 +31,7 @@ pub fn landscape(size_px: u32, index: usize, seed: Seed) -> RgbImage {
         3 => terrain::paint(Country::Hills, side, rng),
         _ => terrain::paint(Country::Crags, side, rng),
     };
-    Field::to_rgb(&std::array::from_fn(|channel| {
-        let values = canvas.iter().map(|colour| colour.0[channel]).collect();
-        Field { width: side, height: side, values }.resized(size_px as usize, size_px as usize)
-    }))
+    canvas.to_picture(size_px)
 }
 
 #[cfg(test)]
@@ -43,7 +45,9 @@ mod tests {
             let picture = landscape(128, index, Seed(3));
             let Statistics { luminance, contrast, .. } = Statistics::of(&picture);
             assert!((0.2..0.8).contains(&luminance) && contrast > 0.04, "{index}: {luminance} {contrast}");
-            let halved = crate::picture::resized(&landscape(256, index, Seed(3)).into(), 128, 128).into_rgb8();
+
+            let larger = landscape(256, index, Seed(3));
+            let halved = crate::picture::resized(&larger.into(), 128, 128).into_rgb8();
             assert!(correlation(&picture, &halved) > 0.9);
             assert_ne!(picture, landscape(128, index, Seed(4)));
         }
