@@ -10,9 +10,12 @@ use std::path::{Path, PathBuf};
 
 /// The limit on a file, and on the tensors that it unpacks to. A whole `thesis` checkpoint is under half of it.
 const MAX_WEIGHTS_MB: u64 = 1024;
+const MAX_WEIGHTS_BYTES: u64 = MAX_WEIGHTS_MB * 1024 * 1024;
 const FORMAT: u32 = 1;
 /// Safetensors writes its metadata in any order, so ours is one entry and equal weights give equal bytes.
 const HEADER_KEY: &str = "pareido";
+/// PyTorch's `DataParallel` puts this before every name.
+const DATA_PARALLEL_PREFIX: &str = "module.";
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -26,6 +29,7 @@ pub enum Error {
     Impossible { path: PathBuf, name: String },
 }
 
+/// A tensor's numbers, on no device.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Array {
     pub shape: Vec<usize>,
@@ -33,13 +37,37 @@ pub struct Array {
     pub values: Vec<f32>,
 }
 
+impl Array {
+    pub fn is_finite(&self) -> bool {
+        self.values.iter().all(|value| value.is_finite())
+    }
+}
+
 /// How numbers are written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Storage {
     F32,
     F16,
 }
 
+impl Storage {
+    fn dtype(self) -> Dtype {
+        match self {
+            Storage::F32 => Dtype::F32,
+            Storage::F16 => Dtype::F16,
+        }
+    }
+
+    fn encode(self, values: &[f32]) -> Vec<u8> {
+        match self {
+            Storage::F32 => values.iter().flat_map(|value| value.to_le_bytes()).collect(),
+            Storage::F16 => values.iter().flat_map(|&value| f16::from_f32(value).to_le_bytes()).collect(),
+        }
+    }
+}
+
+/// The tensors of one or more networks, by name.
 #[derive(Clone, Debug, Default)]
 pub struct Weights {
     /// Named in errors.
@@ -49,8 +77,9 @@ pub struct Weights {
     pub metadata: BTreeMap<String, String>,
 }
 
+/// What our safetensors files hold under [`HEADER_KEY`], as JSON.
 #[derive(Serialize, Deserialize)]
-struct Header {
+struct WeightsHeader {
     format: u32,
     #[serde(flatten)]
     metadata: BTreeMap<String, serde_json::Value>,
@@ -61,27 +90,25 @@ impl Weights {
     pub fn read(path: &Path) -> Result<Weights, Error> {
         let bytes = files::read(path, MAX_WEIGHTS_MB)?;
         // Safetensors opens with an 8-byte length and then JSON.
-        if bytes.get(8) == Some(&b'{') { Weights::from_safetensors(&bytes, path) } else { Weights::from_pth(path) }
+        let is_safetensors = bytes.get(8) == Some(&b'{');
+        if is_safetensors { Weights::from_safetensors(&bytes, path) } else { Weights::from_pth(path) }
     }
 
     /// The user's file if there is one, and otherwise weights that are built into the program.
     pub(crate) fn read_or(file: Option<&Path>, built_in: &[u8]) -> Result<Weights, Error> {
-        file.map_or_else(|| Weights::from_safetensors(built_in, Path::new("the built-in weights")), Weights::read)
+        match file {
+            Some(path) => Weights::read(path),
+            None => Weights::from_safetensors(built_in, Path::new("the built-in weights")),
+        }
     }
 
     /// For built-in weights too; `path` is only named in errors.
     pub(crate) fn from_safetensors(bytes: &[u8], path: &Path) -> Result<Weights, Error> {
-        let mut weights = Weights { path: path.into(), ..Weights::default() };
-        let (_, index) = SafeTensors::read_metadata(bytes).map_err(|cause| invalid(path, cause))?;
-        if let Some(header) = index.metadata().as_ref().and_then(|entries| entries.get(HEADER_KEY)) {
-            let Header { format, metadata } = serde_json::from_str(header).map_err(|cause| invalid(path, cause))?;
-            if format > FORMAT {
-                return Err(files::Error::Newer { path: path.into(), found: format, known: FORMAT }.into());
-            }
-            weights.metadata =
-                metadata.into_iter().filter_map(|(key, text)| Some((key, text.as_str()?.into()))).collect();
-        }
-        for (name, view) in SafeTensors::deserialize(bytes).map_err(|cause| invalid(path, cause))?.iter() {
+        let metadata = read_metadata(bytes, path)?;
+        let tensors = SafeTensors::deserialize(bytes).map_err(|cause| invalid(path, cause))?;
+
+        let mut weights = Weights { path: path.into(), tensors: BTreeMap::new(), metadata };
+        for (name, view) in tensors.iter() {
             weights.insert_bytes(name, view.dtype(), view.shape(), view.data());
         }
         Ok(weights)
@@ -89,9 +116,11 @@ impl Weights {
 
     fn from_pth(path: &Path) -> Result<Weights, Error> {
         let tensors = PytorchReader::new(path).map_err(|cause| invalid(path, cause))?.into_tensors();
-        if tensors.values().map(|tensor| tensor.byte_len() as u64).sum::<u64>() > MAX_WEIGHTS_MB << 20 {
+        let unpacked_bytes: u64 = tensors.values().map(|tensor| tensor.byte_len() as u64).sum();
+        if unpacked_bytes > MAX_WEIGHTS_BYTES {
             return Err(files::Error::TooLarge { path: path.into(), limit_mb: MAX_WEIGHTS_MB }.into());
         }
+
         let mut weights = Weights { path: path.into(), ..Weights::default() };
         for (name, tensor) in tensors {
             let dtype = match tensor.dtype() {
@@ -107,39 +136,34 @@ impl Weights {
         Ok(weights)
     }
 
+    /// Adds a tensor of little-endian floats. One of any other type is left out.
     fn insert_bytes(&mut self, name: &str, dtype: Dtype, shape: &[usize], bytes: &[u8]) {
-        fn decode<const N: usize>(bytes: &[u8], number: impl Fn([u8; N]) -> f32) -> Vec<f32> {
-            bytes.as_chunks().0.iter().copied().map(number).collect()
-        }
         let values = match dtype {
-            Dtype::F64 => decode(bytes, |b| f64::from_le_bytes(b) as f32),
+            Dtype::F64 => decode(bytes, |number| f64::from_le_bytes(number) as f32),
             Dtype::F32 => decode(bytes, f32::from_le_bytes),
-            Dtype::F16 => decode(bytes, |b| f16::from_le_bytes(b).to_f32()),
-            Dtype::BF16 => decode(bytes, |b| bf16::from_le_bytes(b).to_f32()),
+            Dtype::F16 => decode(bytes, |number| f16::from_le_bytes(number).to_f32()),
+            Dtype::BF16 => decode(bytes, |number| bf16::from_le_bytes(number).to_f32()),
             _ => return,
         };
-        // PyTorch's `DataParallel` puts this before every name.
-        let name = name.strip_prefix("module.").unwrap_or(name);
+        let name = name.strip_prefix(DATA_PARALLEL_PREFIX).unwrap_or(name);
         self.tensors.insert(name.into(), Array { shape: shape.into(), values });
     }
 
     pub(crate) fn to_safetensors(&self, storage: Storage) -> Vec<u8> {
-        let encode = |array: &Array| -> (Dtype, Vec<u8>) {
-            let values = array.values.iter();
-            match storage {
-                Storage::F32 => (Dtype::F32, values.flat_map(|v| v.to_le_bytes()).collect()),
-                Storage::F16 => (Dtype::F16, values.flat_map(|&v| f16::from_f32(v).to_le_bytes()).collect()),
-            }
-        };
-        let encoded: Vec<_> = self.tensors.values().map(encode).collect();
-        let views = self.tensors.iter().zip(&encoded).map(|((name, array), (dtype, bytes))| {
-            (name, TensorView::new(*dtype, array.shape.clone(), bytes).expect("values fill their shape"))
-        });
+        let encoded: Vec<Vec<u8>> = self.tensors.values().map(|array| storage.encode(&array.values)).collect();
+        let mut views = Vec::new();
+        for ((name, array), bytes) in self.tensors.iter().zip(&encoded) {
+            let view = TensorView::new(storage.dtype(), array.shape.clone(), bytes).expect("values fill their shape");
+            views.push((name, view));
+        }
+
         let metadata = self.metadata.iter().map(|(key, text)| (key.clone(), text.as_str().into())).collect();
-        let header = serde_json::to_string(&Header { format: FORMAT, metadata }).expect("text is valid JSON");
-        safetensors::serialize(views, Some(HashMap::from([(HEADER_KEY.into(), header)]))).expect("views are checked")
+        let header = serde_json::to_string(&WeightsHeader { format: FORMAT, metadata }).expect("text is valid JSON");
+        let entries = HashMap::from([(HEADER_KEY.into(), header)]);
+        safetensors::serialize(views, Some(entries)).expect("views are checked")
     }
 
+    /// As safetensors, whatever the file is called.
     pub fn write(&self, path: &Path, existing: Existing, storage: Storage) -> Result<(), Error> {
         Ok(files::write(path, existing, &self.to_safetensors(storage))?)
     }
@@ -150,28 +174,58 @@ impl Weights {
 
     /// The values of a tensor that must have this shape and be finite.
     pub fn checked(&self, name: &str, shape: &[usize]) -> Result<&[f32], Error> {
-        let (array, path, name) = (self.get(name)?, self.path.clone(), name.into());
+        let array = self.get(name)?;
         if array.shape != shape {
-            return Err(Error::Shape { path, name, found: array.shape.clone(), wanted: shape.into() });
+            let found = array.shape.clone();
+            return Err(Error::Shape { path: self.path.clone(), name: name.into(), found, wanted: shape.into() });
         }
-        if array.values.iter().all(|v| v.is_finite()) {
-            Ok(&array.values)
-        } else {
-            Err(Error::Impossible { path, name })
+        if !array.is_finite() {
+            return Err(Error::Impossible { path: self.path.clone(), name: name.into() });
         }
+        Ok(&array.values)
     }
 
     /// Adds `part`'s tensors with `prefix` before their names, so that one file holds several networks.
     pub(crate) fn insert_under(&mut self, prefix: &str, part: Weights) {
-        self.tensors.extend(part.tensors.into_iter().map(|(name, array)| (format!("{prefix}{name}"), array)));
+        for (name, array) in part.tensors {
+            self.tensors.insert(format!("{prefix}{name}"), array);
+        }
     }
 
     /// Takes out what [`Weights::insert_under`] put in.
     pub(crate) fn remove_under(&mut self, prefix: &str) -> Weights {
-        let part = self.tensors.extract_if(.., |name, _| name.starts_with(prefix));
-        let tensors = part.map(|(name, array)| (name[prefix.len()..].into(), array)).collect();
-        Weights { path: self.path.clone(), tensors, metadata: BTreeMap::new() }
+        let mut part = Weights { path: self.path.clone(), ..Weights::default() };
+        for (name, array) in self.tensors.extract_if(.., |name, _| name.starts_with(prefix)) {
+            part.tensors.insert(name[prefix.len()..].into(), array);
+        }
+        part
     }
+}
+
+/// Our own metadata in a safetensors file. Others' files have none.
+fn read_metadata(bytes: &[u8], path: &Path) -> Result<BTreeMap<String, String>, Error> {
+    let (_, index) = SafeTensors::read_metadata(bytes).map_err(|cause| invalid(path, cause))?;
+    let Some(json) = index.metadata().as_ref().and_then(|entries| entries.get(HEADER_KEY)) else {
+        return Ok(BTreeMap::new());
+    };
+    let header: WeightsHeader = serde_json::from_str(json).map_err(|cause| invalid(path, cause))?;
+    if header.format > FORMAT {
+        return Err(files::Error::Newer { path: path.into(), found: header.format, known: FORMAT }.into());
+    }
+
+    let mut metadata = BTreeMap::new();
+    for (key, value) in header.metadata {
+        if let serde_json::Value::String(text) = value {
+            metadata.insert(key, text);
+        }
+    }
+    Ok(metadata)
+}
+
+/// Numbers of `N` bytes each.
+fn decode<const N: usize>(bytes: &[u8], to_f32: impl Fn([u8; N]) -> f32) -> Vec<f32> {
+    let (numbers, _) = bytes.as_chunks();
+    numbers.iter().copied().map(to_f32).collect()
 }
 
 fn invalid(path: &Path, cause: impl ToString) -> Error {
@@ -197,7 +251,8 @@ mod tests {
         let path = dir.path().join("net.pth");
         sample().write(&path, Existing::Refuse, Storage::F32).unwrap();
         let read = Weights::read(&path).unwrap();
-        assert_eq!((&read.tensors, &read.metadata), (&sample().tensors, &sample().metadata));
+        assert_eq!(read.tensors, sample().tensors);
+        assert_eq!(read.metadata, sample().metadata);
         assert!(matches!(read.checked("a.weight", &[4]), Err(Error::Shape { .. })));
         assert!(matches!(read.checked("b.weight", &[4]), Err(Error::Missing { .. })));
         let half = Weights::from_safetensors(&sample().to_safetensors(Storage::F16), &path).unwrap();
@@ -207,8 +262,9 @@ mod tests {
     #[test]
     fn a_newer_format_is_named_as_such() {
         let mut bytes = sample().to_safetensors(Storage::F32);
-        let at = bytes.windows(9).position(|text| text == br#"format\":"#).unwrap();
-        bytes[at + 9] = b'2';
+        let key = br#"format\":"#;
+        let key_start = bytes.windows(key.len()).position(|text| text == key).unwrap();
+        bytes[key_start + key.len()] = b'2';
         let error = Weights::from_safetensors(&bytes, Path::new("net")).unwrap_err();
         assert!(matches!(error, Error::File(files::Error::Newer { found: 2, .. })));
     }
@@ -216,9 +272,10 @@ mod tests {
     #[test]
     fn damaged_files_give_errors_that_name_them() {
         let dir = tempfile::tempdir().unwrap();
-        let (path, mut rng) = (dir.path().join("net"), Seed(1).rng());
-        let (zipped, legacy) =
-            (include_bytes!("../fixtures/layers_before.pth"), include_bytes!("../fixtures/layers_after.pth"));
+        let path = dir.path().join("net");
+        let mut rng = Seed(1).rng();
+        let zipped = include_bytes!("../fixtures/layers_before.pth");
+        let legacy = include_bytes!("../fixtures/layers_after.pth");
         for whole in [sample().to_safetensors(Storage::F32), zipped.into(), legacy.into()] {
             for round in 0..600 {
                 let mut bytes = whole.clone();

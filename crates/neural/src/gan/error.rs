@@ -1,5 +1,5 @@
 use crate::weights;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -14,14 +14,15 @@ pub enum Error {
     #[error(transparent)]
     Weights(#[from] weights::Error),
     #[error(
-        "{folder} diverged at step {step}: its losses are no longer finite or small. Try another --seed or a smaller --lambda"
+        "{folder} diverged at step {step}: its losses are no longer finite or small. Try another [[seed]] or a \
+         smaller [[lambda]]"
     )]
     Diverged { folder: PathBuf, step: usize },
 }
 
 impl Error {
     /// `problem` finishes the sentence and names the remedy.
-    pub(super) fn unusable(path: &std::path::Path, problem: impl Into<String>) -> Error {
+    pub(super) fn unusable(path: &Path, problem: impl Into<String>) -> Error {
         pareido_stimuli::Error::unusable(path, problem).into()
     }
 }

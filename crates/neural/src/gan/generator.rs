@@ -1,9 +1,8 @@
 //! A trained face-to-scene generator of either recipe.
 
-use super::compact::painter;
-use super::settings::{MAX_BLOCKS, MAX_WIDTH};
-use super::thesis::networks;
-use super::{Error, Recipe};
+use super::error::Error;
+use super::recipe::Recipe;
+use super::{compact, thesis};
 use crate::compute::Compute;
 use crate::layers::{Layers, Mode};
 use crate::weights::{Storage, Weights};
@@ -14,8 +13,16 @@ use std::path::Path;
 
 pub(super) const MAX_SIDE_PX: u32 = 2048;
 const MIN_SIDE_PX: u32 = 8;
-const ADDS_SCENE: &str = "adds_scene";
+/// The landscape that a user's picture is laid on is painted at this size, and stretched to fit.
+const LANDSCAPE_PX: u32 = 256;
 
+// The keys of a generator's metadata.
+const TRAINING_KEY: &str = "training";
+const ADDS_SCENE_KEY: &str = "adds_scene";
+
+const BUILT_IN: &[u8] = include_bytes!("../../assets/generator.safetensors");
+
+/// Safe to share between threads.
 pub struct Generator {
     layers: Layers,
     recipe: Recipe,
@@ -24,18 +31,15 @@ pub struct Generator {
 }
 
 impl Generator {
-    pub(super) fn thesis(layers: &Layers) -> Generator {
-        Generator { layers: layers.in_mode(Mode::Frozen), recipe: Recipe::Thesis, adds_scene: false }
-    }
-
-    pub(super) fn compact(layers: &Layers) -> Generator {
-        Generator { layers: layers.in_mode(Mode::Frozen), recipe: Recipe::Compact, adds_scene: false }
+    /// With a frozen copy of the layers.
+    pub(super) fn new(layers: &Layers, recipe: Recipe, adds_scene: bool) -> Generator {
+        Generator { layers: layers.in_mode(Mode::Frozen), recipe, adds_scene }
     }
 
     /// A dial on `shade` pictures. `docs/cyclegan.md` says how it was trained, and on whose pictures.
     pub(super) fn built_in(compute: &Compute) -> Result<Generator, Error> {
-        let bytes = include_bytes!("../../assets/generator.safetensors");
-        Generator::load(&Weights::from_safetensors(bytes, Path::new("the built-in generator"))?, compute)
+        let weights = Weights::from_safetensors(BUILT_IN, Path::new("the built-in generator"))?;
+        Generator::load(&weights, compute)
     }
 
     /// One of our own files, or a generator of the reference implementation.
@@ -43,62 +47,61 @@ impl Generator {
         Generator::load(&Weights::read(path)?, compute)
     }
 
+    /// The recipe, width and depth are told from the tensors' names and shapes.
     fn load(weights: &Weights, compute: &Compute) -> Result<Generator, Error> {
-        let side = |name: &str, axis: usize| weights.tensors.get(name)?.shape.get(axis).copied();
-        let plausible = |width: &usize| (1..=2 * MAX_WIDTH).contains(width);
-        if let Some(width) = side(painter::LAST_WEIGHT, 1).filter(plausible) {
-            let is_block = |block: &usize| weights.tensors.contains_key(&format!("blocks.{block}.first.weight"));
-            let specs = painter::specs(width, (0..MAX_BLOCKS).take_while(is_block).count());
-            let layers = Layers::load(specs.into_iter().map(|(spec, _)| spec), weights, compute)?;
-            let adds_scene = weights.metadata.get(ADDS_SCENE).is_some_and(|value| value == "true");
-            return Ok(Generator { adds_scene, ..Generator::compact(&layers) });
+        if let Some(specs) = compact::generator::specs_of(weights) {
+            let adds_scene = weights.metadata.get(ADDS_SCENE_KEY).is_some_and(|value| value == "true");
+            return Ok(Generator::new(&Layers::load(specs, weights, compute)?, Recipe::Compact, adds_scene));
         }
-        // A norm with weights is a batch norm, which would load and give wrong pictures.
-        match side(networks::FIRST_WEIGHT, 0).filter(plausible).filter(|_| side("model.2.weight", 0).is_none()) {
-            Some(width) => {
-                let specs = networks::generator_specs(width, networks::count_blocks(weights));
-                Ok(Generator::thesis(&Layers::load(specs, weights, compute)?))
-            }
-            None => {
-                let problem = "is not a ResNet generator with instance norm, nor a compact one; give a run's generator.safetensors or a *_net_G_A.pth";
-                Err(Error::unusable(&weights.path, problem))
-            }
+        if let Some(specs) = thesis::generator::specs_of(weights) {
+            let adds_scene = false;
+            return Ok(Generator::new(&Layers::load(specs, weights, compute)?, Recipe::Thesis, adds_scene));
         }
+        let problem = "is not a ResNet generator with instance norm, nor a compact one; give a run's \
+                       generator.safetensors or a *_net_G_A.pth";
+        Err(Error::unusable(&weights.path, problem))
     }
 
-    /// Compact generators are stored in 16 bits, which halves them and changes no picture visibly.
-    pub(super) fn to_bytes(&self, training: String, adds_scene: bool) -> Vec<u8> {
-        let metadata = [("training".into(), training), (ADDS_SCENE.into(), adds_scene.to_string())];
-        let weights = Weights { metadata: metadata.into(), ..self.layers.export() };
-        weights.to_safetensors(if self.recipe == Recipe::Compact { Storage::F16 } else { Storage::F32 })
+    /// A safetensors file, with a note of how the generator was trained.
+    pub(super) fn to_bytes(&self, training: String) -> Vec<u8> {
+        let mut weights = self.layers.export();
+        weights.metadata.insert(TRAINING_KEY.into(), training);
+        weights.metadata.insert(ADDS_SCENE_KEY.into(), self.adds_scene.to_string());
+        weights.to_safetensors(match self.recipe {
+            // This halves the file, and changes no picture visibly.
+            Recipe::Compact => Storage::F16,
+            Recipe::Thesis => Storage::F32,
+        })
     }
 
-    /// The seed chooses a compact generator's fine texture.
+    /// A scene of the picture's size. The seed chooses a compact generator's fine texture.
     pub fn translate(&self, picture: &RgbImage, seed: Seed) -> RgbImage {
-        let rounded_up = match self.recipe {
-            Recipe::Compact => painter::translate(&self.layers, picture, &mut seed.rng()),
-            Recipe::Thesis => networks::translate_picture(&self.layers, picture),
+        let scene = match self.recipe {
+            Recipe::Compact => compact::generator::translate(&self.layers, picture, &mut seed.rng()),
+            Recipe::Thesis => thesis::generator::translate(&self.layers, picture),
         };
-        if rounded_up.dimensions() == picture.dimensions() {
-            return rounded_up;
+        // Both networks round the size up.
+        if scene.dimensions() == picture.dimensions() {
+            return scene;
         }
-        Picture::from(rounded_up).crop_imm(0, 0, picture.width(), picture.height()).into_rgb8()
+        Picture::from(scene).crop_imm(0, 0, picture.width(), picture.height()).into_rgb8()
     }
 
+    /// Translates a user's picture. If the generator was trained on pictures laid on a scene, this one is laid on an
+    /// invented landscape first.
     pub fn translate_file(&self, path: &Path, seed: Seed) -> Result<RgbImage, Error> {
-        let picture = picture::read(path)?;
-        let (width, height) = (picture.width(), picture.height());
+        let mut picture = picture::read(path)?.into_rgb8();
+        let (width, height) = picture.dimensions();
         if width.min(height) < MIN_SIDE_PX || width * height > MAX_SIDE_PX.pow(2) {
             let limits = format!("from {MIN_SIDE_PX} pixels a side to {MAX_SIDE_PX}×{MAX_SIDE_PX} in area");
-            return Err(Error::unusable(
-                path,
-                format!("is {width}×{height} pixels, and a generator takes {limits}; resize it"),
-            ));
+            let problem = format!("is {width}×{height} pixels, and a generator takes {limits}; resize it");
+            return Err(Error::unusable(path, problem));
         }
-        let mut picture = picture.into_rgb8();
+
         if self.adds_scene {
-            let scene = picture::resized(&landscape(256, seed.0 as usize, seed).into(), width, height);
-            picture = laid_on(&picture, &scene.into_rgb8());
+            let scene = landscape(LANDSCAPE_PX, seed.0 as usize, seed);
+            let scene = picture::resized(&scene.into(), width, height).into_rgb8();
+            picture = laid_on(&picture, &scene);
         }
         Ok(self.translate(&picture, seed))
     }

@@ -1,12 +1,14 @@
 //! The loss table.
 
-use super::trainer::Losses;
+use super::loss::LossValue;
 use serde::{Deserialize, Serialize};
 
 const STEPS_PER_ROW: usize = 100;
 
+/// How each loss has gone during training.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct History {
+    /// Of the losses, which are the table's columns.
     pub names: Vec<String>,
     /// The steps taken.
     pub steps: usize,
@@ -15,33 +17,45 @@ pub struct History {
 }
 
 impl History {
-    pub(super) fn record(&mut self, losses: &Losses) {
+    /// Adds one step.
+    pub(super) fn record(&mut self, losses: &[LossValue]) {
         if self.steps.is_multiple_of(STEPS_PER_ROW) {
-            self.names = losses.iter().map(|(name, _)| name.to_string()).collect();
+            self.names = losses.iter().map(|loss| loss.name.to_string()).collect();
             self.sums.push(vec![0.0; losses.len()]);
         }
-        let sums = self.sums.last_mut().into_iter().flatten();
-        sums.zip(losses).for_each(|(sum, (_, loss))| *sum += f64::from(*loss));
+        let row = &mut self.sums[self.steps / STEPS_PER_ROW];
+        for (sum, loss) in row.iter_mut().zip(losses) {
+            *sum += f64::from(loss.value);
+        }
         self.steps += 1;
     }
 
+    /// Whether it has the rows and columns that its steps and names call for, as one read from a file may not.
     pub(super) fn is_whole(&self) -> bool {
-        self.sums.len() == self.steps.div_ceil(STEPS_PER_ROW)
-            && self.sums.iter().all(|row| row.len() == self.names.len())
+        let has_every_row = self.sums.len() == self.steps.div_ceil(STEPS_PER_ROW);
+        let has_every_column = self.sums.iter().all(|row| row.len() == self.names.len());
+        has_every_row && has_every_column
     }
 
     /// A step, and the mean of each loss since the row before.
     pub fn rows(&self) -> impl Iterator<Item = (usize, Vec<f64>)> {
         self.sums.iter().enumerate().map(|(row, sums)| {
-            let count = STEPS_PER_ROW.min(self.steps - row * STEPS_PER_ROW);
-            (row * STEPS_PER_ROW + count, sums.iter().map(|sum| sum / count as f64).collect())
+            let steps_before = row * STEPS_PER_ROW;
+            let steps_in_row = STEPS_PER_ROW.min(self.steps - steps_before);
+            let means = sums.iter().map(|sum| sum / steps_in_row as f64).collect();
+            (steps_before + steps_in_row, means)
         })
     }
 
     pub(super) fn csv(&self) -> String {
-        let row = |(step, means): (usize, Vec<f64>)| {
-            means.iter().fold(step.to_string(), |line, &mean| format!("{line},{}", mean as f32)) + "\n"
-        };
-        format!("step,{}\n{}", self.names.join(","), self.rows().map(row).collect::<String>())
+        let mut csv = format!("step,{}\n", self.names.join(","));
+        for (step, means) in self.rows() {
+            csv += &step.to_string();
+            for mean in means {
+                csv += &format!(",{}", mean as f32);
+            }
+            csv.push('\n');
+        }
+        csv
     }
 }

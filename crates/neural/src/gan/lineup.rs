@@ -1,13 +1,17 @@
 //! The generators that a form draws on, and the faces and scenes that go through them.
 
-use super::run::{GENERATOR, Status};
-use super::{Design, Error, Generator, Run};
+use super::error::Error;
+use super::generator::Generator;
+use super::run::{GENERATOR, Run, TrainingStatus};
 use crate::compute::Compute;
+use pareido_core::NO_PROGRESS;
 use pareido_core::seed::Seed;
 use pareido_stimuli::gan::{Material, Preprocess, Scene, Sources, landscape};
 use rayon::prelude::*;
+use std::path::{Path, PathBuf};
 
-const BUILT_IN_CREDIT: &str = "Generator: Pareido's own, trained on the Face Research Lab London Set (DeBruine and Jones 2017, CC BY 4.0) and on the photographs credited in Pareido's docs/generator-credits.md";
+const BUILT_IN_CREDIT: &str = "Generator: Pareido's own, trained on the Face Research Lab London Set (DeBruine and \
+    Jones 2017, CC BY 4.0) and on the photographs credited in Pareido's docs/generator-credits.md";
 
 /// A generator, with the conditions that tell it from the others.
 pub struct Maker {
@@ -15,81 +19,121 @@ pub struct Maker {
     pub preprocess: Preprocess,
     /// The share of its contrast that the face has at power 1.
     pub strength: f32,
+    /// The name and level of each condition, besides the preprocessing, that its items are labelled with.
     pub conditions: Vec<(&'static str, String)>,
 }
 
-pub fn makers(run: Option<&Run>, jobs: &[Status], compute: &Compute) -> Result<Vec<Maker>, Error> {
+/// The run's `trained` generators or, with no run, the built-in one.
+pub fn makers(run: Option<&Run>, trained: &[TrainingStatus], compute: &Compute) -> Result<Vec<Maker>, Error> {
     let Some(run) = run else {
-        return Ok(vec![Maker {
-            generator: Generator::built_in(compute)?,
-            preprocess: Preprocess::Shade,
-            strength: 1.0,
-            conditions: Vec::new(),
-        }]);
+        let generator = Generator::built_in(compute)?;
+        return Ok(vec![Maker { generator, preprocess: Preprocess::Shade, strength: 1.0, conditions: Vec::new() }]);
     };
-    let maker = |Status { job, .. }: &Status| {
+
+    let mut makers = Vec::new();
+    for TrainingStatus { point, .. } in trained {
+        let lambda_varies = trained.iter().any(|other| other.point.lambda != point.lambda);
+        let seed_varies = trained.iter().any(|other| other.point.seed != point.seed);
         let mut conditions = Vec::new();
-        if !run.settings.dial || jobs.iter().any(|other| other.job.lambda != job.lambda) {
-            conditions.push(("lambda", job.lambda.to_string()));
+        // With a dial, it is the power and not λ that sets the face's strength.
+        if lambda_varies || !run.settings.dial {
+            conditions.push(("lambda", point.lambda.to_string()));
         }
-        if jobs.iter().any(|other| other.job.seed != job.seed) {
-            conditions.push(("training_seed", job.seed.to_string()));
+        if seed_varies {
+            conditions.push(("training_seed", point.seed.to_string()));
         }
-        let generator = Generator::read(&run.folder_of(job).join(GENERATOR), compute)?;
-        Ok(Maker { generator, preprocess: job.preprocess, strength: run.settings.strength(job.lambda), conditions })
-    };
-    jobs.iter().map(maker).collect()
+
+        let generator = Generator::read(&run.folder_of(point).join(GENERATOR), compute)?;
+        let strength = run.settings.strength(point.lambda);
+        makers.push(Maker { generator, preprocess: point.preprocess, strength, conditions });
+    }
+    Ok(makers)
 }
 
-/// The user's folders, or else the run's held-out pictures, or else built-in faces and invented landscapes.
-/// Also returns what the user should know about them.
+/// The faces and scenes that a form asks for.
+pub struct MaterialChoice<'a> {
+    /// A folder of portraits or a face model. With none, the run's held-out faces, or else the built-in model.
+    pub faces: Option<&'a Path>,
+    /// With none, the run's held-out scenes, or else invented landscapes.
+    pub scenes: &'a [PathBuf],
+    /// The most faces, and the most scenes.
+    pub count: usize,
+    /// The user's own credits, which follow those of the pictures' sources.
+    pub credits: &'a [String],
+    pub size_px: u32,
+    pub seed: Seed,
+}
+
+/// [`MaterialChoice::gather`] for a design.
 pub fn material(
-    design: &Design,
+    design: &super::Design,
     run: Option<&Run>,
     size_px: u32,
     seed: Seed,
 ) -> Result<(Material, Vec<String>), Error> {
-    let mut material = run.map(|run| run.held_out(size_px)).transpose()?.unwrap_or_default();
-    let Material { portraits, scenes, credits, trained_on } = &mut material;
-    let mut sources = Sources { size_px, seed, last_resort: trained_on, skipped: Vec::new(), credits: Vec::new() };
-    let mut seen = 0;
-    if design.faces.is_some() || run.is_none() {
-        *portraits = sources.portraits(design.faces.as_deref(), design.count)?;
-        seen += portraits.iter().filter(|portrait| trained_on.contains(&portrait.source)).count();
-    }
-    if !design.scenes.is_empty() {
-        *scenes = sources.scenes(&design.scenes, design.count)?;
-        seen += scenes.iter().filter(|scene| trained_on.contains(&scene.source)).count();
-    } else if run.is_none() {
-        let invent = |index| Scene { source: format!("landscape-{index}"), picture: landscape(size_px, index, seed) };
-        *scenes = (0..portraits.len()).into_par_iter().map(invent).collect();
-    }
-    portraits.truncate(design.count);
-    scenes.truncate(design.count);
-    credits.extend(run.is_none().then(|| BUILT_IN_CREDIT.into()));
-    credits.extend(sources.credits.into_iter().chain(design.credits.iter().cloned()));
-    let mut notes: Vec<String> = sources.skipped.iter().map(|reason| format!("Skipped: {reason}")).collect();
-    if portraits.len() < design.count {
-        notes.push(format!(
-            "There are only {} faces to use, not {}; give more with --faces.",
-            portraits.len(),
-            design.count
-        ));
-    }
-    if seen > 0 {
-        notes.push(format!("{seen} of the faces and scenes have the names of ones that were trained on."));
-    }
-    Ok((material, notes))
+    let super::Design { faces, scenes, count, credits, .. } = design;
+    MaterialChoice { faces: faces.as_deref(), scenes, count: *count, credits, size_px, seed }.gather(run)
 }
 
-/// Warnings about jobs whose pictures should not be trusted.
-pub fn doubts(jobs: &[Status]) -> Vec<String> {
-    let doubt = |Status { job, step, steps, inverted, .. }: &Status| match (inverted, step < steps) {
-        (true, _) => Some(format!("{} swaps light and dark; train it with another --seed.", job.name())),
-        (_, true) => {
-            Some(format!("{} is unfinished, at step {step} of {steps}; repeat `gan train` to resume.", job.name()))
+impl MaterialChoice<'_> {
+    /// The pictures, and notes on what the user should know about them.
+    pub fn gather(&self, run: Option<&Run>) -> Result<(Material, Vec<String>), Error> {
+        let mut material = match run {
+            Some(run) => run.held_out(self.size_px)?,
+            None => Material { credits: vec![BUILT_IN_CREDIT.into()], ..Material::default() },
+        };
+        let Material { portraits, scenes, credits, trained_on } = &mut material;
+        let mut sources = Sources::new(self.size_px, self.seed, trained_on);
+        let mut seen_in_training = 0;
+
+        if self.faces.is_some() || run.is_none() {
+            *portraits = sources.portraits(self.faces, self.count, NO_PROGRESS)?;
+            seen_in_training += portraits.iter().filter(|portrait| trained_on.contains(&portrait.source)).count();
         }
-        _ => None,
-    };
-    jobs.iter().filter_map(doubt).collect()
+        if !self.scenes.is_empty() {
+            *scenes = sources.scenes(self.scenes, self.count, NO_PROGRESS)?;
+            seen_in_training += scenes.iter().filter(|scene| trained_on.contains(&scene.source)).count();
+        } else if run.is_none() {
+            *scenes = (0..portraits.len()).into_par_iter().map(|index| self.invented_scene(index)).collect();
+        }
+        portraits.truncate(self.count);
+        scenes.truncate(self.count);
+
+        credits.extend(sources.credits);
+        credits.extend_from_slice(self.credits);
+        let notes = self.notes(&sources.skipped, portraits.len(), seen_in_training);
+        Ok((material, notes))
+    }
+
+    fn invented_scene(&self, index: usize) -> Scene {
+        Scene { source: format!("landscape-{index}"), picture: landscape(self.size_px, index, self.seed) }
+    }
+
+    fn notes(&self, skipped: &[String], faces: usize, seen_in_training: usize) -> Vec<String> {
+        let mut notes: Vec<String> = skipped.iter().map(|reason| format!("Skipped: {reason}")).collect();
+        if faces < self.count {
+            notes.push(format!("There are only {faces} faces to use, not {}; give more with [[faces]].", self.count));
+        }
+        if seen_in_training > 0 {
+            notes.push(format!(
+                "{seen_in_training} of the faces and scenes have the names of ones that were trained on."
+            ));
+        }
+        notes
+    }
+}
+
+/// Warnings about generators whose pictures should not be trusted.
+pub fn doubts(trained: &[TrainingStatus]) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for &TrainingStatus { point, step, steps, inverted, .. } in trained {
+        let name = point.name();
+        if inverted {
+            warnings.push(format!("{name} swaps light and dark; train it with another [[seed]]."));
+        } else if step < steps {
+            warnings
+                .push(format!("{name} is unfinished, at step {step} of {steps}; repeat [[job: gan train]] to resume."));
+        }
+    }
+    warnings
 }

@@ -1,18 +1,27 @@
 //! Pareidolia stimuli from CycleGAN (Endo, chapters 4 and 5; Zhu, Park, Isola and Efros 2017).
 //!
 //! Domain A, "face", holds eyes and mouths with the head taken away. Domain B, "scene", holds natural scenes.
+//!
+//! A [`Run`] is a folder of generators that share [`Settings`], one for each [`SweepPoint`]. [`Training`] trains one of
+//! them by its [`Recipe`], whose step is in `thesis/trainer.rs` or `compact/trainer.rs`. A [`Design`] makes a form with
+//! the trained [`Generator`]s.
 
+mod checkpoint;
 mod compact;
 mod error;
+mod estimate;
 mod generate;
 mod generator;
 mod history;
 mod lineup;
-mod planes;
-mod players;
+mod loss;
+mod networks;
 mod preview;
+mod recipe;
 mod run;
 mod settings;
+mod sweep;
+mod tensors;
 mod thesis;
 mod train;
 mod trainer;
@@ -22,6 +31,9 @@ pub use generate::{Design, Generated};
 pub use generator::Generator;
 pub use history::History;
 pub use preview::Preview;
-pub use run::{Run, Status};
-pub use settings::{Job, Recipe, Settings};
+pub use recipe::Recipe;
+pub use run::{Run, TrainingStatus};
+pub use settings::Settings;
+pub use sweep::SweepPoint;
+pub use sweep::SweepPoint as Job;
 pub use train::{Checkpoint, Training};

@@ -1,17 +1,21 @@
 //! How a generator in training treats held-out faces.
 
-use super::trainer::Trainer;
-use super::{Job, Settings};
+use super::generator::Generator;
+use super::settings::Settings;
+use super::sweep::SweepPoint;
+use super::trainer::RecipeTrainer;
 use pareido_core::seed::Seed;
 use pareido_stimuli::gan::statistics::{correlation, feature_contrast};
-use pareido_stimuli::gan::{Material, Pair, Portrait, Scene};
+use pareido_stimuli::gan::{Material, Pair};
 use pareido_stimuli::picture::RgbImage;
 use pareido_stimuli::sheet;
 
 const FACES: usize = 4;
+/// Every preview has the same places and texture, so that only the training differs between two of them.
+const PREVIEW_SEED: Seed = Seed(0);
 /// Below this correlation between input and output, light and dark have changed places.
 const INVERTED_BELOW: f32 = -0.3;
-/// Until then, the sign of the correlation is the chance of the first weights.
+/// Before this step, the sign of that correlation is still down to the random first weights.
 const SETTLED_BY_STEP: usize = 100;
 
 pub struct Preview {
@@ -21,45 +25,59 @@ pub struct Preview {
     pub face_contrast: f32,
     /// The same measure of the inputs.
     pub input_face_contrast: f32,
-    /// The cycle loss is as content with a negative as with a positive, and training seldom recovers from one.
+    /// The generator swaps light and dark. The cycle loss does not penalise that, and training seldom recovers from it.
     pub inverted: bool,
 }
 
-pub fn inputs(held_out: &Material, settings: &Settings, job: &Job) -> Vec<Pair> {
-    let input = |(index, (portrait, scene)): (usize, (&Portrait, &Scene))| {
-        let (pair, _) = settings.recipe.input(job.preprocess, portrait, &scene.picture, Seed(0).at(index));
-        Pair { kept: pair.at_power(settings.strength(job.lambda)), ..pair }
-    };
-    held_out.portraits.iter().zip(held_out.scenes.iter().cycle()).take(FACES).enumerate().map(input).collect()
+/// The first few held-out faces, as the generator is to be given them.
+pub fn inputs(held_out: &Material, settings: &Settings, point: &SweepPoint) -> Vec<Pair> {
+    let strength = settings.strength(point.lambda);
+    let mut inputs = Vec::new();
+    for (index, portrait) in held_out.portraits.iter().take(FACES).enumerate() {
+        let scene = &held_out.scenes[index % held_out.scenes.len()];
+        let (pair, _) = settings.recipe.input(point.preprocess, portrait, &scene.picture, PREVIEW_SEED.at(index));
+        inputs.push(Pair { kept: pair.at_power(strength), ..pair });
+    }
+    inputs
 }
 
 impl Preview {
-    pub(super) fn of(trainer: &dyn Trainer, inputs: &[Pair], step: usize) -> Preview {
-        let generator = trainer.generator();
-        let translate = |picture| generator.translate(picture, Seed(0));
-        let outputs: Vec<Pair> = (inputs.iter())
-            .map(|pair| Pair {
-                kept: translate(&pair.kept),
-                removed: translate(&pair.removed),
-                mask: pair.mask.clone(),
-            })
-            .collect();
-        let contrast = |pairs: &[Pair]| {
-            let each =
-                |pair: &Pair| feature_contrast(&pair.kept, &pair.mask) - feature_contrast(&pair.removed, &pair.mask);
-            pairs.iter().map(each).sum::<f32>() / pairs.len() as f32
-        };
-        let likeness: f32 =
-            inputs.iter().zip(&outputs).map(|(input, output)| correlation(&input.kept, &output.kept)).sum();
-        let tiles: Vec<RgbImage> = (inputs.iter().chain(&outputs).map(|pair| pair.kept.clone()))
-            .chain(outputs.iter().map(|pair| trainer.reconstruct(&pair.kept)))
-            .chain(outputs.iter().map(|pair| pair.removed.clone()))
-            .collect();
+    /// `generator` is the trainer's own, after `step` steps.
+    pub(super) fn of(generator: &Generator, trainer: &dyn RecipeTrainer, inputs: &[Pair], step: usize) -> Preview {
+        let outputs: Vec<Pair> = inputs.iter().map(|input| translate_pair(generator, input)).collect();
+
+        let mut tiles = Vec::new();
+        tiles.extend(inputs.iter().map(|input| input.kept.clone()));
+        tiles.extend(outputs.iter().map(|output| output.kept.clone()));
+        tiles.extend(outputs.iter().map(|output| trainer.reconstruct(&output.kept)));
+        tiles.extend(outputs.iter().map(|output| output.removed.clone()));
+
         Preview {
             sheet: sheet::grid(&tiles, inputs.len()),
-            face_contrast: contrast(&outputs),
-            input_face_contrast: contrast(inputs),
-            inverted: step >= SETTLED_BY_STEP && likeness / (inputs.len() as f32) < INVERTED_BELOW,
+            face_contrast: mean_face_contrast(&outputs),
+            input_face_contrast: mean_face_contrast(inputs),
+            inverted: step >= SETTLED_BY_STEP && mean_correlation(inputs, &outputs) < INVERTED_BELOW,
         }
     }
+}
+
+fn translate_pair(generator: &Generator, pair: &Pair) -> Pair {
+    Pair {
+        kept: generator.translate(&pair.kept, PREVIEW_SEED),
+        removed: generator.translate(&pair.removed, PREVIEW_SEED),
+        mask: pair.mask.clone(),
+    }
+}
+
+fn mean_face_contrast(pairs: &[Pair]) -> f32 {
+    let mut sum = 0.0;
+    for Pair { kept, removed, mask } in pairs {
+        sum += feature_contrast(kept, mask) - feature_contrast(removed, mask);
+    }
+    sum / pairs.len() as f32
+}
+
+fn mean_correlation(inputs: &[Pair], outputs: &[Pair]) -> f32 {
+    let sum: f32 = inputs.iter().zip(outputs).map(|(input, output)| correlation(&input.kept, &output.kept)).sum();
+    sum / inputs.len() as f32
 }

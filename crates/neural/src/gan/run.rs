@@ -1,9 +1,13 @@
-//! A run on disk: `run.json`, the held-out pictures, and a folder for each job.
+//! A run on disk: `run.json`, the held-out pictures, and a folder for each generator.
 //!
-//! Several jobs may start at once on a shared disk, so every shared file is written whole and is the same whoever
+//! Several processes may start at once on a shared disk, so every shared file is written whole and is the same whoever
 //! writes it.
 
-use super::{Error, Job, Settings};
+use super::error::Error;
+use super::generator::MAX_SIDE_PX;
+use super::settings::Settings;
+use super::sweep::SweepPoint;
+use pareido_core::NO_PROGRESS;
 use pareido_files::{self as files, Existing};
 use pareido_stimuli::gan::{HELD_OUT, Material, Set, SetManifest, check_size};
 use serde::{Deserialize, Serialize};
@@ -22,108 +26,130 @@ struct RunManifest {
     set: SetManifest,
 }
 
-/// How far a job has come.
+impl RunManifest {
+    fn read(path: &Path) -> Result<RunManifest, files::Error> {
+        files::read_json(path, "training run", FORMAT)
+    }
+}
+
+/// How far one generator's training had come at its last checkpoint.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Status {
+pub struct TrainingStatus {
     pub format: u32,
     #[serde(flatten)]
-    pub job: Job,
+    pub point: SweepPoint,
+    /// The steps that were taken.
     pub step: usize,
     /// The steps that were asked for.
     pub steps: usize,
+    /// The contrast of the eyes and mouth in its preview.
     pub face_contrast: f32,
+    /// It swaps light and dark.
     pub inverted: bool,
 }
 
+/// A folder of generators that were trained on one set with the same settings.
 pub struct Run {
     pub folder: PathBuf,
     pub settings: Settings,
+    /// The side of the pictures that were trained on.
     pub size_px: u32,
 }
 
 impl Run {
-    /// Makes the run, or joins it if it has the same set and settings. One with others is replaced only if `existing` allows.
+    /// Makes the run, or joins it if it has the same set and settings. One with others is replaced only if `existing`
+    /// allows.
     pub fn join(folder: &Path, set: &Set, settings: &Settings, existing: Existing) -> Result<Run, Error> {
+        // This is read first, so that a damaged set replaces nothing.
         let size_px = set.manifest.size_px;
         let held_out = Material::read(&set.folder.join(HELD_OUT), size_px)?;
-        let (path, wanted) = (
-            folder.join(MANIFEST),
-            RunManifest { format: FORMAT, settings: settings.clone(), set: set.manifest.clone() },
-        );
-        if files::visible_in(folder).is_ok_and(|paths| !paths.is_empty()) && !path.exists() {
-            return Err(files::Error::Foreign(folder.into()).into());
+
+        let manifest = RunManifest { format: FORMAT, settings: settings.clone(), set: set.manifest.clone() };
+        make_way_for(&manifest, folder, existing)?;
+
+        let manifest_path = folder.join(MANIFEST);
+        if !manifest_path.exists() {
+            files::write_json(&manifest_path, Existing::Replace, &manifest)?;
         }
-        if path.exists() {
-            match files::read_json::<RunManifest>(&path, "training run", FORMAT) {
-                Ok(found) if found == wanted => {}
-                _ if existing.replaces() => {
-                    existing.check(folder)?;
-                    remove(folder)?;
-                }
-                Ok(found) => {
-                    let settings = serde_json::to_string(&found.settings).expect("plain settings");
-                    let other = if found.set == wanted.set {
-                        format!("other settings, {settings}")
-                    } else {
-                        "another set".into()
-                    };
-                    let remedy = "repeat its command to resume it, choose another name, or give --force to start again";
-                    return Err(Error::unusable(folder, format!("was trained with {other}; {remedy}")));
-                }
-                Err(error) => return Err(error.into()),
-            }
+        let held_out_folder = folder.join(HELD_OUT);
+        if !Material::is_in(&held_out_folder) {
+            held_out.write(&held_out_folder, NO_PROGRESS)?;
         }
-        if !path.exists() {
-            files::write_json(&path, Existing::Replace, &wanted)?;
-        }
-        if !Material::is_in(&folder.join(HELD_OUT)) {
-            held_out.write(&folder.join(HELD_OUT))?;
-        }
-        Ok(Run { folder: folder.into(), settings: wanted.settings, size_px })
+        Ok(Run { folder: folder.into(), settings: manifest.settings, size_px })
     }
 
     pub fn open(folder: &Path) -> Result<Run, Error> {
         let path = folder.join(MANIFEST);
         if !path.is_file() {
-            let problem = format!("is not a training run: it has no {MANIFEST}; make one with `pareido gan train`");
+            let problem = format!("is not a training run: it has no {MANIFEST}; make one with [[job: gan train]]");
             return Err(Error::unusable(folder, problem));
         }
-        let RunManifest { settings, set, .. } = files::read_json(&path, "training run", FORMAT)?;
-        check_size(set.size_px, super::generator::MAX_SIDE_PX)
-            .map_err(|_| Error::unusable(&path, "has an impossible size; restore it"))?;
+        let RunManifest { settings, set, .. } = RunManifest::read(&path)?;
+        if check_size(set.size_px, MAX_SIDE_PX).is_err() {
+            return Err(Error::unusable(&path, "has an impossible size; restore it"));
+        }
         Ok(Run { folder: folder.into(), settings, size_px: set.size_px })
     }
 
-    pub fn folder_of(&self, job: &Job) -> PathBuf {
-        self.folder.join(job.name())
+    pub fn folder_of(&self, point: &SweepPoint) -> PathBuf {
+        self.folder.join(point.name())
     }
 
+    /// The portraits and scenes that were not trained on, at the size given.
     pub(super) fn held_out(&self, size_px: u32) -> Result<Material, Error> {
         Ok(Material::read(&self.folder.join(HELD_OUT), size_px)?)
     }
 
-    /// The jobs that have a generator, by preprocessing, λ and seed.
-    pub(super) fn trained(&self) -> Result<Vec<Status>, Error> {
-        let entries =
-            fs::read_dir(&self.folder).map_err(|cause| files::Error::Read { path: self.folder.clone(), cause })?;
-        let paths = entries.flatten().map(|entry| entry.path().join(STATUS)).filter(|path| path.is_file());
-        let mut jobs: Vec<Status> =
-            paths.map(|path| files::read_json(&path, "job's status", FORMAT)).collect::<Result<_, _>>()?;
-        jobs.sort_by(|Status { job: a, .. }, Status { job: b, .. }| {
-            a.preprocess.cmp(&b.preprocess).then(a.lambda.total_cmp(&b.lambda)).then(a.seed.cmp(&b.seed))
-        });
-        // A user's copy of a job's folder names the same job.
-        jobs.dedup_by_key(|status| status.job);
-        if jobs.is_empty() {
-            return Err(Error::unusable(
-                &self.folder,
-                "has no trained generator yet; run `pareido gan train` for longer",
-            ));
+    /// The generators that have been saved at least once, by preprocessing, λ and seed.
+    pub(super) fn trained(&self) -> Result<Vec<TrainingStatus>, Error> {
+        let cannot_read = |cause| files::Error::Read { path: self.folder.clone(), cause };
+        let mut statuses: Vec<TrainingStatus> = Vec::new();
+        for entry in fs::read_dir(&self.folder).map_err(cannot_read)?.flatten() {
+            let path = entry.path().join(STATUS);
+            if path.is_file() {
+                statuses.push(files::read_json(&path, "job's status", FORMAT)?);
+            }
         }
-        Ok(jobs)
+        if statuses.is_empty() {
+            let problem = "has no trained generator yet; run [[job: gan train]] for longer";
+            return Err(Error::unusable(&self.folder, problem));
+        }
+
+        statuses.sort_by(|a, b| a.point.total_cmp(&b.point));
+        // A user's copy of a generator's folder names the same generator.
+        statuses.dedup_by_key(|status| status.point);
+        Ok(statuses)
     }
 }
 
-fn remove(folder: &Path) -> Result<(), Error> {
-    Ok(fs::remove_dir_all(folder).map_err(|cause| files::Error::Write { path: folder.into(), cause })?)
+/// Leaves the folder absent, empty, or holding the run that is wanted. Anything else is refused, or is removed if it is
+/// another run and `existing` allows.
+fn make_way_for(wanted: &RunManifest, folder: &Path, existing: Existing) -> Result<(), Error> {
+    // Listed before the manifest is looked for, since another process may write that at any moment.
+    let has_files = files::visible_in(folder).is_ok_and(|paths| !paths.is_empty());
+    let path = folder.join(MANIFEST);
+    if !path.exists() {
+        return if has_files { Err(files::Error::Foreign(folder.into()).into()) } else { Ok(()) };
+    }
+
+    let found = RunManifest::read(&path);
+    if found.as_ref().is_ok_and(|found| found == wanted) {
+        return Ok(());
+    }
+    if !existing.replaces() {
+        return Err(refusal_of_other_run(folder, &found?, wanted));
+    }
+    existing.check(folder)?;
+    fs::remove_dir_all(folder).map_err(|cause| files::Error::Write { path: folder.into(), cause })?;
+    Ok(())
+}
+
+fn refusal_of_other_run(folder: &Path, found: &RunManifest, wanted: &RunManifest) -> Error {
+    let difference = if found.set == wanted.set {
+        format!("other settings, {}", serde_json::to_string(&found.settings).expect("plain settings"))
+    } else {
+        "another set".into()
+    };
+    let remedy = "repeat its command to resume it, choose another name, or give [[force]] to start again";
+    Error::unusable(folder, format!("was trained with {difference}; {remedy}"))
 }

@@ -1,39 +1,34 @@
-//! The training loop: estimates, checkpoints and resuming.
+//! The training loop, which saves as it goes and can be resumed.
 
+use super::checkpoint::{self, CHECKPOINT, TrainingState};
+use super::compact::CompactTrainer;
+use super::error::Error;
+use super::generator::Generator;
+use super::history::History;
+use super::loss::LossValue;
 use super::preview::{self, Preview};
-use super::run::{FORMAT, GENERATOR, STATUS, Status};
-use super::trainer::{Losses, Step, Trainer, untrained};
-use super::{Error, History, Job, Recipe, Run, Settings};
+use super::recipe::Recipe;
+use super::run::{FORMAT, GENERATOR, Run, STATUS, TrainingStatus};
+use super::settings::Settings;
+use super::sweep::SweepPoint;
+use super::thesis::ThesisTrainer;
+use super::trainer::{RecipeTrainer, TrainingStep};
 use crate::compute::Compute;
-use crate::weights::{Storage, Weights};
 use pareido_core::Progress;
 use pareido_core::seed::Seed;
 use pareido_files::{self as files, Existing};
 use pareido_stimuli::gan::{Pair, TrainingPictures};
-use serde::{Deserialize, Serialize};
 use std::fs::{self, File, TryLockError};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-const CHECKPOINT: &str = "checkpoint.safetensors";
 const LOSSES: &str = "losses.csv";
 /// No healthy loss comes near it.
 const DIVERGED_ABOVE: f32 = 1e4;
-const LEAST_CHECKPOINT_GAP: Duration = Duration::from_secs(5);
-const GREATEST_CHECKPOINT_GAP: Duration = Duration::from_secs(120);
+const MIN_CHECKPOINT_GAP: Duration = Duration::from_secs(5);
+const MAX_CHECKPOINT_GAP: Duration = Duration::from_secs(120);
 /// Within those limits, the training between two checkpoints takes this many times as long as writing one.
 const WORK_PER_CHECKPOINT: u32 = 50;
-/// A first step is slow, as it takes fresh memory. For a run this long, it is worth leaving out of the estimate.
-const WARMED_UP_FROM_STEPS: usize = 100;
-
-/// A checkpoint's metadata, under the key `state`.
-#[derive(Serialize, Deserialize)]
-struct State {
-    job: Job,
-    settings: Settings,
-    pictures_sha256: String,
-    history: History,
-}
 
 /// What has just been saved.
 pub struct Checkpoint<'a> {
@@ -41,160 +36,150 @@ pub struct Checkpoint<'a> {
     pub preview: &'a Preview,
 }
 
-/// One job, ready to be timed or trained.
+/// One generator of a run, ready to be timed or trained.
 pub struct Training<'a> {
-    pub job: Job,
+    pub job: SweepPoint,
     pub settings: &'a Settings,
+    /// What [`Recipe::pictures`] gives for the generator's preprocessing.
     pub pictures: &'a TrainingPictures,
+    /// The step to stop at, counting those that were taken before a checkpoint.
     pub steps: usize,
     pub compute: &'a Compute,
 }
 
 impl Training<'_> {
-    /// Megabytes at the peak, from the sizes of the networks and pictures.
-    pub fn memory_mb(&self) -> usize {
-        let (&Settings { width, blocks, .. }, pixels) = (self.settings, self.pictures.size_px().pow(2) as usize);
-        let (parameters, activations) = match self.settings.recipe {
-            Recipe::Compact => ((60 * blocks + 400) * width * width, 25_000 * width * (blocks + 8)),
-            Recipe::Thesis => ((576 * blocks + 1700) * width * width, pixels * (width * (6 * blocks + 66) + 300)),
-        };
-        let pictures = pixels * (7 * self.pictures.faces.len() + 3 * self.pictures.scenes.len());
-        // Each parameter has a gradient and two moments, and copies of itself and its moments while it is saved.
-        50 + (4 * (7 * parameters + activations) + pictures) / 1_000_000
-    }
-
-    /// Measured on throwaway networks, for up to two seconds or one step.
-    pub fn seconds_per_step(&self) -> f64 {
-        let mut step = self.rehearsal();
-        if self.steps >= WARMED_UP_FROM_STEPS {
-            step();
-        }
-        let (start, mut taken) = (Instant::now(), 0);
-        while taken == 0 || (start.elapsed().as_secs_f64() < 2.0 && taken < self.steps / 20) {
-            step();
-            taken += 1;
-        }
-        start.elapsed().as_secs_f64() / taken as f64
-    }
-
-    /// Each call takes one more step with throwaway networks.
-    pub fn rehearsal(&self) -> impl FnMut() {
-        let (mut trainer, mut number) = (self.untrained(), 0);
-        move || {
-            self.step(trainer.as_mut(), number);
-            number += 1;
-        }
-    }
-
-    fn untrained(&self) -> Box<dyn Trainer> {
-        untrained(self.settings, self.pictures.size_px(), Seed(self.job.seed), self.compute)
-    }
-
-    fn step(&self, trainer: &mut dyn Trainer, number: usize) -> Losses {
-        let Training { job: Job { lambda, seed, .. }, settings, pictures, steps, .. } = *self;
-        trainer.step(&Step {
-            pictures,
-            settings,
-            lambda,
-            rate: settings.recipe.rate(number, steps),
-            number,
-            seed: Seed(seed),
-        })
-    }
-
-    /// Trains from the job's checkpoint, or from the start if there is none or `existing` says to replace it.
+    /// Trains from the generator's checkpoint, or from the start if there is none or `existing` says to replace it.
+    ///
+    /// `on_checkpoint` is called after each checkpoint. The last is at the end, even if no steps were left to take.
     pub fn train<E: From<Error>>(
         &self,
         run: &Run,
         existing: Existing,
         progress: Progress,
-        mut saved: impl FnMut(Checkpoint) -> Result<(), E>,
+        mut on_checkpoint: impl FnMut(Checkpoint) -> Result<(), E>,
     ) -> Result<(), E> {
         let folder = run.folder_of(&self.job);
-        let _claim = claim(&folder)?;
-        let (mut trainer, mut state) = self.resume(&folder, existing)?;
-        let inputs = preview::inputs(&run.held_out(run.size_px)?, self.settings, &self.job);
-        let mut due = Instant::now() + LEAST_CHECKPOINT_GAP;
+        let _lock = lock_folder(&folder)?;
+        if existing.replaces() {
+            discard_earlier_training(&folder);
+        }
+
+        let mut trainer = self.new_trainer();
+        let mut state = self.new_state();
+        checkpoint::resume(&folder, trainer.as_mut(), &mut state)?;
+        let preview_inputs = preview::inputs(&run.held_out(run.size_px)?, self.settings, &self.job);
+
+        let mut checkpoint_due = Instant::now() + MIN_CHECKPOINT_GAP;
         loop {
-            let step = state.history.steps;
-            if step >= self.steps || Instant::now() >= due {
-                let start = Instant::now();
-                let preview = self.save(&folder, trainer.as_ref(), &state, &inputs)?;
-                saved(Checkpoint { history: &state.history, preview: &preview })?;
-                due = Instant::now()
-                    + (start.elapsed() * WORK_PER_CHECKPOINT).clamp(LEAST_CHECKPOINT_GAP, GREATEST_CHECKPOINT_GAP);
+            let steps_taken = state.history.steps;
+            let is_finished = steps_taken >= self.steps;
+            if is_finished || Instant::now() >= checkpoint_due {
+                let started = Instant::now();
+                let preview = self.save(&folder, trainer.as_ref(), &state, &preview_inputs)?;
+                on_checkpoint(Checkpoint { history: &state.history, preview: &preview })?;
+                checkpoint_due = Instant::now() + gap_after_checkpoint(started.elapsed());
             }
-            if step >= self.steps {
+            if is_finished {
                 return Ok(());
             }
-            let losses = self.step(trainer.as_mut(), step);
-            if !losses.iter().all(|(_, loss)| *loss < DIVERGED_ABOVE) {
-                return Err(Error::Diverged { folder, step: step + 1 }.into());
+
+            let losses = trainer.step(&self.step(steps_taken));
+            if losses.iter().any(has_diverged) {
+                return Err(Error::Diverged { folder, step: steps_taken + 1 }.into());
             }
             state.history.record(&losses);
-            progress(step + 1, self.steps).map_err(Error::from)?;
+            progress(steps_taken + 1, self.steps).map_err(Error::from)?;
         }
     }
 
-    fn resume(&self, folder: &Path, existing: Existing) -> Result<(Box<dyn Trainer>, State), Error> {
-        let (mut trainer, path, pictures_sha256) = (self.untrained(), folder.join(CHECKPOINT), self.pictures.sha256());
-        if existing.replaces() {
-            // If this start is interrupted, the next one must not resume the old training.
-            [CHECKPOINT, STATUS].iter().for_each(|name| drop(fs::remove_file(folder.join(name))));
+    /// The recipe's networks with their first, random weights.
+    pub(super) fn new_trainer(&self) -> Box<dyn RecipeTrainer> {
+        let seed = Seed(self.job.seed);
+        match self.settings.recipe {
+            Recipe::Compact => Box::new(CompactTrainer::new(self.settings, seed, self.compute)),
+            Recipe::Thesis => Box::new(ThesisTrainer::new(self.settings, self.pictures.size_px(), seed, self.compute)),
         }
-        if !path.exists() {
-            return Ok((
-                trainer,
-                State { job: self.job, settings: self.settings.clone(), pictures_sha256, history: History::default() },
-            ));
-        }
-        let weights = Weights::read(&path)?;
-        let state = weights.metadata.get("state").and_then(|text| serde_json::from_str::<State>(text).ok());
-        let Some(state) = state.filter(|state| state.history.is_whole()) else {
-            return Err(Error::unusable(&path, "is not a whole checkpoint; give --force to start the job again"));
-        };
-        if (&state.job, &state.settings, &state.pictures_sha256) != (&self.job, self.settings, &pictures_sha256) {
-            let problem = "was trained on other pictures or settings; restore the set, or give --force to start again";
-            return Err(Error::unusable(&path, problem));
-        }
-        trainer.restore(weights)?;
-        Ok((trainer, state))
     }
 
-    /// The checkpoint alone is needed to resume, and the other files are made again from it.
-    fn save(&self, folder: &Path, trainer: &dyn Trainer, state: &State, inputs: &[Pair]) -> Result<Preview, Error> {
-        let (mut weights, step) = (trainer.export(), state.history.steps);
-        if !weights.tensors.values().all(|array| array.values.iter().all(|value| value.is_finite())) {
-            return Err(Error::Diverged { folder: folder.into(), step });
+    fn new_state(&self) -> TrainingState {
+        TrainingState {
+            point: self.job,
+            settings: self.settings.clone(),
+            pictures_sha256: self.pictures.sha256(),
+            history: History::default(),
         }
-        weights.metadata.insert("state".into(), serde_json::to_string(state).expect("a plain state"));
-        weights.write(&folder.join(CHECKPOINT), Existing::Replace, Storage::F32)?;
-        drop(weights);
-        let preview = Preview::of(trainer, inputs, step);
-        let Preview { face_contrast, inverted, .. } = preview;
-        let status = Status { format: FORMAT, job: self.job, step, steps: self.steps, face_contrast, inverted };
+    }
+
+    /// What the step of this number, counted from 0, is given.
+    pub(super) fn step(&self, number: usize) -> TrainingStep<'_> {
+        TrainingStep {
+            pictures: self.pictures,
+            settings: self.settings,
+            lambda: self.job.lambda,
+            learning_rate: self.settings.recipe.learning_rate(number, self.steps),
+            number,
+            seed: Seed(self.job.seed),
+        }
+    }
+
+    /// The checkpoint goes first. It alone is needed to resume, and the other files are made again from it.
+    fn save(
+        &self,
+        folder: &Path,
+        trainer: &dyn RecipeTrainer,
+        state: &TrainingState,
+        preview_inputs: &[Pair],
+    ) -> Result<Preview, Error> {
+        checkpoint::write(folder, trainer, state)?;
+
+        let step = state.history.steps;
+        let recipe = self.settings.recipe;
+        let generator = Generator::new(trainer.generator_layers(), recipe, recipe.adds_scene(self.job.preprocess));
+        let preview = Preview::of(&generator, trainer, preview_inputs, step);
+
         let origin = serde_json::json!({ "job": self.job, "settings": self.settings, "step": step });
-        let write = |name: &str, bytes: &[u8]| files::write(&folder.join(name), Existing::Replace, bytes);
-        write(
-            GENERATOR,
-            &trainer.generator().to_bytes(origin.to_string(), self.settings.recipe.adds_scene(self.job.preprocess)),
-        )?;
-        write(LOSSES, state.history.csv().as_bytes())?;
+        files::write(&folder.join(GENERATOR), Existing::Replace, &generator.to_bytes(origin.to_string()))?;
+        files::write(&folder.join(LOSSES), Existing::Replace, state.history.csv().as_bytes())?;
+        let status = TrainingStatus {
+            format: FORMAT,
+            point: self.job,
+            step,
+            steps: self.steps,
+            face_contrast: preview.face_contrast,
+            inverted: preview.inverted,
+        };
         files::write_json(&folder.join(STATUS), Existing::Replace, &status)?;
         Ok(preview)
     }
 }
 
-/// Keeps other processes out of a job's folder until the file is dropped, and clears what a killed one left half written.
-fn claim(folder: &Path) -> Result<File, Error> {
-    let lock = fs::create_dir_all(folder).and_then(|()| File::create(folder.join(".lock")));
-    let lock = lock.map_err(|cause| files::Error::Write { path: folder.into(), cause })?;
+fn has_diverged(loss: &LossValue) -> bool {
+    loss.value.is_nan() || loss.value >= DIVERGED_ABOVE
+}
+
+fn gap_after_checkpoint(time_to_write: Duration) -> Duration {
+    (time_to_write * WORK_PER_CHECKPOINT).clamp(MIN_CHECKPOINT_GAP, MAX_CHECKPOINT_GAP)
+}
+
+/// If a fresh start is interrupted before its first checkpoint, the next start must not resume the old training.
+fn discard_earlier_training(folder: &Path) {
+    for name in [CHECKPOINT, STATUS] {
+        // There may be no such file.
+        fs::remove_file(folder.join(name)).ok();
+    }
+}
+
+/// Keeps other processes out of a generator's folder until the file is dropped, and clears what a killed one left half
+/// written.
+fn lock_folder(folder: &Path) -> Result<File, Error> {
+    let cannot_write = |cause| files::Error::Write { path: folder.into(), cause };
+    fs::create_dir_all(folder).map_err(cannot_write)?;
+    let lock = File::create(folder.join(".lock")).map_err(cannot_write)?;
+
     // Some clusters' disks have no locks at all, which is no reason to refuse.
     if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-        return Err(Error::unusable(
-            folder,
-            "is being trained by another process; wait for it, or choose another --job",
-        ));
+        let problem = "is being trained by another process; wait for it, or choose another [[job]]";
+        return Err(Error::unusable(folder, problem));
     }
     files::remove_unfinished(folder)?;
     Ok(lock)

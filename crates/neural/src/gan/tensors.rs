@@ -1,8 +1,11 @@
-//! Pictures to tensors and back.
+//! Pictures to tensors and back. A tensor is `[pictures, rows, columns, channels]`.
 
 use crate::compute::{Compute, values};
 use burn::tensor::Tensor;
 use pareido_stimuli::field::Field;
+
+pub const PICTURE_AXIS: usize = 0;
+pub const ROW_AXIS: usize = 1;
 
 /// A picture in a tensor's order: each pixel's channels lie together.
 pub struct Interleaved<const CHANNELS: usize> {
@@ -12,8 +15,8 @@ pub struct Interleaved<const CHANNELS: usize> {
 }
 
 impl<const CHANNELS: usize> Interleaved<CHANNELS> {
-    /// Of the field's size.
-    pub fn like(&Field { width, height, .. }: &Field, pixels: Vec<[f32; CHANNELS]>) -> Self {
+    /// From its pixels, row by row.
+    pub fn new(width: usize, height: usize, pixels: Vec<[f32; CHANNELS]>) -> Self {
         Interleaved { width, height, values: pixels.into_flattened() }
     }
 
@@ -28,30 +31,28 @@ impl<const CHANNELS: usize> Interleaved<CHANNELS> {
     }
 
     pub fn channel(&self, channel: usize) -> Field {
-        Field {
-            width: self.width,
-            height: self.height,
-            values: self.pixels().iter().map(|pixel| pixel[channel]).collect(),
-        }
+        let values = self.pixels().iter().map(|pixel| pixel[channel]).collect();
+        Field { width: self.width, height: self.height, values }
     }
 }
 
-/// There is at least one picture, and all have one size.
-pub fn batch<const CHANNELS: usize>(
-    pictures: impl IntoIterator<Item = Interleaved<CHANNELS>>,
-    compute: &Compute,
-) -> Tensor<4> {
+/// Pictures as one batch. There is at least one, and all have one size.
+pub fn stack<const CHANNELS: usize>(pictures: Vec<Interleaved<CHANNELS>>, compute: &Compute) -> Tensor<4> {
+    let count = pictures.len();
     let mut pictures = pictures.into_iter();
+    // The first picture's memory is taken over, so that a batch of one is not copied.
     let Interleaved { width, height, mut values } = pictures.next().expect("there is a picture");
-    pictures.for_each(|picture| values.extend(picture.values));
-    let count = values.len() / (height * width * CHANNELS);
+    for picture in pictures {
+        values.extend(picture.values);
+    }
     compute.tensor(values, [count, height, width, CHANNELS])
 }
 
 /// A batch of one picture.
 pub fn to_tensor<const CHANNELS: usize>(channels: &[Field; CHANNELS], compute: &Compute) -> Tensor<4> {
-    let pixels = (0..channels[0].values.len()).map(|at| channels.each_ref().map(|channel| channel.values[at]));
-    batch([Interleaved::like(&channels[0], pixels.collect())], compute)
+    let Field { width, height, .. } = channels[0];
+    let pixels = (0..width * height).map(|pixel| channels.each_ref().map(|channel| channel.values[pixel]));
+    stack(vec![Interleaved::new(width, height, pixels.collect())], compute)
 }
 
 /// The channels of a batch of one picture.
