@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 pub use pareido_kernels::on_pool;
 
+/// A GPU needs a build with the cargo feature of the same name.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Device {
@@ -23,8 +24,9 @@ pub enum Precision {
     Mixed,
 }
 
+/// The device of this name is not in this build.
 #[derive(Debug, thiserror::Error)]
-#[error("this Pareido was built without {0} support; use --device cpu, or build it with `--features {0}`")]
+#[error("this Pareido was built without {0} support; use [[device: cpu]], or build it with `--features {0}`")]
 pub struct NotBuiltIn(&'static str);
 
 /// A device that this build supports, and a precision. The default is the CPU in f32.

@@ -1,11 +1,12 @@
 //! How long and how fast a network trains.
 
 use pareido_stimuli::Error;
+use serde::{Deserialize, Serialize};
 
 /// The share of the steps over which the rate rises.
-const WARM_UP: f32 = 0.05;
+const WARM_UP_SHARE: f32 = 0.05;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Schedule {
     pub steps: usize,
     /// Examples in a step.
@@ -22,9 +23,11 @@ impl Schedule {
         Ok(self)
     }
 
-    /// A straight rise, and then a straight fall to zero.
+    /// The learning rate of a step, counted from 0: a straight rise to `rate`, and then a straight fall to zero.
     pub(crate) fn rate_at(&self, step: usize) -> f32 {
-        let share = (step as f32 + 0.5) / self.steps as f32;
-        self.rate * (share / WARM_UP).min((1.0 - share) / (1.0 - WARM_UP)).max(0.0)
+        let share_done = (step as f32 + 0.5) / self.steps as f32;
+        let rising = share_done / WARM_UP_SHARE;
+        let falling = (1.0 - share_done) / (1.0 - WARM_UP_SHARE);
+        self.rate * rising.min(falling).max(0.0)
     }
 }

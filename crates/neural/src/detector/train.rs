@@ -1,9 +1,10 @@
 //! Trains the SSD, from scratch or from weights, on any supply of labelled pictures.
 
 use super::boxes::Bounds;
-use super::network::{self, Heads};
-use super::{Detector, multibox};
+use super::model::Detector;
+use super::{multibox, network};
 use crate::adam::Adam;
+use crate::compute::Compute;
 use crate::layers::{Layers, Mode};
 use crate::schedule::Schedule;
 use pareido_core::geometry::Ellipse;
@@ -11,6 +12,8 @@ use pareido_core::seed::Seed;
 use pareido_stimuli::picture::Picture;
 use rayon::prelude::*;
 
+const ADAM_BETA1: f64 = 0.9;
+const ADAM_BETA2: f64 = 0.99;
 const WEIGHT_DECAY: f32 = 0.05;
 
 /// A picture of any size, and all that should be found in it.
@@ -20,6 +23,7 @@ pub struct Example {
 }
 
 impl Example {
+    /// `faces` are in pixels.
     pub fn new(picture: impl Into<Picture>, faces: &[Ellipse]) -> Example {
         let picture = picture.into();
         let bounds = |face| Bounds::around(face, picture.width() as usize, picture.height() as usize);
@@ -30,44 +34,51 @@ impl Example {
 /// A training run, advanced one step at a time so that the caller can show progress and keep checkpoints.
 pub struct Trainer {
     layers: Layers,
-    start: Detector,
+    compute: Compute,
     adam: Adam,
     schedule: Schedule,
     seed: Seed,
-    done: usize,
+    steps_taken: usize,
 }
 
 impl Trainer {
     pub fn new(start: &Detector, schedule: Schedule, seed: Seed) -> Trainer {
-        let adam = Adam::new(0.9, 0.99).with_weight_decay(WEIGHT_DECAY);
-        Trainer { layers: start.layers.in_mode(Mode::Train), start: start.clone(), adam, schedule, seed, done: 0 }
+        Trainer {
+            layers: start.layers.in_mode(Mode::Train),
+            compute: start.compute.clone(),
+            adam: Adam::new(ADAM_BETA1, ADAM_BETA2).with_weight_decay(WEIGHT_DECAY),
+            schedule,
+            seed,
+            steps_taken: 0,
+        }
     }
 
     /// Learns from one batch, each example of which is drawn from a seed of its own, and returns its loss.
     pub fn step<E: Send>(&mut self, draw: impl Fn(Seed) -> Result<Example, E> + Sync) -> Result<f32, E> {
-        let seed = self.seed.at(self.done);
-        let batch: Vec<Example> =
-            (0..self.schedule.batch).into_par_iter().map(|index| draw(seed.at(index))).collect::<Result<_, E>>()?;
-        let (pictures, faces): (Vec<_>, Vec<_>) = batch.iter().map(|one| (&one.picture, &*one.faces)).unzip();
-        let compute = &self.start.compute;
-        let heads = Heads::of(&self.layers, network::input(&pictures, compute));
-        let (loss, gradients) = multibox::loss(&heads.predictions(), &faces);
-        let gradients = heads.weighted_by(&gradients, compute).backward();
-        self.adam.step(&mut self.layers, &mut [gradients], self.schedule.rate_at(self.done));
-        self.done += 1;
+        let seed = self.seed.at(self.steps_taken);
+        let examples = (0..self.schedule.batch).into_par_iter().map(|index| draw(seed.at(index)));
+        let examples: Vec<Example> = examples.collect::<Result<_, E>>()?;
+        let pictures: Vec<&Picture> = examples.iter().map(|example| &example.picture).collect();
+        let faces: Vec<&[Bounds]> = examples.iter().map(|example| example.faces.as_slice()).collect();
+
+        let outputs = network::forward(&self.layers, network::input(&pictures, &self.compute));
+        let (loss, output_gradients) = multibox::loss(&outputs.predictions(), &faces);
+        let gradients = outputs.surrogate_loss(&output_gradients, &self.compute).backward();
+
+        self.adam.step(&mut self.layers, &mut [gradients], self.schedule.rate_at(self.steps_taken));
+        self.steps_taken += 1;
         Ok(loss)
     }
 
     /// The detector as it stands.
     pub fn detector(&self) -> Detector {
-        Detector::from_layers(&self.layers, &self.start.compute)
+        Detector::from_layers(&self.layers, &self.compute)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::compute::Compute;
     use pareido_core::geometry::Point;
     use pareido_stimuli::field::Field;
     use rand::RngExt;
@@ -87,10 +98,16 @@ mod tests {
         for _ in 0..schedule.steps {
             trainer.step(|seed| Ok::<_, Infallible>(disc(seed))).unwrap();
         }
-        let found = |unseen: &Example| {
-            let faces = trainer.detector().faces(&unseen.picture, 0.3);
-            faces.first().is_some_and(|best| best.bounds.iou(&unseen.faces[0]) > 0.3)
-        };
-        assert!((0..10).map(|seed| disc(Seed(seed))).filter(found).count() >= 8);
+
+        let detector = trainer.detector();
+        let mut discs_found = 0;
+        for seed in 0..10 {
+            let unseen = disc(Seed(seed));
+            let faces = detector.faces(&unseen.picture, 0.3);
+            if faces.first().is_some_and(|best| best.bounds.iou(&unseen.faces[0]) > 0.3) {
+                discs_found += 1;
+            }
+        }
+        assert!(discs_found >= 8);
     }
 }

@@ -1,7 +1,8 @@
 //! Photographs labelled as WIDER FACE is: a path, a count, and a row of `x y w h …` for each face.
 
-use super::{Bounds, Example};
-use pareido_core::seed::Seed;
+use super::boxes::Bounds;
+use super::train::Example;
+use pareido_core::seed::{Rng, Seed};
 use pareido_stimuli::{Error, picture};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -13,83 +14,156 @@ const MIN_CROP: f32 = 0.5;
 /// The column in which WIDER FACE flags a face that could not be made out.
 const INVALID_COLUMN: usize = 7;
 
-#[derive(Debug, PartialEq)]
-struct Photograph {
-    path: PathBuf,
-    /// `[x, y, width, height]` in pixels.
-    faces: Vec<[f32; 4]>,
+/// A part of a photograph, in pixels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct PixelBox<T> {
+    left: T,
+    top: T,
+    width: T,
+    height: T,
 }
 
 #[derive(Debug)]
-pub struct WiderFace(Vec<Photograph>);
+struct Photograph {
+    path: PathBuf,
+    faces: Vec<PixelBox<f32>>,
+}
+
+/// At least one photograph, each of which is read when it is drawn.
+#[derive(Debug)]
+pub struct WiderFace {
+    photographs: Vec<Photograph>,
+}
 
 impl WiderFace {
     /// The annotations' paths start from `images`.
     pub fn open(annotations: &Path, images: &Path) -> Result<WiderFace, Error> {
         let bytes = pareido_files::read(annotations, MAX_ANNOTATIONS_MB)?;
-        let photographs = parse(&encoding_rs::UTF_8.decode(&bytes).0, images).map_err(|problem| {
-            let form = "each picture takes its path, its count of faces, and a line of `x y w h` for each";
-            Error::unusable(annotations, format!("{problem}; {form}"))
+        let (text, _, _) = encoding_rs::UTF_8.decode(&bytes);
+        let photographs = parse(&text, images).map_err(|problem| {
+            let layout = "each picture takes its path, its count of faces, and a line of `x y w h` for each";
+            Error::unusable(annotations, format!("{problem}; {layout}"))
         })?;
-        match photographs.iter().find(|photograph| !photograph.path.is_file()) {
-            Some(absent) => Err(Error::unusable(&absent.path, "is listed but missing; give its folder with --images")),
-            None => Ok(WiderFace(photographs)),
+
+        for photograph in &photographs {
+            if !photograph.path.is_file() {
+                let problem = "is listed but missing; give its folder with [[images]]";
+                return Err(Error::unusable(&photograph.path, problem));
+            }
         }
+        Ok(WiderFace { photographs })
     }
 
     /// A random crop of a random photograph, mirrored half of the time. It keeps the faces whose centres it holds.
     pub fn example(&self, seed: Seed) -> Result<Example, Error> {
         let mut rng = seed.rng();
-        let photograph = self.0.choose(&mut rng).expect("at least one photograph");
+        let photograph = self.photographs.choose(&mut rng).expect("at least one photograph");
         let whole = picture::read(&photograph.path)?;
-        let share = rng.random_range(MIN_CROP..=1.0);
-        let [(left, width), (top, height)] = [whole.width(), whole.height()].map(|side| {
-            let kept = ((side as f32 * share).ceil() as u32).min(side);
-            (rng.random_range(0..=side - kept), kept)
-        });
-        let (crop, mirrored) = (whole.crop_imm(left, top, width, height), rng.random::<bool>());
-        let [left, top, width, height] = [left, top, width, height].map(|px| px as f32);
-        let bounds = |&[x, y, w, h]: &[f32; 4]| {
-            let (cx, cy) = ((x + w / 2.0 - left) / width, (y + h / 2.0 - top) / height);
-            let face = Bounds { cx: if mirrored { 1.0 - cx } else { cx }, cy, width: w / width, height: h / height };
-            ((0.0..1.0).contains(&cx) && (0.0..1.0).contains(&cy)).then_some(face)
-        };
-        let faces = photograph.faces.iter().filter_map(bounds).collect();
-        Ok(Example { picture: if mirrored { crop.fliph() } else { crop }, faces })
+        let crop = random_crop(whole.width(), whole.height(), &mut rng);
+        let mut picture = whole.crop_imm(crop.left, crop.top, crop.width, crop.height);
+        let mut faces: Vec<Bounds> = photograph.faces.iter().filter_map(|face| bounds_in_crop(face, &crop)).collect();
+
+        let is_mirrored: bool = rng.random();
+        if is_mirrored {
+            picture = picture.fliph();
+            for face in &mut faces {
+                face.cx = 1.0 - face.cx;
+            }
+        }
+        Ok(Example { picture, faces })
     }
 }
 
-fn parse(text: &str, images: &Path) -> Result<Vec<Photograph>, String> {
-    let mut lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty()).peekable();
-    let unexpected = |line: Option<(usize, &str)>, wanted: &str| match line {
-        Some((number, line)) => format!("has \"{line:.40}\" on line {number}, where {wanted} belongs"),
-        None => format!("ends where {wanted} belongs"),
+/// It has the photograph's proportions.
+fn random_crop(whole_width: u32, whole_height: u32, rng: &mut Rng) -> PixelBox<u32> {
+    let share = rng.random_range(MIN_CROP..=1.0);
+    let kept_of = |side: u32| ((side as f32 * share).ceil() as u32).min(side);
+    let width = kept_of(whole_width);
+    let height = kept_of(whole_height);
+    let left = rng.random_range(0..=whole_width - width);
+    let top = rng.random_range(0..=whole_height - height);
+    PixelBox { left, top, width, height }
+}
+
+/// `None` if the face's centre is outside the crop.
+fn bounds_in_crop(face: &PixelBox<f32>, crop: &PixelBox<u32>) -> Option<Bounds> {
+    let bounds = Bounds {
+        cx: (face.left + face.width / 2.0 - crop.left as f32) / crop.width as f32,
+        cy: (face.top + face.height / 2.0 - crop.top as f32) / crop.height as f32,
+        width: face.width / crop.width as f32,
+        height: face.height / crop.height as f32,
     };
+    let is_inside = (0.0..1.0).contains(&bounds.cx) && (0.0..1.0).contains(&bounds.cy);
+    is_inside.then_some(bounds)
+}
+
+/// Why annotations cannot be read. It finishes a sentence about their file.
+#[derive(Debug, thiserror::Error)]
+enum AnnotationError {
+    #[error("has \"{text:.40}\" on line {line}, where {wanted} belongs")]
+    Unexpected { line: usize, text: String, wanted: &'static str },
+    #[error("ends where {wanted} belongs")]
+    Ends { wanted: &'static str },
+    #[error("lists no faces")]
+    NoFaces,
+}
+
+fn parse(text: &str, images: &Path) -> Result<Vec<Photograph>, AnnotationError> {
+    let numbered_lines = (1..).zip(text.lines().map(str::trim));
+    let mut lines = numbered_lines.filter(|(_, line)| !line.is_empty()).peekable();
+
     let mut photographs = Vec::new();
     while let Some((_, path)) = lines.next() {
-        let line = lines.next();
-        let count: usize = line.and_then(|(_, line)| line.parse().ok()).ok_or_else(|| unexpected(line, "a count"))?;
+        let count: usize = parse_line(lines.next(), "a count", |text| text.parse().ok())?;
         let mut faces = Vec::new();
         for _ in 0..count {
-            let line = lines.next();
-            let row = line.and_then(|(_, line)| numbers(line)).ok_or_else(|| unexpected(line, "a box"))?;
-            if row[2] > 0.0 && row[3] > 0.0 && row.get(INVALID_COLUMN) != Some(&1.0) {
-                faces.push([row[0], row[1], row[2], row[3]]);
+            let row = parse_line(lines.next(), "a box", FaceRow::parse)?;
+            if row.is_usable() {
+                faces.push(row.face);
             }
         }
-        // A count of 0 is followed by a row of zeros.
-        lines.next_if(|(_, line)| count == 0 && numbers(line).is_some());
+        if count == 0 {
+            // WIDER FACE itself follows a count of 0 with a row of zeros.
+            lines.next_if(|(_, line)| FaceRow::parse(line).is_some());
+        }
         photographs.push(Photograph { path: images.join(path.replace('\\', "/")), faces });
     }
+
     if photographs.iter().all(|photograph| photograph.faces.is_empty()) {
-        return Err("lists no faces".into());
+        return Err(AnnotationError::NoFaces);
     }
     Ok(photographs)
 }
 
-fn numbers(line: &str) -> Option<Vec<f32>> {
-    let number = |word: &str| word.parse().ok().filter(|value: &f32| value.is_finite());
-    line.split_whitespace().map(number).collect::<Option<Vec<_>>>().filter(|row| row.len() >= 4)
+/// What `parse` makes of a numbered line, which should hold what is `wanted`. There is no line at the end of the file.
+fn parse_line<T>(
+    line: Option<(usize, &str)>,
+    wanted: &'static str,
+    parse: impl Fn(&str) -> Option<T>,
+) -> Result<T, AnnotationError> {
+    let (line, text) = line.ok_or(AnnotationError::Ends { wanted })?;
+    parse(text).ok_or_else(|| AnnotationError::Unexpected { line, text: text.into(), wanted })
+}
+
+/// One face's line.
+struct FaceRow {
+    face: PixelBox<f32>,
+    is_flagged_invalid: bool,
+}
+
+impl FaceRow {
+    /// `None` unless the line is four or more finite numbers.
+    fn parse(line: &str) -> Option<FaceRow> {
+        let finite_number = |word: &str| word.parse().ok().filter(|value: &f32| value.is_finite());
+        let numbers: Vec<f32> = line.split_whitespace().map(finite_number).collect::<Option<_>>()?;
+        let &[left, top, width, height] = numbers.first_chunk()?;
+        let is_flagged_invalid = numbers.get(INVALID_COLUMN) == Some(&1.0);
+        Some(FaceRow { face: PixelBox { left, top, width, height }, is_flagged_invalid })
+    }
+
+    fn is_usable(&self) -> bool {
+        self.face.width > 0.0 && self.face.height > 0.0 && !self.is_flagged_invalid
+    }
 }
 
 #[cfg(test)]
@@ -102,13 +176,15 @@ mod tests {
     #[test]
     fn zero_rows_sizeless_boxes_and_invalid_faces_are_passed_over() {
         let faces: Vec<_> = parse(SAMPLE, Path::new("")).unwrap().into_iter().map(|one| one.faces).collect();
-        assert_eq!(faces, [vec![[1.0, 2.0, 30.0, 40.0]], vec![], vec![], vec![[9.0, 9.0, 20.0, 20.0]]]);
+        let first = PixelBox { left: 1.0, top: 2.0, width: 30.0, height: 40.0 };
+        let last = PixelBox { left: 9.0, top: 9.0, width: 20.0, height: 20.0 };
+        assert_eq!(faces, [vec![first], vec![], vec![], vec![last]]);
     }
 
     #[test]
     fn a_wrong_count_is_reported_with_its_line() {
         let error = parse("one.jpg\n2\n1 2 3 4\ntwo.jpg\n", Path::new("")).unwrap_err();
-        assert_eq!(error, "has \"two.jpg\" on line 4, where a box belongs");
+        assert_eq!(error.to_string(), "has \"two.jpg\" on line 4, where a box belongs");
     }
 
     #[test]
@@ -118,8 +194,9 @@ mod tests {
             let mut text = SAMPLE.to_owned();
             let at = rng.random_range(0..text.len());
             text.replace_range(at..=at, ["", "\n", "-", "99999999999", "nan", "顔"].choose(&mut rng).unwrap());
-            let mut faces = parse(&text, Path::new("")).into_iter().flatten().flat_map(|one| one.faces);
-            assert!(faces.all(|face| face[2] > 0.0 && face[3] > 0.0));
+            for photograph in parse(&text, Path::new("")).unwrap_or_default() {
+                assert!(photograph.faces.iter().all(|face| face.width > 0.0 && face.height > 0.0));
+            }
         }
     }
 
@@ -127,15 +204,19 @@ mod tests {
     fn boxes_follow_the_crop_and_the_mirror() {
         let dir = tempfile::tempdir().unwrap();
         let lit = |x, y| picture::Luma([if (30..50).contains(&x) && (40..70).contains(&y) { 255 } else { 0 }]);
-        std::fs::write(dir.path().join("a.png"), picture::png(&picture::GrayImage::from_fn(120, 100, lit).into()))
-            .unwrap();
+        let photograph = picture::GrayImage::from_fn(120, 100, lit);
+        std::fs::write(dir.path().join("a.png"), picture::png(&photograph.into())).unwrap();
         std::fs::write(dir.path().join("boxes.txt"), "a.png\n1\n30 40 20 30\n").unwrap();
         let set = WiderFace::open(&dir.path().join("boxes.txt"), dir.path()).unwrap();
-        let examples = (0..40).map(|seed| set.example(Seed(seed)).unwrap()).filter(|one| !one.faces.is_empty());
-        let lit_centres = examples.map(|Example { picture, faces }| {
-            let centre = faces[0].ellipse(picture.width() as usize, picture.height() as usize);
+
+        let mut faces_checked = 0;
+        for seed in 0..40 {
+            let Example { picture, faces } = set.example(Seed(seed)).unwrap();
+            let Some(face) = faces.first() else { continue };
+            let centre = face.ellipse(picture.width() as usize, picture.height() as usize);
             assert_eq!(picture.into_luma8()[(centre.cx as u32, centre.cy as u32)][0], 255);
-        });
-        assert!(lit_centres.count() > 20);
+            faces_checked += 1;
+        }
+        assert!(faces_checked > 20);
     }
 }
