@@ -123,7 +123,8 @@ fn gradient(shade_at: impl Fn(Complex32) -> f32, point: Complex32) -> Complex32 
     Complex32::new(along(Complex32::ONE), along(Complex32::I))
 }
 
-/// With a gradient `g` at the point `z`, the steepest-descent image is `g` for the centre and `g z̄` for the similarity.
+/// With a gradient `g` at the point `z`, the steepest-descent image is `g` for the centre and `g z̄` for the
+/// similarity.
 fn warp_updates(points: &[Complex32], gradients: &[Complex32]) -> Vec<WarpUpdate> {
     let for_similarity: Vec<_> =
         gradients.iter().zip(points).map(|(gradient, point)| gradient * point.conj()).collect();

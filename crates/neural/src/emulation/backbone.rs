@@ -1,5 +1,5 @@
-//! The network behind the `prototype` method. It turns a pattern-sized window of a picture into a unit vector, such that
-//! a piece of noise matches itself when it is moved, turned or resized a little, and matches nothing else.
+//! The network behind the `prototype` method. It turns a pattern-sized window of a picture into a unit vector, such
+//! that a piece of noise matches itself when it is moved, turned or resized a little, and matches nothing else.
 //!
 //! Large turns and flips are left to the choice of prototypes, which is how each can be switched off.
 
@@ -55,8 +55,8 @@ pub(super) fn embed(layers: &Layers, windows: Vec<f32>, compute: &Compute) -> Te
     vectors / lengths
 }
 
-/// Appends the window whose corner is at `(left, top)` of a picture with values from 0 to 1. Each input is the mean of a
-/// 2×2 block, rescaled to run from -1 to 1.
+/// Appends the window whose corner is at `(left, top)` of a picture with values from 0 to 1. Each input is the mean of
+/// a 2×2 block, rescaled to run from -1 to 1.
 fn push_window(picture: &Field, left: usize, top: usize, windows: &mut Vec<f32>) {
     for y in (top..top + WINDOW_PX).step_by(2) {
         let (upper, _) = picture.row(y)[left..left + WINDOW_PX].as_chunks::<2>();

@@ -107,8 +107,8 @@ impl BackboneTrainer {
     }
 }
 
-/// 1 at `[i, j]` where patterns `i` and `j` are from different pictures, and so surely differ. Two cuts from one picture
-/// may be the same piece of noise.
+/// 1 at `[i, j]` where patterns `i` and `j` are from different pictures, and so surely differ. Two cuts from one
+/// picture may be the same piece of noise.
 fn false_pair_mask(pictures: usize, compute: &Compute) -> Tensor<2> {
     let patterns = pictures * PAIRS_PER_PICTURE;
     let mut mask = Vec::with_capacity(patterns * patterns);
