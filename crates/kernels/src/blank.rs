@@ -8,28 +8,30 @@
 use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// Some or all of a new vector, to be written from front to back.
+/// Some or all of a new `Vec`, to be written from front to back.
 pub struct Blank<'a> {
     places: &'a mut [MaybeUninit<f32>],
     /// The places before this one hold values.
     written: usize,
-    /// How many of the whole vector's places are in parts that are finished.
+    /// How many of the whole `Vec`'s places are in parts that are finished.
     finished: &'a AtomicUsize,
 }
 
-/// The `len` values that `write` puts in a blank, and whatever it returns.
+/// The `len` values that `write` puts in a blank.
 ///
 /// # Panics
 /// If it leaves any part of the blank without [`Blank::finish`].
-pub fn write_vector<R>(len: usize, write: impl FnOnce(Blank) -> R) -> (Vec<f32>, R) {
+pub fn write_vec(len: usize, write: impl FnOnce(Blank)) -> Vec<f32> {
     let mut values = Vec::with_capacity(len);
     let finished = AtomicUsize::new(0);
-    let result = write(Blank { places: &mut values.spare_capacity_mut()[..len], written: 0, finished: &finished });
+    let places = &mut values.spare_capacity_mut()[..len];
+    write(Blank { places, written: 0, finished: &finished });
+
     assert_eq!(finished.into_inner(), len, "a part of the result was not finished");
     // SAFETY: parts do not overlap, and each is counted at most once, when all of it is written. Their lengths add up
     // to `len`, so every place is written.
     unsafe { values.set_len(len) };
-    (values, result)
+    values
 }
 
 impl<'a> Blank<'a> {
@@ -49,13 +51,14 @@ impl<'a> Blank<'a> {
         Blank { places, written: 0, finished: self.finished }
     }
 
+    /// Writes the next values.
     #[inline(always)]
     pub fn push(&mut self, values: &[f32]) {
         self.rest()[..values.len()].write_copy_of_slice(values);
         self.written += values.len();
     }
 
-    /// Returns the zeros, for work that needs a plain slice.
+    /// Writes `len` zeros and returns them, for work that needs a plain slice.
     #[inline(always)]
     pub fn push_zeros(&mut self, len: usize) -> &mut [f32] {
         let places = &mut self.places[self.written..][..len];
@@ -81,7 +84,7 @@ impl<'a> Blank<'a> {
     /// If some are not written.
     pub fn finish(self) -> &'a mut [f32] {
         assert_eq!(self.written, self.places.len(), "a part of the result was not written");
-        // The count is read only once this borrow has ended, which orders the threads.
+        // `Relaxed` is enough: the count is read only after every task that borrowed it has been joined.
         self.finished.fetch_add(self.written, Ordering::Relaxed);
         // SAFETY: the places before `written` hold values, and that is all of them.
         unsafe { self.places.assume_init_mut() }
@@ -92,17 +95,17 @@ impl<'a> Blank<'a> {
 ///
 /// # Safety
 /// It must have the layout of an `f32`, and any `f32` must be valid in it.
-pub unsafe trait Place {
+pub unsafe trait FloatSlot {
     /// Whether it always holds an `f32`.
     const IS_READABLE: bool;
 }
 
 // SAFETY: it is an `f32`.
-unsafe impl Place for f32 {
+unsafe impl FloatSlot for f32 {
     const IS_READABLE: bool = true;
 }
 
 // SAFETY: `MaybeUninit` has the layout of what it wraps, and may hold anything.
-unsafe impl Place for MaybeUninit<f32> {
+unsafe impl FloatSlot for MaybeUninit<f32> {
     const IS_READABLE: bool = false;
 }

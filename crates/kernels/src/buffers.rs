@@ -1,19 +1,25 @@
 //! Scratch memory. A block is cleared once, when it is made, so a reused one holds whatever its last user left.
 
-use crate::simd::CACHE_LINE_WORDS;
+use crate::prefetch::{CACHE_LINE_BYTES, CACHE_LINE_WORDS};
 use std::cell::RefCell;
 use std::ops::{Deref, DerefMut, Range};
 use std::thread::ThreadId;
 
-/// A thread keeps blocks of up to 2²¹ values.
-const SIZES: usize = 22;
+/// A block of size class `k` holds 2ᵏ values. A thread keeps blocks of up to 2²¹.
+const SIZE_CLASSES: usize = 22;
 
-thread_local! {
-    /// Blocks by the logarithm of their size.
-    static SPARE: (RefCell<[Vec<Vec<f32>>; SIZES]>, ThreadId) = (RefCell::default(), std::thread::current().id());
+/// The blocks that one thread has finished with.
+struct SpareBlocks {
+    thread: ThreadId,
+    by_size_class: [Vec<Vec<f32>>; SIZE_CLASSES],
 }
 
-/// Values that start on a cache line.
+thread_local! {
+    static SPARE: RefCell<SpareBlocks> =
+        RefCell::new(SpareBlocks { thread: std::thread::current().id(), by_size_class: Default::default() });
+}
+
+/// Scratch values that start on a cache line.
 pub struct Buffer {
     block: Vec<f32>,
     used: Range<usize>,
@@ -22,7 +28,7 @@ pub struct Buffer {
 }
 
 /// [`Buffer::shared`] or [`Buffer::private`].
-pub type Memory = fn(usize) -> Buffer;
+pub type Allocate = fn(usize) -> Buffer;
 
 impl Buffer {
     /// For what other threads will read. Clearing it takes the memory back from their caches far sooner than
@@ -35,12 +41,14 @@ impl Buffer {
     /// is many times slower. Write each value before reading it, or ask for it [`Buffer::zeroed`].
     pub fn private(len: usize) -> Buffer {
         let size = (len + CACHE_LINE_WORDS).next_power_of_two();
-        if size.ilog2() as usize >= SIZES {
+        let size_class = size.ilog2() as usize;
+        if size_class >= SIZE_CLASSES {
             return Buffer::shared(len);
         }
-        let (spare, home) = SPARE.with(|(spare, thread)| (spare.borrow_mut()[size.ilog2() as usize].pop(), *thread));
-        let block = spare.unwrap_or_else(|| vec![0.0; size]);
-        Buffer::within(block, len, Some(home))
+        SPARE.with_borrow_mut(|spare| {
+            let block = spare.by_size_class[size_class].pop().unwrap_or_else(|| vec![0.0; size]);
+            Buffer::within(block, len, Some(spare.thread))
+        })
     }
 
     pub fn zeroed(mut self) -> Buffer {
@@ -48,8 +56,9 @@ impl Buffer {
         self
     }
 
+    /// Uses `len` values from the block's first cache line boundary on.
     fn within(block: Vec<f32>, len: usize, home: Option<ThreadId>) -> Buffer {
-        let start = block.as_ptr().align_offset(4 * CACHE_LINE_WORDS);
+        let start = block.as_ptr().align_offset(CACHE_LINE_BYTES);
         Buffer { block, used: start..start + len, home }
     }
 }
@@ -57,9 +66,10 @@ impl Buffer {
 impl Drop for Buffer {
     fn drop(&mut self) {
         let Some(home) = self.home else { return };
-        SPARE.with(|(spare, thread)| {
-            if *thread == home {
-                spare.borrow_mut()[self.block.len().ilog2() as usize].push(std::mem::take(&mut self.block));
+        SPARE.with_borrow_mut(|spare| {
+            if spare.thread == home {
+                let size_class = self.block.len().ilog2() as usize;
+                spare.by_size_class[size_class].push(std::mem::take(&mut self.block));
             }
         });
     }
@@ -81,20 +91,20 @@ impl DerefMut for Buffer {
     }
 }
 
-/// Values that were read where they lie, or else worked out.
-pub enum Values<'a> {
+/// Values that are borrowed from where they are stored, or else computed into scratch memory.
+pub enum CowBuffer<'a> {
     Borrowed(&'a [f32]),
-    Own(Buffer),
+    Owned(Buffer),
 }
 
-impl Deref for Values<'_> {
+impl Deref for CowBuffer<'_> {
     type Target = [f32];
 
     #[inline(always)]
     fn deref(&self) -> &[f32] {
         match self {
-            Values::Borrowed(values) => values,
-            Values::Own(values) => values,
+            CowBuffer::Borrowed(values) => values,
+            CowBuffer::Owned(values) => values,
         }
     }
 }
@@ -105,8 +115,8 @@ pub mod tests {
 
     /// Overwrites every block that this thread keeps, as its last user might have.
     pub fn fill_spare_blocks(value: f32) {
-        SPARE.with(|(spare, _)| {
-            for block in spare.borrow_mut().iter_mut().flatten() {
+        SPARE.with_borrow_mut(|spare| {
+            for block in spare.by_size_class.iter_mut().flatten() {
                 block.fill(value);
             }
         });
@@ -116,7 +126,7 @@ pub mod tests {
     #[test]
     fn new_blocks_hold_zeros() {
         let on_a_new_thread = std::thread::spawn(|| {
-            for len in [1, 1000, 1 << SIZES] {
+            for len in [1, 1000, 1 << SIZE_CLASSES] {
                 assert!(Buffer::private(len).iter().all(|&value| value == 0.0), "private, {len}");
                 assert!(Buffer::shared(len).iter().all(|&value| value == 0.0), "shared, {len}");
             }

@@ -1,12 +1,11 @@
-//! The shape of a convolution.
+//! The settings of a convolution, and the shapes that follow from them.
 
 use crate::border::Border;
-
-/// Added to a variance before its root is taken, as in PyTorch.
-pub const NORM_EPSILON: f32 = 1e-5;
+use crate::shape::Shape;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum ConvKind {
+    /// Each output channel reads every input channel.
     Dense,
     /// Each channel has a filter of its own.
     Depthwise,
@@ -15,41 +14,33 @@ pub enum Kind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Padding {
+pub enum PaddingMode {
     Zero,
     /// Mirrored about the edge pixel, which is not repeated.
     Reflect,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Activation {
-    None,
-    /// Negative values are multiplied by `slope`, from 0 (a plain ReLU) to 1.
-    Relu {
-        slope: f32,
-    },
-    Tanh,
-}
-
 /// A square convolution over `[pictures, rows, columns, channels]`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Conv {
-    pub kind: Kind,
+    pub kind: ConvKind,
     /// Channels in.
     pub inputs: usize,
     /// Channels out.
     pub outputs: usize,
+    /// The side of the kernel.
     pub kernel: usize,
     pub stride: usize,
     /// Pixels added on each side.
-    pub pad: usize,
-    pub padding: Padding,
+    pub padding: usize,
+    pub padding_mode: PaddingMode,
 }
 
 impl Conv {
     /// `[kernel row, kernel column, input, output]`, with one input if depthwise.
     pub fn weight_shape(&self) -> [usize; 4] {
-        [self.kernel, self.kernel, if self.kind == Kind::Depthwise { 1 } else { self.inputs }, self.outputs]
+        let inputs = if self.kind == ConvKind::Depthwise { 1 } else { self.inputs };
+        [self.kernel, self.kernel, inputs, self.outputs]
     }
 
     /// The output's shape for an input of this one.
@@ -58,18 +49,33 @@ impl Conv {
     /// If the channels differ, or the input is too small for the kernel or to be reflected.
     pub fn output_shape(&self, [pictures, rows, columns, channels]: [usize; 4]) -> [usize; 4] {
         assert_eq!(channels, self.inputs, "channels into {self:?}");
-        let output_size = |size: usize| {
-            if self.kind == Kind::Transposed {
-                return size * self.stride;
-            }
-            let reflects = self.padding == Padding::Zero || self.pad < size;
-            assert!(reflects && size + 2 * self.pad >= self.kernel, "{size} pixels are too few for {self:?}");
-            (size + 2 * self.pad - self.kernel) / self.stride + 1
-        };
-        [pictures, output_size(rows), output_size(columns), self.outputs]
+        [pictures, self.output_side(rows), self.output_side(columns), self.outputs]
+    }
+
+    /// As [`Conv::output_shape`].
+    pub(crate) fn shape_after(&self, input: Shape) -> Shape {
+        self.output_shape(input.into()).into()
+    }
+
+    fn output_side(&self, side: usize) -> usize {
+        if self.kind == ConvKind::Transposed {
+            return side * self.stride;
+        }
+        let padded_side = side + 2 * self.padding;
+        let can_be_padded = self.padding_mode == PaddingMode::Zero || self.padding < side;
+        assert!(can_be_padded && padded_side >= self.kernel, "{side} pixels are too few for {self:?}");
+        (padded_side - self.kernel) / self.stride + 1
+    }
+
+    /// The shape of an input with its padding.
+    pub(crate) fn padded_shape(&self, input: Shape) -> Shape {
+        Shape { height: input.height + 2 * self.padding, width: input.width + 2 * self.padding, ..input }
     }
 
     pub(crate) fn border(&self) -> Border {
-        Border { reflected: if self.padding == Padding::Reflect { self.pad } else { 0 } }
+        match self.padding_mode {
+            PaddingMode::Zero => Border::ZERO,
+            PaddingMode::Reflect => Border { reflected: self.padding },
+        }
     }
 }

@@ -1,25 +1,28 @@
 //! A convolution's algorithm, and its weights as that algorithm wants them.
 
-use crate::blank::write_vector;
-use crate::border::Border;
 use crate::buffers::Buffer;
-use crate::conv::{Conv, Kind, Padding};
+use crate::conv::{Conv, ConvKind, PaddingMode};
 use crate::depthwise;
-use crate::direct::{Direct, Direction, Geometry, Padded, weight_gradient};
-use crate::maps::{Finish, Maps, Output, value_count};
-use crate::matrix::{Matrix, transpose_each};
-use crate::panel::{Format, Panel};
+use crate::direct::{self, Direct, DirectLayout};
+use crate::maps::Maps;
+use crate::matrix::{MatrixRef, transpose_each};
+use crate::output::{Epilogue, InputGradient, OutputMaps, write_maps};
 use crate::pointwise;
+use crate::product::{NumberFormat, Panel};
 use crate::simd::Isa;
 use crate::tasks;
-use crate::winograd::{Columns, Winograd};
+use crate::winograd::{TilePanels, Winograd};
 use std::sync::OnceLock;
 
 /// With fewer channels in or out, Winograd's transforms cost more than they save.
-const WINOGRAD_CHANNELS: usize = 16;
-/// Converting to 16 bits pays from this many channels (Winograd) or products per input (direct).
-const I16_CHANNELS: usize = 32;
-const BF16_PRODUCTS: usize = 48;
+const MIN_WINOGRAD_CHANNELS: usize = 16;
+/// Its transforms take whole vectors of channels, and the narrowest vector has this many lanes.
+const WINOGRAD_CHANNEL_MULTIPLE: usize = 4;
+/// Rounding its tiles to integers pays from this many channels, which must be whole AVX-512 vectors.
+const MIN_I16_CHANNELS: usize = 32;
+const I16_CHANNEL_MULTIPLE: usize = 16;
+/// Rounding a direct convolution's input to bf16 pays if each value is then multiplied this many times.
+const MIN_BF16_PRODUCTS: usize = 48;
 
 /// Serves one value of the weights: they are rearranged on first use and kept. Make a new one when they change.
 pub struct Filter {
@@ -28,174 +31,164 @@ pub struct Filter {
     algorithm: Algorithm,
 }
 
-/// Weights are kept for the forward pass and for the input's gradient.
 enum Algorithm {
     Depthwise,
-    Pointwise([OnceLock<Vec<Panel>>; 2]),
-    Winograd(Winograd, [OnceLock<Columns>; 2]),
-    Direct(Format, Box<[OnceLock<Direct>; 2]>),
+    Pointwise(KeptWeights<Vec<Panel>>),
+    Winograd(Winograd, KeptWeights<TilePanels>),
+    Direct(NumberFormat, Box<KeptWeights<Direct>>),
+}
+
+/// The rearranged weights, each made when it is first needed.
+struct KeptWeights<T> {
+    forward: OnceLock<T>,
+    /// For the input's gradient.
+    transposed: OnceLock<T>,
+}
+
+/// Each is there if it was asked for.
+pub(crate) struct ConvGradients {
+    pub input: Option<Vec<f32>>,
+    pub weights: Option<Vec<f32>>,
+}
+
+impl Algorithm {
+    fn choose(conv: Conv, isa: Isa, may_use_16_bits: bool) -> Algorithm {
+        let Conv { kind, inputs, outputs, kernel, stride, padding, padding_mode } = conv;
+        assert!(padding_mode == PaddingMode::Zero || kind == ConvKind::Dense, "{conv:?} cannot reflect");
+        if kind == ConvKind::Depthwise {
+            let is_supported = kernel == 3 && padding == 1 && inputs == outputs && matches!(stride, 1 | 2);
+            assert!(is_supported, "{conv:?} is not supported");
+            return Algorithm::Depthwise;
+        }
+
+        let is_dense_with_stride_1 = kind == ConvKind::Dense && stride == 1;
+        if is_dense_with_stride_1 && kernel == 1 && padding == 0 {
+            return Algorithm::Pointwise(KeptWeights::new());
+        }
+
+        let fewest_channels = inputs.min(outputs);
+        let channels_divide_by = |multiple| inputs.is_multiple_of(multiple) && outputs.is_multiple_of(multiple);
+        let suits_winograd = fewest_channels >= MIN_WINOGRAD_CHANNELS && channels_divide_by(WINOGRAD_CHANNEL_MULTIPLE);
+        if is_dense_with_stride_1 && kernel == 3 && padding == 1 && suits_winograd {
+            let suits_integers = fewest_channels >= MIN_I16_CHANNELS && channels_divide_by(I16_CHANNEL_MULTIPLE);
+            let format = if may_use_16_bits && suits_integers { NumberFormat::I16 } else { NumberFormat::F32 };
+            let winograd = Winograd { isa, format, border: conv.border(), inputs, outputs };
+            return Algorithm::Winograd(winograd, KeptWeights::new());
+        }
+
+        let suits_bf16 = kernel > 1 && kernel * kernel * fewest_channels >= MIN_BF16_PRODUCTS;
+        let format = if may_use_16_bits && suits_bf16 { NumberFormat::Bf16 } else { NumberFormat::F32 };
+        Algorithm::Direct(format, Box::new(KeptWeights::new()))
+    }
 }
 
 impl Filter {
     /// With `mixed`, products are of 16-bit numbers where `isa` makes that quicker.
     ///
     /// # Panics
-    /// If a depthwise convolution is not 3×3 with stride 1 or 2 and a border of one zero, or a transposed one reflects.
+    /// If a depthwise convolution is not 3×3 with stride 1 or 2 and a padding of one zero, or a transposed one
+    /// reflects.
     pub fn new(conv: Conv, isa: Isa, mixed: bool) -> Filter {
-        let Conv { kind, inputs, outputs, kernel, stride, pad, padding } = conv;
-        let mixed = mixed && isa.has_16_bit_products();
-        let both =
-            |fewest: usize, multiple| [inputs, outputs].iter().all(|&n| n >= fewest && n.is_multiple_of(multiple));
-        assert!(padding == Padding::Zero || kind == Kind::Dense, "{conv:?} cannot reflect");
-        let algorithm = if kind == Kind::Depthwise {
-            assert!((kernel, pad, inputs) == (3, 1, outputs) && matches!(stride, 1 | 2), "{conv:?} is not supported");
-            Algorithm::Depthwise
-        } else if (kind, kernel, stride, pad) == (Kind::Dense, 1, 1, 0) {
-            Algorithm::Pointwise(Default::default())
-        } else if (kind, kernel, stride, pad) == (Kind::Dense, 3, 1, 1) && both(WINOGRAD_CHANNELS, 4) {
-            let format = if mixed && both(I16_CHANNELS, 16) { Format::I16 } else { Format::F32 };
-            Algorithm::Winograd(Winograd { isa, format, border: conv.border(), inputs, outputs }, Default::default())
-        } else {
-            let pays = kernel > 1 && kernel * kernel * inputs.min(outputs) >= BF16_PRODUCTS;
-            Algorithm::Direct(if mixed && pays { Format::Bf16 } else { Format::F32 }, Default::default())
-        };
-        Filter { conv, isa, algorithm }
+        Filter { conv, isa, algorithm: Algorithm::choose(conv, isa, mixed && isa.has_16_bit_products()) }
     }
 
-    pub(crate) fn forward(&self, weights: &[f32], x: Maps, finish: Finish, finish_reads: &[f32]) -> Vec<f32> {
-        let shape = self.conv.output_shape(x.shape);
-        let (y, ()) = write_vector(value_count(shape), |values| {
-            self.convolve(weights, x, Output { values, shape, finish, finish_reads });
-        });
-        y
-    }
-
-    fn convolve(&self, weights: &[f32], x: Maps, out: Output) {
+    /// The convolution of `x`, after the epilogue.
+    pub(crate) fn forward(&self, weights: &[f32], x: Maps, epilogue: Epilogue) -> Vec<f32> {
         let Filter { conv, isa, .. } = *self;
-        let channels = [conv.inputs, conv.outputs];
-        match &self.algorithm {
+        write_maps(conv.shape_after(x.shape), epilogue, |out| match &self.algorithm {
             Algorithm::Depthwise => depthwise::forward(isa, conv.stride, weights, x, out),
-            Algorithm::Pointwise([kept, _]) => {
-                let pack = || Panel::pack_all(isa, Format::F32, Matrix::new(weights, conv.outputs), Buffer::shared);
-                pointwise::forward(isa, &keep(kept, pack)[..], x, out);
+            Algorithm::Pointwise(kept) => {
+                let panels = get_or_make(&kept.forward, || self.pointwise_panels(weights, conv.outputs));
+                pointwise::forward(isa, panels, x, out);
             }
-            Algorithm::Winograd(winograd, [kept, _]) => {
-                winograd.forward(keep(kept, || winograd.transform_weights(weights, channels)), x, out);
+            Algorithm::Winograd(winograd, kept) => {
+                let transform = || winograd.transform_weights(weights, conv.inputs, conv.outputs);
+                winograd.forward(get_or_make(&kept.forward, transform), x, out);
             }
             Algorithm::Direct(format, kept) => {
-                let direction = if conv.kind == Kind::Transposed { Direction::Scatter } else { Direction::Gather };
-                let geometry = Geometry { direction, kernel: conv.kernel, stride: conv.stride, pad: conv.pad };
-                keep(&kept[0], || Direct::new(isa, *format, geometry, weights, channels)).apply(x, conv.border(), out);
+                let arrange = || Direct::new(DirectLayout::forward(isa, *format, conv), weights);
+                get_or_make(&kept.forward, arrange).apply(x, conv.border(), out);
             }
-        }
+        })
     }
 
-    /// Writes the input's gradient if given a place for it, and returns the weights' if wanted.
+    /// From the `gradient` of the convolution's result. The input's gradient is computed if it has an epilogue.
     pub(crate) fn backward(
         &self,
         weights: &[f32],
-        [x, gradient]: [Maps; 2],
-        of_input: Option<Output>,
+        x: Maps,
+        gradient: Maps,
+        input_epilogue: Option<Epilogue>,
+        wants_weights: bool,
+    ) -> ConvGradients {
+        let mut found = ConvGradients { input: None, weights: None };
+        // The depthwise pass writes the input's gradient even if nobody wants it.
+        let needs_a_place = wants_weights && matches!(self.algorithm, Algorithm::Depthwise);
+        if input_epilogue.is_some() || needs_a_place {
+            let input = write_maps(x.shape, input_epilogue.unwrap_or(Epilogue::NONE), |out| {
+                found.weights = self.backward_into(weights, x, gradient, Some(out), wants_weights);
+            });
+            found.input = input_epilogue.is_some().then_some(input);
+        } else if wants_weights {
+            found.weights = self.backward_into(weights, x, gradient, None, true);
+        }
+        found
+    }
+
+    /// Writes the input's gradient if given a place for it, and returns the weights' if it is wanted.
+    fn backward_into(
+        &self,
+        weights: &[f32],
+        x: Maps,
+        gradient: Maps,
+        out: Option<OutputMaps>,
         wants_weights: bool,
     ) -> Option<Vec<f32>> {
         let Filter { conv, isa, .. } = *self;
+        let transposed = || transpose_each(isa, weights, conv.inputs, conv.outputs);
         match &self.algorithm {
-            _ if of_input.is_none() && !wants_weights => None,
             Algorithm::Depthwise => {
-                let both = |out: Output| depthwise::backward(isa, conv.stride, weights, x, gradient, out);
-                let of_weights = match of_input {
-                    Some(out) => both(out),
-                    // The pass writes the input's gradient even if nobody wants it.
-                    None => write_vector(x.shape.iter().product(), |blank| both(Output::plain(blank, x.shape))).1,
-                };
-                wants_weights.then_some(of_weights)
+                let out = out.expect("a depthwise convolution is given a place");
+                let weight_gradient = depthwise::backward(isa, conv.stride, weights, x, gradient, out);
+                wants_weights.then_some(weight_gradient)
             }
-            Algorithm::Pointwise([_, kept]) => {
-                let pack = || {
-                    Panel::pack_all(
-                        isa,
-                        Format::F32,
-                        Matrix::new(&self.transposed(weights), conv.inputs),
-                        Buffer::shared,
-                    )
-                };
-                pointwise::backward(isa, of_input.map(|out| (&keep(kept, pack)[..], out)), wants_weights, x, gradient)
+            Algorithm::Pointwise(kept) => {
+                let pack = || self.pointwise_panels(&transposed(), conv.inputs);
+                let input =
+                    out.map(|out| InputGradient { transposed_weights: &get_or_make(&kept.transposed, pack)[..], out });
+                pointwise::backward(isa, x, gradient, input, wants_weights)
             }
-            Algorithm::Winograd(winograd, [_, kept]) => {
-                let transform = || winograd.transform_weights(&self.transposed(weights), [conv.outputs, conv.inputs]);
-                let both = |of_input: Option<_>, wants_weights| {
-                    winograd.backward(of_input.map(|out| (keep(kept, transform), out)), wants_weights, x, gradient)
+            Algorithm::Winograd(winograd, kept) => {
+                let transform = || winograd.transform_weights(&transposed(), conv.outputs, conv.inputs);
+                let backward = |out: Option<OutputMaps>, wants_weights| {
+                    let input = out
+                        .map(|out| InputGradient { transposed_weights: get_or_make(&kept.transposed, transform), out });
+                    winograd.backward(x, gradient, input, wants_weights)
                 };
-                // The two gradients share some work, unless there is too little to keep two threads busy.
-                if wants_weights && of_input.is_some() && winograd.is_one_task(x) {
-                    tasks::join(|| both(of_input, false), || both(None, true)).1
-                } else {
-                    both(of_input, wants_weights)
+                // The two gradients share some work, but are better apart than leaving all threads but one idle.
+                if wants_weights && out.is_some() && winograd.is_one_task(x.shape) {
+                    let (_, weight_gradient) = tasks::join(|| backward(out, false), || backward(None, true));
+                    return weight_gradient;
                 }
+                backward(out, wants_weights)
             }
             Algorithm::Direct(format, kept) => {
-                let of_input = || of_input.map(|out| self.input_gradient((*format, &kept[1]), weights, gradient, out));
-                tasks::join(of_input, || wants_weights.then(|| self.weight_gradient(*format, x, gradient))).1
+                let arrange = || Direct::new(DirectLayout::backward(isa, *format, conv), &transposed());
+                let write_input_gradient = || {
+                    if let Some(out) = out {
+                        direct::input_gradient(isa, conv, get_or_make(&kept.transposed, arrange), gradient, out);
+                    }
+                };
+                let weight_gradient =
+                    || wants_weights.then(|| direct::weight_gradient(isa, *format, conv, x, gradient));
+                let ((), weight_gradient) = tasks::join(write_input_gradient, weight_gradient);
+                weight_gradient
             }
         }
     }
 
-    fn transposed(&self, weights: &[f32]) -> Buffer {
-        transpose_each(self.isa, weights, [self.conv.inputs, self.conv.outputs])
-    }
-
-    /// The input's shape once it is padded.
-    fn padded(&self, [pictures, rows, columns, channels]: [usize; 4]) -> [usize; 4] {
-        let padded = |size| size + 2 * self.conv.pad;
-        [pictures, padded(rows), padded(columns), channels]
-    }
-
-    fn input_gradient(
-        &self,
-        (format, kept): (Format, &OnceLock<Direct>),
-        weights: &[f32],
-        gradient: Maps,
-        out: Output,
-    ) {
-        let Filter { conv, isa, .. } = *self;
-        let direction = if conv.kind == Kind::Transposed { Direction::Gather } else { Direction::Scatter };
-        // Where a pixel appears more than once, the padded input's gradient comes first.
-        let folds = conv.border() != Border::ZERO;
-        let geometry =
-            Geometry { direction, kernel: conv.kernel, stride: conv.stride, pad: if folds { 0 } else { conv.pad } };
-        let direct =
-            keep(kept, || Direct::new(isa, format, geometry, &self.transposed(weights), [conv.outputs, conv.inputs]));
-        if !folds {
-            return direct.apply(gradient, Border::ZERO, out);
-        }
-        let shape = self.padded(out.shape);
-        let (padded, ()) = write_vector(shape.iter().product(), |blank| {
-            direct.apply(gradient, Border::ZERO, Output::plain(blank, shape));
-        });
-        conv.border().fold(isa, Maps::new(&padded, shape), conv.pad, out);
-    }
-
-    fn weight_gradient(&self, format: Format, x: Maps, gradient: Maps) -> Vec<f32> {
-        let (Conv { kind, inputs, outputs, kernel, stride, pad, .. }, isa) = (self.conv, self.isa);
-        let size = |shape: [usize; 4]| [shape[1], shape[2]];
-        let padded = Padded { maps: x, border: self.conv.border(), pad };
-        if kind == Kind::Transposed {
-            let patches = (Padded { pad, ..Padded::whole(gradient) }, kernel, stride);
-            transpose_each(
-                isa,
-                &weight_gradient(isa, format, patches, (Padded::whole(x), size(x.shape))),
-                [outputs, inputs],
-            )
-            .to_vec()
-        } else if stride == 1 && 2 * outputs <= isa.lanes().min(inputs) {
-            // Few outputs would leave vectors half empty, so the roles are swapped, which turns the kernel round.
-            let patches = (Padded { pad: kernel - 1, ..Padded::whole(gradient) }, kernel, 1);
-            let turned = weight_gradient(isa, format, patches, (padded, size(self.padded(x.shape))));
-            transpose_each(isa, &turned.rchunks(inputs * outputs).collect::<Vec<_>>().concat(), [outputs, inputs])
-                .to_vec()
-        } else {
-            weight_gradient(isa, format, (padded, kernel, stride), (Padded::whole(gradient), size(gradient.shape)))
-        }
+    fn pointwise_panels(&self, matrix: &[f32], columns: usize) -> Vec<Panel> {
+        Panel::pack_all(self.isa, NumberFormat::F32, MatrixRef::new(matrix, columns), Buffer::shared)
     }
 }
 
@@ -205,10 +198,18 @@ impl std::fmt::Debug for Filter {
     }
 }
 
-/// Holds no lock while it makes the value: a thread that waits for others may take up a job that needs the same one.
-fn keep<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
-    cell.get().unwrap_or_else(|| {
-        let value = make();
-        cell.get_or_init(|| value)
-    })
+impl<T> KeptWeights<T> {
+    fn new() -> KeptWeights<T> {
+        KeptWeights { forward: OnceLock::new(), transposed: OnceLock::new() }
+    }
+}
+
+/// Unlike [`OnceLock::get_or_init`], it holds no lock while it makes the value. A thread that waits for its subtasks
+/// may take up another task that needs the same value, and would deadlock.
+fn get_or_make<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
+    if let Some(value) = cell.get() {
+        return value;
+    }
+    let value = make();
+    cell.get_or_init(|| value)
 }

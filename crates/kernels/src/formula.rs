@@ -1,39 +1,96 @@
-//! Computed maps that a loop reads a vector at a time, so that they never leave the registers.
+//! A norm and an activation on one vector of channels, forward and backward.
+//!
+//! The passes in `norm` apply these to whole pieces of maps. A depthwise convolution applies them to each vector as it
+//! reads it, through a [`Formula`], so that the results never leave the registers.
 
-use crate::activation::Floor;
-use crate::norm::{activated, corrected};
-use crate::simd::{Vector, Vectors, prefetch};
+use crate::activation::{Activate, ClampBelow};
+use crate::prefetch::prefetch_line;
+use crate::simd::{Vector, Vectors};
 
-/// One picture of some maps, from a picture of `z` and numbers for each channel.
+/// The step `y = activation(z * factor + offset)`.
+#[derive(Clone, Copy)]
+pub struct AffineLanes<S: Vectors> {
+    pub factor: Vector<S>,
+    pub offset: Vector<S>,
+}
+
+impl<S: Vectors> AffineLanes<S> {
+    /// Rounded in two steps, so that a value equal to the mean gives exactly zero if there is no bias. The residue of a
+    /// fused multiply-add would grow from norm to norm, until a flat picture came out patterned.
+    #[inline(always)]
+    fn before_activation(self, z: Vector<S>) -> Vector<S> {
+        z * self.factor + self.offset
+    }
+
+    #[inline(always)]
+    pub fn forward(self, activation: impl Activate, z: Vector<S>) -> Vector<S> {
+        activation.forward(self.before_activation(z))
+    }
+
+    /// The gradient before the activation, from that of `y`.
+    #[inline(always)]
+    pub fn activation_backward(self, activation: impl Activate, z: Vector<S>, gradient: Vector<S>) -> Vector<S> {
+        activation.backward(self.before_activation(z), gradient)
+    }
+}
+
+/// The gradient of `z` through a norm whose mean and variance were measured on `z` itself. With `g` the gradient before
+/// the activation, it is `g * factor + z * slope + intercept`. `norm::NormBackward` derives that.
+#[derive(Clone, Copy)]
+pub struct NormBackwardLanes<S: Vectors> {
+    pub affine: AffineLanes<S>,
+    pub slope: Vector<S>,
+    pub intercept: Vector<S>,
+}
+
+impl<S: Vectors> NormBackwardLanes<S> {
+    #[inline(always)]
+    pub fn z_gradient(self, activation: impl Activate, z: Vector<S>, gradient: Vector<S>) -> Vector<S> {
+        let g = self.affine.activation_backward(activation, z, gradient);
+        let through_statistics = z.mul_add(self.slope, self.intercept);
+        g.mul_add(self.affine.factor, through_statistics)
+    }
+}
+
+/// How to get the values of one picture of some maps. `z` and `gradient` are that picture's, and each other slice has
+/// a number for each channel.
 #[derive(Clone, Copy)]
 pub enum Formula<'a> {
     Stored(&'a [f32]),
-    /// See [`activated`].
+    /// A layer's output: see [`AffineLanes`].
     Activated {
         z: &'a [f32],
-        floor: Floor,
-        numbers: [&'a [f32]; 2],
+        activation: ClampBelow,
+        factor: &'a [f32],
+        offset: &'a [f32],
     },
-    /// See [`corrected`].
-    Corrected {
+    /// The gradient of a layer's convolution: see [`NormBackwardLanes`].
+    NormBackward {
         z: &'a [f32],
         gradient: &'a [f32],
-        floor: Floor,
-        numbers: [&'a [f32]; 4],
+        activation: ClampBelow,
+        factor: &'a [f32],
+        offset: &'a [f32],
+        slope: &'a [f32],
+        intercept: &'a [f32],
     },
 }
 
-pub const STORED: u8 = 0;
-pub const ACTIVATED: u8 = 1;
-pub const CORRECTED: u8 = 2;
+/// Names a variant of [`Formula`] at compile time. An enum cannot be a const generic.
+pub type FormulaKind = u8;
+pub const STORED: FormulaKind = 0;
+pub const ACTIVATED: FormulaKind = 1;
+pub const NORM_BACKWARD: FormulaKind = 2;
 
-/// One vector of a formula's channels. Its kind is known when it is compiled, so that loops have no choice in them.
+/// Reads one vector of a formula's channels, from any pixel. The loop around it is compiled for each `KIND`.
 #[derive(Clone, Copy)]
-pub struct Reader<'a, S: Vectors, const KIND: u8> {
+pub struct FormulaReader<'a, S: Vectors, const KIND: FormulaKind> {
     z: &'a [f32],
+    /// Read only by [`NORM_BACKWARD`].
     gradient: &'a [f32],
-    floor: Floor,
-    numbers: [Vector<S>; 4],
+    activation: ClampBelow,
+    /// [`ACTIVATED`] uses only its `affine`, and [`STORED`] none of it.
+    numbers: NormBackwardLanes<S>,
 }
 
 impl<'a> Formula<'a> {
@@ -41,53 +98,73 @@ impl<'a> Formula<'a> {
         matches!(self, Formula::Stored(_))
     }
 
-    /// Of the channels from `first` on. Stored values may also be read as [`ACTIVATED`], by the identity.
+    /// For the vector that starts at channel `first`. Stored values may also be read as [`ACTIVATED`], by the identity.
     ///
     /// # Panics
-    /// If the formula is of another kind, or its pictures do not have `len` values.
+    /// If the formula is of another kind, or its picture does not have `len` values.
     #[inline(always)]
-    pub fn reader<S: Vectors, const KIND: u8>(&self, simd: S, first: usize, len: usize) -> Reader<'a, S, KIND> {
-        let (z, gradient, floor, numbers) = match (self, KIND) {
-            (&Formula::Stored(z), STORED | ACTIVATED) => (z, z, Floor::NONE, &[][..]),
-            (Formula::Activated { z, floor, numbers }, ACTIVATED) => (*z, *z, *floor, &numbers[..]),
-            (Formula::Corrected { z, gradient, floor, numbers }, CORRECTED) => (*z, *gradient, *floor, &numbers[..]),
+    pub fn reader<S: Vectors, const KIND: FormulaKind>(
+        &self,
+        simd: S,
+        first: usize,
+        len: usize,
+    ) -> FormulaReader<'a, S, KIND> {
+        let zero = Vector::zero(simd);
+        let identity = AffineLanes { factor: Vector::splat(simd, 1.0), offset: zero };
+        let mut numbers = NormBackwardLanes { affine: identity, slope: zero, intercept: zero };
+
+        let reader = match (*self, KIND) {
+            (Formula::Stored(z), STORED | ACTIVATED) => {
+                FormulaReader::<S, KIND> { z, gradient: z, activation: ClampBelow::IDENTITY, numbers }
+            }
+            (Formula::Activated { z, activation, factor, offset }, ACTIVATED) => {
+                numbers.affine.factor = Vector::load(simd, &factor[first..]);
+                numbers.affine.offset = Vector::load(simd, &offset[first..]);
+                FormulaReader { z, gradient: z, activation, numbers }
+            }
+            (Formula::NormBackward { z, gradient, activation, factor, offset, slope, intercept }, NORM_BACKWARD) => {
+                numbers.affine.factor = Vector::load(simd, &factor[first..]);
+                numbers.affine.offset = Vector::load(simd, &offset[first..]);
+                numbers.slope = Vector::load(simd, &slope[first..]);
+                numbers.intercept = Vector::load(simd, &intercept[first..]);
+                FormulaReader { z, gradient, activation, numbers }
+            }
             _ => panic!("a formula of another kind"),
         };
-        assert!(z.len() == len && gradient.len() == len);
-        let mut own = [Vector::splat(simd, 1.0), Vector::zero(simd), Vector::zero(simd), Vector::zero(simd)];
-        for (own, numbers) in own.iter_mut().zip(numbers) {
-            *own = Vector::load(simd, &numbers[first..]);
-        }
-        Reader { z: &z[first..], gradient: &gradient[first..], floor, numbers: own }
+
+        assert!(reader.z.len() == len && reader.gradient.len() == len);
+        FormulaReader { z: &reader.z[first..], gradient: &reader.gradient[first..], ..reader }
     }
 }
 
-impl<S: Vectors, const KIND: u8> Reader<'_, S, KIND> {
+impl<S: Vectors, const KIND: FormulaKind> FormulaReader<'_, S, KIND> {
+    /// The vector of the pixel that starts at offset `pixel` of the picture.
+    ///
     /// # Safety
-    /// A whole vector from `first + at` on must lie within `len`, as those were given to [`Formula::reader`].
+    /// A whole vector from `first + pixel` on must lie within `len`, as those were given to [`Formula::reader`].
     #[inline(always)]
     #[allow(unsafe_code)]
-    pub unsafe fn read(&self, at: usize) -> Vector<S> {
-        let [factor @ Vector(simd, _), offset, ..] = self.numbers;
+    pub unsafe fn read(&self, pixel: usize) -> Vector<S> {
+        let simd = self.numbers.slope.simd;
         // SAFETY: `reader` checked that there are `len` values, and kept those from `first` on.
-        let z = unsafe { Vector::read(simd, self.z.as_ptr().add(at)) };
+        let z = unsafe { Vector::read(simd, self.z.as_ptr().add(pixel)) };
         match KIND {
             STORED => z,
-            ACTIVATED => activated(self.floor, [factor, offset], z),
+            ACTIVATED => self.numbers.affine.forward(self.activation, z),
             _ => {
-                // SAFETY: the gradient is as long as `z`.
-                let gradient = unsafe { Vector::read(simd, self.gradient.as_ptr().add(at)) };
-                corrected(self.floor, self.numbers, [z, gradient])
+                // SAFETY: `reader` checked that the gradient is as long as `z`.
+                let gradient = unsafe { Vector::read(simd, self.gradient.as_ptr().add(pixel)) };
+                self.numbers.z_gradient(self.activation, z, gradient)
             }
         }
     }
 
-    /// The pixel need not exist.
+    /// Asks for what [`FormulaReader::read`] will need. The pixel need not exist.
     #[inline(always)]
-    pub fn prefetch(&self, at: usize) {
-        prefetch(self.z.as_ptr().wrapping_add(at));
-        if KIND == CORRECTED {
-            prefetch(self.gradient.as_ptr().wrapping_add(at));
+    pub fn prefetch(&self, pixel: usize) {
+        prefetch_line(self.z.as_ptr().wrapping_add(pixel));
+        if KIND == NORM_BACKWARD {
+            prefetch_line(self.gradient.as_ptr().wrapping_add(pixel));
         }
     }
 }

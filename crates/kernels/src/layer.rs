@@ -1,20 +1,20 @@
-//! Padding, convolution, norm and activation.
+//! One layer: padding, convolution, norm and activation.
 
-use crate::conv::{Activation, NORM_EPSILON};
+use crate::activation::Activation;
 use crate::filter::Filter;
-use crate::groups::{Groups, Tally};
 use crate::maps::Maps;
-use crate::moments::Moments;
-use crate::norm::{Addend, Affine};
+use crate::norm::{Addend, Affine, Moments, NormGroups, Operand, PieceResults, Standardisation};
+use crate::output::Epilogue;
+use crate::shape::Shape;
 use crate::stage::Stage;
 
-/// Where the mean and the variance come from.
+/// Where a norm's mean and variance come from.
 #[derive(Clone, Copy, Debug)]
-pub enum Norm<'a> {
+pub enum NormKind<'a> {
     None,
-    /// Each picture's own.
+    /// They are measured on each picture.
     Instance,
-    /// The batch's.
+    /// They are measured on the batch.
     Batch,
     Fixed {
         mean: &'a [f32],
@@ -24,76 +24,106 @@ pub enum Norm<'a> {
 
 /// `activation(norm(convolution(x)) * scale + bias)`.
 #[derive(Clone, Copy, Debug)]
-pub struct Layer<'a> {
+pub struct FusedLayer<'a> {
     /// Made for these very `weights`.
     pub filter: &'a Filter,
     /// In [`crate::Conv::weight_shape`].
     pub weights: &'a [f32],
-    pub norm: Norm<'a>,
+    pub norm: NormKind<'a>,
     pub scale: Option<&'a [f32]>,
     pub bias: Option<&'a [f32]>,
     pub activation: Activation,
 }
 
-impl Layer<'_> {
+impl FusedLayer<'_> {
     /// The addend is added only if the stage is not left pending.
     pub(crate) fn forward(&self, x: Maps, addend: Addend, for_backward: bool) -> Stage {
         let shape = self.checked_output_shape(x);
-        let is_plain = matches!(self.norm, Norm::None) && self.scale.is_none() && self.activation != Activation::Tanh;
-        let output_tells = is_plain && (matches!(addend, Addend::None) || self.activation == Activation::None);
-        let pending = |values, affines, statistics| Stage { values, shape, is_pending: true, affines, statistics };
-        if matches!(self.norm, Norm::Instance | Norm::Batch) {
-            let (z, statistics) = self.convolve_and_measure(x, shape);
-            return pending(z, statistics.iter().map(|measured| self.affine(Some(measured))).collect(), statistics);
+        match self.norm {
+            NormKind::Instance => self.convolve_and_measure(x, shape, NormGroups { len: shape.picture_len() }),
+            NormKind::Batch => self.convolve_and_measure(x, shape, NormGroups { len: shape.len() }),
+            _ if for_backward && self.backward_needs_z(addend) => self.convolve_only(x, shape),
+            _ => self.convolve_and_activate(x, shape, addend, for_backward),
         }
-        let affine = self.affine(None);
-        if for_backward && !output_tells {
-            return pending(self.filter.forward(self.weights, x, &|_, _| (), &[]), vec![affine], Vec::new());
-        }
-        let reads = if let Addend::Same(values) = addend { values } else { &[] };
-        let y = self.filter.forward(self.weights, x, &|at, y| affine.apply_adding(None, (addend, at), y), reads);
-        // A ReLU's output has the sign of its input, bias included.
-        let affine = if for_backward { Layer { bias: None, ..*self }.affine(None) } else { affine };
-        Stage { is_pending: false, ..pending(y, vec![affine], Vec::new()) }
     }
 
-    pub(crate) fn checked_output_shape(&self, x: Maps) -> [usize; 4] {
+    /// # Panics
+    /// If a slice has the wrong length, or `x` does not suit the convolution.
+    pub(crate) fn checked_output_shape(&self, x: Maps) -> Shape {
         let conv = self.filter.conv;
         assert_eq!(self.weights.len(), conv.weight_shape().iter().product(), "weights of {conv:?}");
-        let fixed =
-            if let Norm::Fixed { mean, variance } = self.norm { [Some(mean), Some(variance)] } else { [None; 2] };
-        let mut vectors = [self.scale, self.bias].into_iter().chain(fixed).flatten();
-        assert!(vectors.all(|vector| vector.len() == conv.outputs), "a number for each channel of {conv:?}");
-        conv.output_shape(x.shape)
+
+        let check = |numbers: &[f32]| assert!(numbers.len() == conv.outputs, "a number for each channel of {conv:?}");
+        for numbers in [self.scale, self.bias].into_iter().flatten() {
+            check(numbers);
+        }
+        if let NormKind::Fixed { mean, variance } = self.norm {
+            check(mean);
+            check(variance);
+        }
+        conv.shape_after(x.shape)
     }
 
-    fn convolve_and_measure(&self, x: Maps, shape: [usize; 4]) -> (Vec<f32>, Vec<[Vec<f32>; 2]>) {
-        let groups = Groups { len: shape[usize::from(matches!(self.norm, Norm::Instance))..].iter().product() };
-        let moments = Tally::new();
-        let measure = |at, z: &mut [f32]| {
-            for (_, whole, own) in groups.cut(at, z.len()) {
-                moments.record(whole.start, Moments::of(self.filter.isa, &z[own], shape[3]));
+    /// Whether the output alone is too little for the backward pass. With no norm and no scale, that pass needs only
+    /// the sign of a ReLU's input. The output has the same sign, unless something was added to it.
+    fn backward_needs_z(&self, addend: Addend) -> bool {
+        if !matches!(self.norm, NormKind::None) || self.scale.is_some() {
+            return true;
+        }
+        match self.activation {
+            Activation::None => false,
+            Activation::Relu { .. } => !matches!(addend, Addend::None),
+            Activation::Tanh => true,
+        }
+    }
+
+    /// A pending stage, with the statistics of each group.
+    fn convolve_and_measure(&self, x: Maps, shape: Shape, groups: NormGroups) -> Stage {
+        let moments = PieceResults::new();
+        let measure = |start, z: &mut [f32]| {
+            for part in groups.cut(start, z.len()) {
+                moments.record(part.in_maps.start, Moments::of(self.filter.isa, &z[part.in_piece], shape.channels));
             }
         };
-        let z = self.filter.forward(self.weights, x, &measure, &[]);
-        (z, moments.by_group(groups).iter().map(|parts| Moments::pool(parts)).collect())
+        let z = self.filter.forward(self.weights, x, Epilogue { run: &measure, reads: &[] });
+
+        let mut statistics = Vec::new();
+        let mut affines = Vec::new();
+        for pieces in moments.by_group(groups) {
+            let pooled = Moments::pool(&pieces);
+            affines.push(self.affine(Standardisation::new(&pooled.mean, &pooled.variance)));
+            statistics.push(pooled);
+        }
+        Stage { values: z, shape, is_pending: true, affines, statistics }
     }
 
-    fn affine(&self, measured: Option<&[Vec<f32>; 2]>) -> Affine {
-        let all = |value| vec![value; self.filter.conv.outputs];
-        let inverse =
-            |variance: &[f32]| variance.iter().map(|variance| 1.0 / (variance + NORM_EPSILON).sqrt()).collect();
-        let (mean, inverse) = match (measured, self.norm) {
-            (Some([mean, variance]), _) => (mean.clone(), inverse(variance)),
-            (None, Norm::Fixed { mean, variance }) => (mean.into(), inverse(variance)),
-            _ => (all(0.0), all(1.0)),
-        };
-        Affine::new(
-            self.filter.isa,
-            self.activation,
-            [mean, inverse],
-            self.scale,
-            self.bias.map_or_else(|| all(0.0), Vec::from),
-        )
+    /// A pending stage, for a norm that is not measured.
+    fn convolve_only(&self, x: Maps, shape: Shape) -> Stage {
+        let z = self.filter.forward(self.weights, x, Epilogue::NONE);
+        Stage { values: z, shape, is_pending: true, affines: vec![self.fixed_affine()], statistics: Vec::new() }
+    }
+
+    /// A stage that holds the output, with the addend added.
+    fn convolve_and_activate(&self, x: Maps, shape: Shape, addend: Addend, for_backward: bool) -> Stage {
+        let affine = self.fixed_affine();
+        let activate = |start, y: &mut [f32]| affine.forward_adding(Operand::Output, addend, start, y);
+        let reads = if let Addend::SameSize(values) = addend { values } else { &[] };
+        let y = self.filter.forward(self.weights, x, Epilogue { run: &activate, reads });
+
+        // The backward pass reads the output in place of `z`, and the output has the bias in it already.
+        let affine = if for_backward { FusedLayer { bias: None, ..*self }.fixed_affine() } else { affine };
+        Stage { values: y, shape, is_pending: false, affines: vec![affine], statistics: Vec::new() }
+    }
+
+    /// For a norm that is not measured.
+    fn fixed_affine(&self) -> Affine {
+        self.affine(match self.norm {
+            NormKind::Fixed { mean, variance } => Standardisation::new(mean, variance),
+            _ => Standardisation::identity(self.filter.conv.outputs),
+        })
+    }
+
+    fn affine(&self, standardisation: Standardisation) -> Affine {
+        Affine::new(self.filter.isa, self.activation, standardisation, self.scale, self.bias)
     }
 }

@@ -1,6 +1,6 @@
 //! What this CPU lets the tests run. Each test says what it has to skip.
 
-use crate::Isa;
+use crate::simd::Isa;
 use std::cell::RefCell;
 use std::io::Write;
 
@@ -23,6 +23,11 @@ pub fn instruction_sets() -> &'static [Isa] {
     Isa::supported()
 }
 
+/// The two widest, for cases that would take too long with the rest.
+pub fn widest_instruction_sets() -> &'static [Isa] {
+    &instruction_sets()[..2]
+}
+
 /// The values of `mixed` that take different paths with `isa`.
 pub fn precisions(isa: Isa) -> &'static [bool] {
     if !Isa::supported()[0].has_16_bit_products() {
@@ -31,7 +36,7 @@ pub fn precisions(isa: Isa) -> &'static [bool] {
     if isa.has_16_bit_products() { &[false, true] } else { &[false] }
 }
 
-/// Once for each test, which has a thread of its name.
+/// Says so once in each test. A test runs on a thread that has its name.
 fn say_skipped(what: &'static str) {
     thread_local! {
         static SAID: RefCell<Vec<&'static str>> = RefCell::default();

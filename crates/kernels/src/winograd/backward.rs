@@ -1,185 +1,158 @@
-//! Both gradients of a Winograd convolution.
+//! The backward pass of a Winograd convolution.
+//!
+//! With `g` the gradient of a tile of the output, the gradient of its window is `B[(G w Gᵀ) ⊙ (A g Aᵀ)]Bᵀ`, and that of
+//! the weights is the sum over tiles of `Gᵀ[(Bᵀ x B) ⊙ (A g Aᵀ)]G`.
 
-use super::operands::{Columns, Points, Rows};
-use super::square::transform_back;
-use super::tiles::{Chunk, Squares};
-use super::transforms::{Input, InputAdjoint, KernelAdjoint, OutputAdjoint};
-use super::{POINTS, Winograd};
-use crate::ahead::Ahead;
-use crate::blank::{Blank, write_vector};
-use crate::border::Border;
+use super::convolution::Winograd;
+use super::grid::Chunk;
+use super::operands::{PointMatrices, TilePanels, TileRows};
+use super::tile::WINDOW;
+use super::tiling::Tiling;
+use super::transforms;
+use super::weight_gradient::{TransformedChunk, weight_gradient};
+use crate::bands::even_part_len;
+use crate::blank::Blank;
 use crate::buffers::Buffer;
-use crate::maps::{Maps, Output, add, value_count};
-use crate::matrix::MatrixMut;
-use crate::panel::Format;
-use crate::product::{Left, Target, every, multiply};
-use crate::simd::dispatch;
-use crate::tasks::{self, even_parts};
-use std::mem::MaybeUninit;
+use crate::maps::Maps;
+use crate::output::{InputGradient, OutputLines, OutputMaps};
+use crate::product::NumberFormat;
+use crate::shape::Shape;
+use crate::sums::{add, sum_parts};
+use crate::tasks;
 
-/// What a chunk adds to the line above its own, and to the one below.
-type Spills = [Vec<f32>; 2];
-/// The same inputs and outputs of each of the nine taps.
-type Block<'a> = Vec<MatrixMut<'a, MaybeUninit<f32>>>;
+/// One chunk of the backward pass.
+struct BackwardChunk<'a> {
+    chunk: Chunk,
+    input_gradient: Option<InputGradient<'a, TilePanels, OutputLines<'a>>>,
+    /// Empty until the input's gradient is written.
+    overhang: Overhang,
+}
+
+/// Windows reach one line beyond their chunk each way. This is what they add to the input's gradient there.
+#[derive(Default)]
+struct Overhang {
+    above: Vec<f32>,
+    below: Vec<f32>,
+}
 
 impl Winograd {
-    /// Writes the input's gradient, if given the transposed weights and its place, and returns the weights' if wanted.
-    pub fn backward(
+    /// Writes the input's gradient if asked to, and returns the weights' if it is wanted.
+    pub fn backward<'a>(
         &self,
-        of_input: Option<(&Columns, Output)>,
-        wants_weights: bool,
         x: Maps,
         gradient: Maps,
+        mut input_gradient: Option<InputGradient<'a, TilePanels, OutputMaps<'a>>>,
+        wants_weights: bool,
     ) -> Option<Vec<f32>> {
-        let (transposed, mut of_input) = of_input.unzip();
-        let finish = of_input.as_ref().map(|out| out.finish);
         let mut chunks = Vec::new();
-        for chunk in self.grid(x).chunks(x.shape[0], self.chunk_tiles()) {
-            let blank = of_input.as_mut().map(|out| out.values.split_off(chunk.lines.len() * x.line_len()));
-            chunks.push((chunk, blank));
+        for chunk in self.chunks(x.shape) {
+            let input_gradient = input_gradient.as_mut().map(|whole| whole.take_lines(chunk.lines.len()));
+            chunks.push(BackwardChunk { chunk, input_gradient, overhang: Overhang::default() });
         }
-        // A part's tiles are kept until its share of the weights' gradient is done. Wide layers need more to pay for it.
-        let per_part = even_parts(chunks.len(), self.inputs.min(self.outputs).div_ceil(self.chunk_tiles()));
-        let parts = tasks::map(chunks.chunks_mut(per_part), |chunks| {
-            let done = tasks::map(chunks, |(chunk, blank)| {
-                self.backward_chunk(transposed.zip(blank.as_mut()), wants_weights, [x, gradient], chunk)
-            });
-            let (spills, operands): (Vec<_>, Vec<_>) = done.into_iter().unzip();
-            let operands: Option<Vec<_>> = operands.into_iter().collect();
-            (spills, operands.map(|operands| self.weight_gradient(&operands)))
+
+        // Each partial sum of the weights' gradient must be transformed back. To pay for that, it takes about as many
+        // tiles as there are channels, and those are kept until it is done.
+        let chunks_that_pay = self.inputs.min(self.outputs).div_ceil(self.chunk_tiles());
+        let chunks_per_part = even_part_len(chunks.len(), chunks_that_pay);
+        let parts = tasks::map(chunks.chunks_mut(chunks_per_part), |chunks| {
+            let transformed = tasks::map(chunks, |chunk| self.backward_chunk(x, gradient, chunk, wants_weights));
+            let transformed: Option<Vec<_>> = transformed.into_iter().collect();
+            transformed.map(|transformed| weight_gradient(self, &transformed))
         });
-        let (spills, of_weights): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
-        if let Some(finish) = finish {
-            let spills: Vec<Spills> = spills.into_iter().flatten().flatten().collect();
-            tasks::map(chunks.into_iter().enumerate(), |(index, (chunk, blank))| {
-                let values = blank.expect("the input's gradient has a place").finish();
-                let (above, below) = (index.checked_sub(1).map(|index| &spills[index]), spills.get(index + 1));
-                let last_line = values.len() - x.line_len();
-                above.iter().for_each(|[_, spill]| add(values, spill));
-                below.iter().for_each(|[spill, _]| add(&mut values[last_line..], spill));
-                finish(chunk.lines.start * x.line_len(), values);
-            });
+
+        if input_gradient.is_some() {
+            finish_input_gradient(chunks, x.shape.line_len());
         }
-        of_weights.into_iter().collect::<Option<_>>().map(tasks::sum_parts)
+        parts.into_iter().collect::<Option<_>>().map(sum_parts)
     }
 
     /// Whether both gradients together would be a single task.
-    pub fn is_one_task(&self, x: Maps) -> bool {
-        self.grid(x).chunks(x.shape[0], self.chunk_tiles()).len() == 1
+    pub fn is_one_task(&self, input: Shape) -> bool {
+        self.chunks(input).len() == 1
     }
 
-    /// Also returns the transformed input and gradient, if the weights' gradient is wanted.
+    /// Writes the chunk's lines of the input's gradient, if asked to. Returns what the weights' needs, if it is wanted.
     fn backward_chunk(
         &self,
-        of_input: Option<(&Columns, &mut Blank)>,
+        x: Maps,
+        gradient: Maps,
+        BackwardChunk { chunk, input_gradient, overhang }: &mut BackwardChunk,
         wants_weights: bool,
-        [x, gradient]: [Maps; 2],
-        chunk: &Chunk,
-    ) -> (Option<Spills>, Option<[Columns; 2]>) {
-        let (Winograd { isa, format, inputs, outputs, .. }, grid, tiles) = (*self, self.grid(x), chunk.tiles);
-        // Unlike integers, bf16 needs no scale, so it is written in one pass. Its error spreads to no other layer.
-        let over_tiles = if format == Format::I16 { Format::Bf16 } else { format };
-        // Any thread may take a block of a wide layer's gradient.
-        let memory = if self.is_wide() { Buffer::shared } else { Buffer::private };
-        let columns = |channels| Columns::new(isa, over_tiles, [tiles, channels], memory);
-        let mut rows = of_input.is_some().then(|| Rows::new(format, tiles, [outputs, inputs]));
-        let mut of_outputs = wants_weights.then(|| columns(outputs));
-        let (windows, squares) = (grid.squares(self.border, inputs), grid.squares(Border::ZERO, outputs));
-        squares.read::<OutputAdjoint>((&squares.strips(gradient, chunk), 0..tiles), rows.as_mut(), of_outputs.as_mut());
-        let spills = rows.zip(of_input).map(|(rows, (transposed, blank))| {
-            let products = rows.times(isa, transposed, inputs, &mut None);
-            push_input_gradient(&windows, &products, chunk, x.line_len(), blank)
-        });
-        // Transforming the input again is quicker than keeping it from the forward pass.
-        let operands = of_outputs.map(|of_outputs| {
-            let mut of_inputs = columns(inputs);
-            windows.read::<Input>((&windows.strips(x, chunk), 0..tiles), None, Some(&mut of_inputs));
-            [of_inputs, of_outputs]
-        });
-        (spills, operands)
-    }
+    ) -> Option<TransformedChunk> {
+        let tile_count = chunk.tile_count;
+        let windows = self.input_windows(x.shape);
+        let tiles = self.output_tiles(x.shape);
 
-    /// From chunks' transformed inputs and output gradients to `[3, 3, input, output]`, a block of channels at a time.
-    #[allow(unsafe_code)]
-    fn weight_gradient(&self, chunks: &[[Columns; 2]]) -> Vec<f32> {
-        let Winograd { isa, inputs, outputs, .. } = *self;
-        let width = isa.panel_columns();
-        let across = outputs.div_ceil(width);
-        let len = value_count([9, inputs, outputs]);
-        let (taps, ()) = write_vector(len, |mut blank| {
-            let mut blocks: Vec<Block> = Vec::new();
-            blocks.resize_with(inputs.div_ceil(width) * across, Vec::new);
-            for tap in blank.rest().chunks_mut(inputs * outputs) {
-                for (down, rows) in tap.chunks_mut(width * outputs).enumerate() {
-                    for (index, part) in MatrixMut::new(rows, outputs).split_columns(width).enumerate() {
-                        blocks[down * across + index].push(part);
-                    }
-                }
-            }
-            tasks::map(blocks.into_iter().enumerate(), |(index, block)| {
-                let sums = self.sum_over_tiles(chunks, [index / across, index % across], block[0].shape());
-                self.write_block(&sums, block);
-            });
-            // SAFETY: every place is in a part of some block, and `write_block` writes every row of every part.
-            unsafe { blank.advance(len) };
-            blank.finish();
-        });
-        taps
-    }
+        // One transform of the output's gradient serves both.
+        let mut gradient_rows =
+            input_gradient.is_some().then(|| TileRows::new(self.format, tile_count, self.outputs, self.inputs));
+        let mut gradient_panels = wants_weights.then(|| self.panels_for_weights(tile_count, self.outputs));
+        tiles.read::<transforms::OutputAdjoint>(
+            &tiles.strips(gradient, chunk),
+            0..tile_count,
+            gradient_rows.as_mut(),
+            gradient_panels.as_mut(),
+        );
 
-    /// The points of the block that joins panel `left` of the inputs to panel `right` of the outputs.
-    fn sum_over_tiles(
-        &self,
-        chunks: &[[Columns; 2]],
-        [left, right]: [usize; 2],
-        [rows, columns]: [usize; 2],
-    ) -> Points {
-        let mut sums = Points::new(POINTS, rows * columns);
-        let channels = every(rows, 1);
-        let depth = chunks.iter().map(|[inputs, _]| inputs.0[left].depth).max().unwrap_or(0);
-        let tiles = every(depth, chunks[0][0].0[left].step);
-        for (point, sums) in sums.values.chunks_mut(sums.step).enumerate() {
-            for (term, [inputs, outputs]) in chunks.iter().enumerate() {
-                let panel = &outputs.0[right];
-                let transposed = inputs.0[left].as_right(point);
-                let left = Left::new(transposed.words, &channels, &tiles[..panel.depth]);
-                let right = panel.as_right(point);
-                let target = Target::term(MatrixMut::new(sums, columns), term);
-                let ahead = &mut Ahead::default().and_after(right.words).and_after(transposed.words);
-                multiply(self.isa, panel.format, left, right, target, ahead);
-            }
+        if let (Some(rows), Some(InputGradient { transposed_weights, out })) = (gradient_rows, input_gradient) {
+            let products = rows.multiply(self.isa, transposed_weights, None);
+            *overhang = push_input_gradient(&windows, &products, chunk, x.shape.line_len(), &mut out.blank);
         }
-        sums
+
+        let gradients = gradient_panels?;
+        // Transforming the input again is quicker than keeping it from the forward pass.
+        let mut inputs = self.panels_for_weights(tile_count, self.inputs);
+        windows.read::<transforms::Input>(&windows.strips(x, chunk), 0..tile_count, None, Some(&mut inputs));
+        Some(TransformedChunk { inputs, gradients })
     }
 
-    /// Transforms a block's points back into all the rows of its taps.
-    fn write_block(&self, sums: &Points, mut block: Block) {
-        let [rows, columns] = block[0].shape();
-        assert!(block.iter().all(|tap| tap.shape() == [rows, columns]));
-        let offsets = [[0, 3, 6], [0, 1, 2]].map(|taps| taps.map(|tap| Some(tap * columns)));
-        let mut square = Buffer::private(9 * columns);
-        dispatch!(self.transform_isa(), |simd| for row in 0..rows {
-            transform_back::<_, KernelAdjoint, 3, false, f32>(simd, (sums, row, columns), offsets, &mut square);
-            for (index, tap) in block.iter_mut().enumerate() {
-                tap.row(row).write_copy_of_slice(&square[index * columns..][..columns]);
-            }
-        });
+    /// Room for one operand of the sum over tiles.
+    fn panels_for_weights(&self, tiles: usize, channels: usize) -> TilePanels {
+        // Unlike integers, bf16 needs no unit, so it is written in one pass. Its error reaches no other layer.
+        let format = if self.format == NumberFormat::I16 { NumberFormat::Bf16 } else { self.format };
+        // With more than one panel, the weights' gradient is several tasks, which any thread may take.
+        let has_several_panels = self.inputs.max(self.outputs) > self.isa.panel_columns();
+        let allocate = if has_several_panels { Buffer::shared } else { Buffer::private };
+        TilePanels::new(self.isa, format, tiles, channels, allocate)
     }
 }
 
+/// Adds up the gradients of a chunk's windows, which overlap. Pushes the chunk's own lines, and returns the other two.
 fn push_input_gradient(
-    windows: &Squares<6>,
-    products: &Points,
+    windows: &Tiling<WINDOW>,
+    products: &PointMatrices,
     chunk: &Chunk,
     line_len: usize,
     out: &mut Blank,
-) -> Spills {
-    let len = chunk.lines.len() * line_len;
-    // Tiles reach one line further each way.
-    let mut sums = Buffer::private(len + 2 * line_len).zeroed();
-    windows.write::<InputAdjoint, true, f32>((chunk.rows.start, 0..chunk.tiles), products, &mut sums);
+) -> Overhang {
+    let own_len = chunk.lines.len() * line_len;
+    let mut sums = Buffer::private(line_len + own_len + line_len).zeroed();
+    windows.write::<transforms::InputAdjoint, true, f32>(
+        chunk.tile_rows.start,
+        0..chunk.tile_count,
+        products,
+        &mut sums,
+    );
+
     let (above, rest) = sums.split_at(line_len);
-    let (own, below) = rest.split_at(len);
+    let (own, below) = rest.split_at(own_len);
     out.push(own);
-    [above, below].map(Vec::from)
+    Overhang { above: above.to_vec(), below: below.to_vec() }
+}
+
+/// Adds its neighbours' overhangs to each chunk, and runs the epilogue.
+fn finish_input_gradient(mut chunks: Vec<BackwardChunk>, line_len: usize) {
+    let overhangs: Vec<Overhang> = chunks.iter_mut().map(|chunk| std::mem::take(&mut chunk.overhang)).collect();
+    tasks::map(chunks.into_iter().enumerate(), |(index, chunk)| {
+        let out = chunk.input_gradient.expect("every chunk has its lines of the input's gradient").out;
+        out.finish_after(|lines| {
+            if index > 0 {
+                add(&mut lines[..line_len], &overhangs[index - 1].below);
+            }
+            if let Some(next) = overhangs.get(index + 1) {
+                let last_line_start = lines.len() - line_len;
+                add(&mut lines[last_line_start..], &next.above);
+            }
+        });
+    });
 }

@@ -1,77 +1,114 @@
 //! Layers in Burn's own operations. GPUs run this, and the CPU's kernels are tested against it.
 
-use super::Layer;
-use super::spec::{Activation, Conv, Kind, Norm, Padding, Spec};
+use super::layer::{Layer, MeanAndVariance};
+use super::spec::{NormSpec, Spec};
 use burn::tensor::ops::{ConvOptions, ConvTransposeOptions, PadMode};
 use burn::tensor::{Tensor, activation, module};
-use pareido_kernels::NORM_EPSILON;
+use pareido_kernels::{Activation, Conv, ConvKind, NORM_EPSILON, PaddingMode};
 
+/// The axes that each kind of norm averages over.
+const WITHIN_PICTURE: [usize; 2] = [1, 2];
+const WITHIN_BATCH: [usize; 3] = [0, 1, 2];
+
+/// Burn's convolutions take PyTorch's layouts. These permute ours to those, and the result back.
+const TO_CHANNELS_FIRST: [usize; 4] = [0, 3, 1, 2];
+const TO_CHANNELS_LAST: [usize; 4] = [0, 2, 3, 1];
+const TO_OUTPUTS_FIRST: [usize; 4] = [3, 2, 0, 1];
+const TO_INPUTS_FIRST: [usize; 4] = [2, 3, 0, 1];
+
+/// Each layer in turn, plus the addend, which is upsampled if it is smaller.
 pub fn forward(layers: &[&Layer], x: Tensor<4>, addend: Option<Tensor<4>>) -> Tensor<4> {
     let y = layers.iter().fold(x, |x, layer| apply(layer, x));
     match addend {
         Some(addend) if addend.dims() == y.dims() => y + addend,
-        Some(addend) => y + doubled(addend),
+        Some(addend) => y + upsample(addend),
         None => y,
     }
 }
 
-/// Repeats each pixel and smooths the result.
-fn doubled(x: Tensor<4>) -> Tensor<4> {
-    let ([n, h, w, c], taps) = (x.dims(), Tensor::<1>::from_floats([0.25, 0.5, 0.25], &x.device()));
-    let weight = (taps.clone().reshape([3, 1, 1, 1]) * taps.reshape([1, 3, 1, 1])).expand([3, 3, 1, c]);
-    let repeated = x.reshape([n, h, 1, w, 1, c]).expand([n, h, 2, w, 2, c]).reshape([n, 2 * h, 2 * w, c]);
-    convolve(&Spec::depthwise("", c).conv, repeated, weight)
+/// Bilinear, to twice the size. Repeating each pixel and smoothing by ¼, ½, ¼ gives ¾ of the nearest and ¼ of the next.
+fn upsample(x: Tensor<4>) -> Tensor<4> {
+    let [pictures, rows, columns, channels] = x.dims();
+    let taps = Tensor::<1>::from_floats([0.25, 0.5, 0.25], &x.device());
+    let kernel = taps.clone().reshape([3, 1, 1, 1]) * taps.reshape([1, 3, 1, 1]);
+    let weight = kernel.expand([3, 3, 1, channels]);
+
+    let repeated = x
+        .reshape([pictures, rows, 1, columns, 1, channels])
+        .expand([pictures, rows, 2, columns, 2, channels])
+        .reshape([pictures, 2 * rows, 2 * columns, channels]);
+    convolve(&Spec::depthwise("", channels).conv, repeated, weight)
 }
 
 fn apply(layer: &Layer, x: Tensor<4>) -> Tensor<4> {
-    let mut y = convolve(&layer.spec.conv, x, layer.weight.tensor.clone());
-    let add_bias = |y: Tensor<4>| layer.bias.iter().fold(y, |y, bias| y + bias.tensor.clone());
-    y = match layer.spec.norm {
-        Norm::None => add_bias(y),
-        Norm::Instance => {
-            y = add_bias(y);
-            standardise(y.clone(), statistics(y, &[1, 2]))
+    let z = convolve(&layer.spec.conv, x, layer.weight.tensor.clone());
+    let normed = match layer.spec.norm {
+        NormSpec::None => add_bias(layer, z),
+        NormSpec::Instance => {
+            let biased = add_bias(layer, z);
+            standardise(biased.clone(), statistics(biased, &WITHIN_PICTURE))
         }
-        Norm::Batch(_) => {
-            let moments = layer.fixed_statistics().unwrap_or_else(|| {
-                let moments = statistics(y.clone(), &[0, 1, 2]);
-                layer.observe(moments.clone(), y.dims()[..3].iter().product());
-                moments
-            });
-            add_bias(layer.scale.iter().fold(standardise(y, moments), |y, scale| y * scale.tensor.clone()))
-        }
+        NormSpec::Batch(_) => batch_norm(layer, z),
     };
     match layer.spec.activation {
-        Activation::None => y,
-        Activation::Relu { slope: 0.0 } => activation::relu(y),
-        Activation::Relu { slope } => activation::leaky_relu(y, slope.into()),
-        Activation::Tanh => y.tanh(),
+        Activation::None => normed,
+        Activation::Relu { slope: 0.0 } => activation::relu(normed),
+        Activation::Relu { slope } => activation::leaky_relu(normed, slope.into()),
+        Activation::Tanh => normed.tanh(),
     }
+}
+
+fn add_bias(layer: &Layer, z: Tensor<4>) -> Tensor<4> {
+    match &layer.bias {
+        Some(bias) => z + bias.tensor.clone(),
+        None => z,
+    }
+}
+
+fn batch_norm(layer: &Layer, z: Tensor<4>) -> Tensor<4> {
+    let used = match layer.fixed_statistics() {
+        Some(fixed) => fixed,
+        None => {
+            let [pictures, rows, columns, _] = z.dims();
+            let measured = statistics(z.clone(), &WITHIN_BATCH);
+            layer.update_running_statistics(measured.clone(), pictures * rows * columns);
+            measured
+        }
+    };
+    let scale = layer.scale.as_ref().expect("a batch norm has a scale");
+    add_bias(layer, standardise(z, used) * scale.tensor.clone())
 }
 
 fn convolve(conv: &Conv, x: Tensor<4>, weight: Tensor<4>) -> Tensor<4> {
-    let (mut x, mut pad) = (x.permute([0, 3, 1, 2]), conv.pad);
-    if conv.padding == Padding::Reflect {
-        (x, pad) = (x.pad([(pad, pad); 2], PadMode::Reflect), 0);
+    let mut x = x.permute(TO_CHANNELS_FIRST);
+    let mut zeros = conv.padding;
+    if conv.padding_mode == PaddingMode::Reflect {
+        x = x.pad([(conv.padding, conv.padding); 2], PadMode::Reflect);
+        zeros = 0;
     }
-    let y = if conv.kind == Kind::Transposed {
-        let extra = conv.stride + 2 * pad - conv.kernel;
-        let options = ConvTransposeOptions::new([conv.stride; 2], [pad; 2], [extra; 2], [1; 2], 1);
-        module::conv_transpose2d(x, weight.permute([2, 3, 0, 1]), None, options)
+
+    let stride = [conv.stride; 2];
+    let dilation = [1; 2];
+    let groups = if conv.kind == ConvKind::Depthwise { conv.inputs } else { 1 };
+    let z = if conv.kind == ConvKind::Transposed {
+        // This makes the output exactly `stride` times the input's size.
+        let output_padding = conv.stride + 2 * zeros - conv.kernel;
+        let options = ConvTransposeOptions::new(stride, [zeros; 2], [output_padding; 2], dilation, groups);
+        module::conv_transpose2d(x, weight.permute(TO_INPUTS_FIRST), None, options)
     } else {
-        let groups = if conv.kind == Kind::Depthwise { conv.inputs } else { 1 };
-        let options = ConvOptions::new([conv.stride; 2], [pad; 2], [1; 2], groups);
-        module::conv2d(x, weight.permute([3, 2, 0, 1]), None, options)
+        let options = ConvOptions::new(stride, [zeros; 2], dilation, groups);
+        module::conv2d(x, weight.permute(TO_OUTPUTS_FIRST), None, options)
     };
-    y.permute([0, 2, 3, 1])
+    z.permute(TO_CHANNELS_LAST)
 }
 
-/// The mean and the biased variance.
-fn statistics(y: Tensor<4>, axes: &[usize]) -> [Tensor<4>; 2] {
-    let mean = y.clone().mean_dims(axes);
-    [mean.clone(), (y - mean).square().mean_dims(axes)]
+/// The mean and the biased variance over these axes.
+fn statistics(z: Tensor<4>, axes: &[usize]) -> MeanAndVariance<Tensor<4>> {
+    let mean = z.clone().mean_dims(axes);
+    let variance = (z - mean.clone()).square().mean_dims(axes);
+    MeanAndVariance { mean, variance }
 }
 
-fn standardise(y: Tensor<4>, [mean, variance]: [Tensor<4>; 2]) -> Tensor<4> {
-    (y - mean) / (variance + NORM_EPSILON).sqrt()
+fn standardise(z: Tensor<4>, MeanAndVariance { mean, variance }: MeanAndVariance<Tensor<4>>) -> Tensor<4> {
+    (z - mean) / (variance + NORM_EPSILON).sqrt()
 }

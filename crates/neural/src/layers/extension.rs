@@ -1,193 +1,215 @@
 //! The backend extension: on the CPU a whole row of layers is one operation of Burn's graph, run by `pareido-kernels`.
+//!
+//! The operation's *parents* in the graph are whichever are tracked of the input, each layer's parameters and the
+//! addend, in that order. The backward pass gives them their gradients in the same order.
 
-use super::spec::{Activation, Norm};
-use super::{Layer, Mode, Parameter};
+use super::cpu_tensor::{contiguous, dims, from_values, in_order, maps, slice, untracked};
+use super::layer::{Layer, MeanAndVariance};
+use super::parameter::{Mode, Parameter};
+use super::spec::NormSpec;
 use burn::backend::autodiff::checkpoint::{base::Checkpointer, strategy::NoCheckpointing};
 use burn::backend::autodiff::grads::Gradients;
-use burn::backend::autodiff::ops::{Backward, NodeGuard, Ops, OpsKind};
+use burn::backend::autodiff::ops::{Backward, Ops, OpsKind};
 use burn::backend::flex::FlexTensor;
 use burn::backend::{Autodiff, Flex};
-use burn::tensor::{Tensor, TensorData};
-use pareido_kernels::{self as kernels, Chain, Filter, Maps, Stage, Wanted, on_pool};
+use burn::tensor::Tensor;
+use pareido_kernels::{Activation, Chain, Filter, FusedLayer, LayerGradients, NormKind, Stage, Wanted, on_pool};
 use std::sync::Arc;
 
-/// A CPU tensor's numbers, in order. They are copied only if they were not.
-pub fn contiguous(tensor: Tensor<4>) -> FlexTensor {
-    in_order(tensor.without_autodiff().try_into_primitive::<Flex>().expect("the tensor is on the CPU"))
+/// A longer row is cut into several operations.
+const MAX_LAYERS: usize = 15;
+/// Burn fixes an operation's number of parents at compile time. This is room for an input, an addend, and three
+/// parameters of each layer.
+const MAX_PARENTS: usize = 2 + 3 * MAX_LAYERS;
+/// Each place for a parent costs time, and most operations need no more than these.
+const FEW_PARENTS: usize = 6;
+
+/// Each layer in turn, plus the addend, which is upsampled if it is smaller.
+pub fn forward(layers: &[&Layer], x: Tensor<4>, addend: Option<Tensor<4>>) -> Tensor<4> {
+    if layers.len() > MAX_LAYERS {
+        let (first, rest) = layers.split_at(MAX_LAYERS);
+        return forward(rest, forward(first, x, None), addend);
+    }
+
+    let parents = tracked_parents(layers, &x, addend.as_ref());
+    let for_backward = !parents.is_empty();
+    let snapshots: Vec<_> = layers.iter().map(|layer| LayerSnapshot::of(layer)).collect();
+    let fused_layers: Vec<_> = snapshots.iter().map(LayerSnapshot::as_fused).collect();
+    let x_values = contiguous(x.clone());
+    let addend_values = addend.clone().map(contiguous);
+
+    let (y, stages) =
+        on_pool(|| Chain(&fused_layers).forward(maps(&x_values), addend_values.as_ref().map(maps), for_backward));
+
+    let mut shape = x.dims();
+    for (layer, stage) in layers.iter().zip(&stages) {
+        shape = layer.spec.conv.output_shape(shape);
+        update_batch_norm(layer, stage, shape);
+    }
+    let y = from_values(y, shape);
+    if !for_backward {
+        return untracked(y);
+    }
+
+    let tracked_addend_shape = addend.as_ref().filter(|addend| addend.is_tracked()).map(Tensor::dims);
+    let saved =
+        SavedForBackward { snapshots, stages, x: x_values, y, is_x_tracked: x.is_tracked(), tracked_addend_shape };
+    if parents.len() <= FEW_PARENTS {
+        add_to_graph::<FEW_PARENTS>(&parents, saved)
+    } else {
+        add_to_graph::<MAX_PARENTS>(&parents, saved)
+    }
 }
 
-fn in_order(tensor: FlexTensor) -> FlexTensor {
-    if tensor.is_contiguous() { tensor } else { tensor.to_contiguous() }
+fn tracked_parents<'a>(layers: &[&'a Layer], x: &'a Tensor<4>, addend: Option<&'a Tensor<4>>) -> Vec<&'a Tensor<4>> {
+    let parameters = layers.iter().flat_map(|layer| layer.parameters()).map(|parameter| &parameter.tensor);
+    let candidates = [x].into_iter().chain(parameters).chain(addend);
+    candidates.filter(|tensor| tensor.is_tracked()).collect()
 }
 
-pub fn slice(tensor: &FlexTensor) -> &[f32] {
-    tensor.as_slice().expect("the tensor is contiguous f32")
+/// Takes what a batch norm in training has measured, on an output of this shape, into its running statistics.
+fn update_batch_norm(layer: &Layer, stage: &Stage, [pictures, rows, columns, channels]: [usize; 4]) {
+    let (NormSpec::Batch(_), [measured]) = (&layer.spec.norm, &stage.statistics[..]) else { return };
+    let tensor = |values: &[f32]| layer.compute.tensor(values.to_vec(), [1, 1, 1, channels]);
+    let batch = MeanAndVariance { mean: tensor(&measured.mean), variance: tensor(&measured.variance) };
+    layer.update_running_statistics(batch, pictures * rows * columns);
 }
 
-/// Changes CPU tensors in place, or copies of those that are shared.
-pub fn modify<const N: usize>(tensors: [Tensor<4>; N], change: impl FnOnce([&mut [f32]; N])) -> [Tensor<4>; N] {
-    let mut tensors = tensors.map(contiguous);
-    change(tensors.each_mut().map(|tensor| {
-        let (start, end) = tensor.layout().contiguous_offsets().expect("the tensor is contiguous");
-        &mut tensor.storage_mut()[start..end]
-    }));
-    tensors.map(Tensor::from_primitive::<Flex>)
+/// Records the operation, with places for `N` parents, and returns its output. Spare places repeat the last parent,
+/// and give it no gradient.
+fn add_to_graph<const N: usize>(parents: &[&Tensor<4>], saved: SavedForBackward) -> Tensor<4> {
+    let primitive =
+        |&parent: &&Tensor<4>| parent.clone().try_into_primitive::<Autodiff<Flex>>().expect("the tensor is on the CPU");
+    let parents: Vec<_> = parents.iter().map(primitive).collect();
+    let nodes: [_; N] = std::array::from_fn(|place| parents[place.min(parents.len() - 1)].node());
+
+    let y = saved.y.clone();
+    let output = match FusedChain.prepare::<NoCheckpointing>(nodes).compute_bound().stateful() {
+        OpsKind::Tracked(operation) => operation.finish(Arc::new(saved), y),
+        OpsKind::UnTracked(operation) => operation.finish(y),
+    };
+    Tensor::from_primitive::<Autodiff<Flex>>(output)
 }
 
-fn dims(tensor: &FlexTensor) -> [usize; 4] {
-    tensor.layout().shape().dims()
-}
-
-fn maps(tensor: &FlexTensor) -> Maps<'_> {
-    Maps::new(slice(tensor), dims(tensor))
-}
-
-fn wrap(values: Vec<f32>, shape: [usize; 4]) -> FlexTensor {
-    FlexTensor::from_data(TensorData::new(values, shape))
-}
-
-/// All that the kernels read of a layer, kept from the forward pass to the backward.
-struct Operands {
+/// All that the kernels read of a layer, as it was in the forward pass.
+struct LayerSnapshot {
     filter: Arc<Filter>,
-    norm: Norm,
+    norm: NormSpec,
     activation: Activation,
     weight: FlexTensor,
     scale: Option<FlexTensor>,
     bias: Option<FlexTensor>,
-    fixed: Option<[FlexTensor; 2]>,
+    fixed_statistics: Option<MeanAndVariance<FlexTensor>>,
     trains: bool,
 }
 
-impl Operands {
-    fn of(layer: &Layer) -> Operands {
+impl LayerSnapshot {
+    fn of(layer: &Layer) -> LayerSnapshot {
         let numbers = |parameter: &Parameter| contiguous(parameter.tensor.clone());
-        Operands {
+        LayerSnapshot {
             filter: layer.filter.clone(),
             norm: layer.spec.norm.clone(),
             activation: layer.spec.activation,
             weight: numbers(&layer.weight),
             scale: layer.scale.as_ref().map(numbers),
             bias: layer.bias.as_ref().map(numbers),
-            fixed: layer.fixed_statistics().map(|both| both.map(contiguous)),
+            fixed_statistics: layer.fixed_statistics().map(|fixed| fixed.map(|tensor| contiguous(tensor.clone()))),
             trains: layer.mode == Mode::Train,
         }
     }
 
-    fn layer(&self) -> kernels::Layer<'_> {
-        let norm = match (&self.norm, &self.fixed) {
-            (_, Some([mean, variance])) => kernels::Norm::Fixed { mean: slice(mean), variance: slice(variance) },
-            (Norm::None, _) => kernels::Norm::None,
-            (Norm::Instance, _) => kernels::Norm::Instance,
-            (Norm::Batch(_), _) => kernels::Norm::Batch,
+    fn as_fused(&self) -> FusedLayer<'_> {
+        let norm = match (&self.norm, &self.fixed_statistics) {
+            (_, Some(fixed)) => NormKind::Fixed { mean: slice(&fixed.mean), variance: slice(&fixed.variance) },
+            (NormSpec::None, None) => NormKind::None,
+            (NormSpec::Instance, None) => NormKind::Instance,
+            (NormSpec::Batch(_), None) => NormKind::Batch,
         };
-        // The kernels add the bias after the norm. An instance norm would have cancelled it.
-        let bias = self.bias.as_ref().filter(|_| self.norm != Norm::Instance).map(slice);
-        let (weights, scale) = (slice(&self.weight), self.scale.as_ref().map(slice));
-        kernels::Layer { filter: &self.filter, weights, norm, scale, bias, activation: self.activation }
-    }
-
-    /// In the order of [`Layer::parameters`].
-    fn gradients(&self, [of_weight, of_scale, mut of_bias]: [Vec<f32>; 3]) -> impl Iterator<Item = FlexTensor> {
-        if self.norm == Norm::Instance {
-            of_bias.fill(0.0);
-        }
-        let parameters = [Some(&self.weight), self.scale.as_ref(), self.bias.as_ref()];
-        parameters
-            .into_iter()
-            .zip([of_weight, of_scale, of_bias])
-            .filter_map(|(like, values)| Some(wrap(values, dims(like?))))
-    }
-}
-
-/// An operation has a fixed number of parents: here an input, an addend, and up to three parameters of each layer.
-const PARENTS: usize = 2 + 3 * MAX_LAYERS;
-const MAX_LAYERS: usize = 15;
-/// Each place costs time, and most operations need no more than these.
-const FEW_PARENTS: usize = 6;
-
-pub fn forward(layers: &[&Layer], x: Tensor<4>, addend: Option<Tensor<4>>) -> Tensor<4> {
-    if let Some((first, rest @ [_, ..])) = layers.split_at_checked(MAX_LAYERS) {
-        return forward(rest, forward(first, x, None), addend);
-    }
-    let parameters = layers.iter().flat_map(|layer| layer.parameters()).map(|parameter| &parameter.tensor);
-    let parents: Vec<_> =
-        [&x].into_iter().chain(parameters).chain(&addend).filter(|parent| parent.is_tracked()).collect();
-    let operands: Vec<_> = layers.iter().map(|layer| Operands::of(layer)).collect();
-    let (input, summand) = (contiguous(x.clone()), addend.clone().map(contiguous));
-    let chain: Vec<_> = operands.iter().map(Operands::layer).collect();
-    let (y, stages) = on_pool(|| Chain(&chain).forward(maps(&input), summand.as_ref().map(maps), !parents.is_empty()));
-
-    let mut shape = x.dims();
-    for (layer, stage) in layers.iter().zip(&stages) {
-        shape = layer.spec.conv.output_shape(shape);
-        if let (Norm::Batch(_), [batch]) = (&layer.spec.norm, &stage.statistics[..]) {
-            let batch = batch.clone().map(|values| layer.compute.tensor(values, [1, 1, 1, shape[3]]));
-            layer.observe(batch, shape[..3].iter().product());
+        // The kernels add the bias after the norm. One that comes before an instance norm is cancelled by it.
+        let bias = self.bias.as_ref().filter(|_| self.norm != NormSpec::Instance);
+        FusedLayer {
+            filter: &self.filter,
+            weights: slice(&self.weight),
+            norm,
+            scale: self.scale.as_ref().map(slice),
+            bias: bias.map(slice),
+            activation: self.activation,
         }
     }
-    let y = wrap(y, shape);
-    if parents.is_empty() {
-        return Tensor::from_primitive::<Flex>(y);
+
+    /// Pushes the gradients of the parameters that the layer has, in the order of [`Layer::parameters`].
+    fn push_gradients(&self, mut found: LayerGradients, gradients: &mut Vec<FlexTensor>) {
+        gradients.push(from_values(found.weights, dims(&self.weight)));
+        if let Some(scale) = &self.scale {
+            gradients.push(from_values(found.scale, dims(scale)));
+        }
+        if let Some(bias) = &self.bias {
+            if self.norm == NormSpec::Instance {
+                found.bias.fill(0.0);
+            }
+            gradients.push(from_values(found.bias, dims(bias)));
+        }
     }
-    let addend_shape = addend.as_ref().filter(|addend| addend.is_tracked()).map(Tensor::dims);
-    let kept = Kept { operands, stages, x: input, y, is_input_tracked: x.is_tracked(), addend_shape };
-    let primitive =
-        |parent: &Tensor<4>| parent.clone().try_into_primitive::<Autodiff<Flex>>().expect("the tensor is on the CPU");
-    let parents: Vec<_> = parents.into_iter().map(primitive).collect();
-    let node = |place: usize| parents[place.min(parents.len() - 1)].node();
-    if parents.len() <= FEW_PARENTS { record::<FEW_PARENTS>(node, kept) } else { record::<PARENTS>(node, kept) }
 }
 
-/// Spare places repeat the last parent, and give it nothing.
-fn record<const N: usize>(node: impl Fn(usize) -> NodeGuard, kept: Kept) -> Tensor<4> {
-    let (nodes, y) = (std::array::from_fn::<_, N, _>(node), kept.y.clone());
-    Tensor::from_primitive::<Autodiff<Flex>>(match Fused.prepare::<NoCheckpointing>(nodes).compute_bound().stateful() {
-        OpsKind::Tracked(operation) => operation.finish(Arc::new(kept), y),
-        OpsKind::UnTracked(operation) => operation.finish(y),
-    })
-}
-
-struct Kept {
-    operands: Vec<Operands>,
+struct SavedForBackward {
+    snapshots: Vec<LayerSnapshot>,
     stages: Vec<Stage>,
     x: FlexTensor,
     y: FlexTensor,
-    is_input_tracked: bool,
-    /// If there is one, and it is tracked.
-    addend_shape: Option<[usize; 4]>,
+    is_x_tracked: bool,
+    /// If there is an addend, and it is tracked.
+    tracked_addend_shape: Option<[usize; 4]>,
 }
 
-impl std::fmt::Debug for Kept {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.debug_list().entries(self.operands.iter().map(|operands| &operands.filter)).finish()
+impl SavedForBackward {
+    /// One for each parent, from the `gradient` of the output.
+    fn parent_gradients(self, gradient: FlexTensor) -> Vec<FlexTensor> {
+        let SavedForBackward { snapshots, stages, x, y, is_x_tracked, tracked_addend_shape } = self;
+        let layers: Vec<_> = snapshots.iter().map(LayerSnapshot::as_fused).collect();
+        let trains: Vec<_> = snapshots.iter().map(|snapshot| snapshot.trains).collect();
+        let chain = Chain(&layers);
+        let wanted = Wanted { input: is_x_tracked, weights: &trains };
+        let found = on_pool(|| chain.backward(maps(&x), slice(&y), stages, slice(&gradient), wanted));
+
+        let mut gradients = Vec::new();
+        if let Some(values) = found.input {
+            gradients.push(from_values(values, dims(&x)));
+        }
+        for (snapshot, layer_gradients) in snapshots.iter().zip(found.layers) {
+            if let Some(layer_gradients) = layer_gradients {
+                snapshot.push_gradients(layer_gradients, &mut gradients);
+            }
+        }
+        match tracked_addend_shape {
+            Some(shape) if shape == dims(&y) => gradients.push(gradient),
+            Some(shape) => gradients.push(from_values(chain.upsample_backward(maps(&gradient)), shape)),
+            None => {}
+        }
+        gradients
     }
 }
 
-/// Its parents are whichever are tracked of the input, the parameters and the addend.
+impl std::fmt::Debug for SavedForBackward {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_list().entries(self.snapshots.iter().map(|snapshot| &snapshot.filter)).finish()
+    }
+}
+
+/// The operation in Burn's graph.
 #[derive(Debug)]
-struct Fused;
+struct FusedChain;
 
-impl<const N: usize> Backward<Flex, N> for Fused {
-    type State = Arc<Kept>;
+impl<const N: usize> Backward<Flex, N> for FusedChain {
+    /// Burn wants a state that can be cloned, and stages cannot be.
+    type State = Arc<SavedForBackward>;
 
-    fn backward(self, operation: Ops<Self::State, N>, all: &mut Gradients, _: &mut Checkpointer) {
+    fn backward(self, operation: Ops<Self::State, N>, all_gradients: &mut Gradients, _: &mut Checkpointer) {
         let Ops { parents, node, state } = operation;
-        let Kept { operands, stages, x, y, is_input_tracked, addend_shape } =
-            Arc::into_inner(state).expect("Burn keeps no copy");
-        let gradient = in_order(all.consume::<Flex>(&node));
-        let (layers, trains): (Vec<_>, Vec<_>) =
-            operands.iter().map(|operands| (operands.layer(), operands.trains)).unzip();
-        let (chain, wanted) = (Chain(&layers), Wanted { input: is_input_tracked, weights: &trains });
-        let found = on_pool(|| chain.backward(maps(&x), slice(&y), stages, slice(&gradient), wanted));
-
-        let of_input = found.input.map(|values| wrap(values, dims(&x)));
-        let of_layers =
-            operands.iter().zip(found.layers).filter_map(|(operands, found)| Some(operands.gradients(found?)));
-        let of_addend = addend_shape
-            .map(|shape| if shape == dims(&y) { gradient } else { wrap(chain.undoubled(maps(&gradient)), shape) });
-        let gradients = of_input.into_iter().chain(of_layers.flatten()).chain(of_addend);
-        for (parent, gradient) in parents.into_iter().flatten().zip(gradients) {
-            all.register::<Flex>(parent.id, gradient);
+        let saved = Arc::into_inner(state).expect("Burn keeps no copy");
+        let output_gradient = in_order(all_gradients.consume::<Flex>(&node));
+        for (parent, gradient) in parents.into_iter().flatten().zip(saved.parent_gradients(output_gradient)) {
+            all_gradients.register::<Flex>(parent.id, gradient);
         }
     }
 }

@@ -1,10 +1,17 @@
 //! The CPU's fused layers against the same in Burn's own operations and automatic differentiation.
 
-use super::*;
+use super::forward::through;
+use super::layer::Layer;
+use super::list::{Init, Layers};
+use super::parameter::Mode;
+use super::spec::Spec;
+use super::{burn_ops, extension};
 use crate::adam::Adam;
-use crate::compute::values;
-use crate::weights::Storage;
+use crate::compute::{Compute, values};
+use crate::weights::{Storage, Weights};
 use burn::tensor::Tensor;
+use pareido_core::seed::Seed;
+use rand::RngExt;
 
 type Forward = fn(&[&Layer], Tensor<4>, Option<Tensor<4>>) -> Tensor<4>;
 
@@ -30,69 +37,95 @@ fn specs() -> Vec<Spec> {
 
 /// Rows in which each algorithm reads a norm's result, and hands a gradient back to one.
 fn chains() -> Vec<Vec<Spec>> {
-    let dense = |name: &str, inputs, outputs, kernel| Spec::conv(name, inputs, outputs, kernel);
     vec![
         vec![
-            dense("a", 3, 16, 3).stride(2).batch_norm("a_norm").relu(),
+            Spec::conv("a", 3, 16, 3).stride(2).batch_norm("a_norm").relu(),
             Spec::depthwise("b", 16).batch_norm("b_norm").relu(),
-            dense("c", 16, 20, 1).batch_norm("c_norm").relu(),
+            Spec::conv("c", 16, 20, 1).batch_norm("c_norm").relu(),
             Spec::depthwise("d", 20).stride(2).relu(),
-            dense("e", 20, 6, 1),
+            Spec::conv("e", 20, 6, 1),
         ],
         vec![
-            dense("a", 3, 16, 3).reflect().instance_norm().relu(),
-            dense("b", 16, 32, 3).reflect().instance_norm().leaky_relu(0.2),
+            Spec::conv("a", 3, 16, 3).reflect().instance_norm().relu(),
+            Spec::conv("b", 16, 32, 3).reflect().instance_norm().leaky_relu(0.2),
             // Among this many values, one is likely to round to either side of a ReLU's corner.
-            dense("c", 32, 8, 3).transposed().instance_norm().tanh(),
-            dense("d", 8, 3, 7).reflect().tanh(),
-            dense("e", 3, 5, 4).stride(2).leaky_relu(0.2),
+            Spec::conv("c", 32, 8, 3).transposed().instance_norm().tanh(),
+            Spec::conv("d", 8, 3, 7).reflect().tanh(),
+            Spec::conv("e", 3, 5, 4).stride(2).leaky_relu(0.2),
         ],
         // Longer than one operation holds.
-        (0..17).map(|at| dense(&format!("layer{at}"), 16, 16, 3).leaky_relu(0.5)).collect(),
+        (0..17).map(|at| Spec::conv(format!("layer{at}"), 16, 16, 3).leaky_relu(0.5)).collect(),
     ]
 }
 
 /// With biases, norms and running statistics that are not the identity.
-fn unsettled(specs: Vec<Spec>) -> Layers {
+fn perturbed(specs: Vec<Spec>) -> Layers {
     let mut weights = Layers::random(specs.clone(), Init::He, Seed(1), &Compute::default()).export();
     for (name, array) in &mut weights.tensors {
-        let (mut rng, reach) = (Seed(2).named(name).rng(), if array.shape.len() == 1 { 0.2 } else { 0.02 });
-        array.values.iter_mut().for_each(|value| *value += rng.random_range(-reach..reach));
+        let mut rng = Seed(2).named(name).rng();
+        let reach = if array.shape.len() == 1 { 0.2 } else { 0.02 };
+        for value in &mut array.values {
+            *value += rng.random_range(-reach..reach);
+        }
     }
     Layers::load(specs, &weights, &Compute::default()).unwrap()
 }
 
-/// The output, every gradient, and the stored numbers afterwards. The addend is smaller by the factor given.
-fn outcome(layers: Layers, forward: Forward, addend: Option<usize>) -> Vec<Vec<f32>> {
+#[derive(Clone, Copy, Debug)]
+enum AddendSize {
+    None,
+    Same,
+    Half,
+}
+
+/// The output, every gradient, and the stored numbers afterwards.
+fn outcome(layers: Layers, forward: Forward, addend_size: AddendSize) -> Vec<Vec<f32>> {
     let x = random([2, 8, 24, layers[0].spec.conv.inputs], 3).autodiff().require_grad();
-    let shape @ [pictures, rows, columns, channels] =
-        layers.iter().fold(x.dims(), |shape, layer| layer.spec.conv.output_shape(shape));
-    let addend = addend.map(|by| random([pictures, rows / by, columns / by, channels], 4).autodiff().require_grad());
+    let shape = layers.iter().fold(x.dims(), |shape, layer| layer.spec.conv.output_shape(shape));
+    let [pictures, rows, columns, channels] = shape;
+    let addend_shape = match addend_size {
+        AddendSize::None => None,
+        AddendSize::Same => Some(shape),
+        AddendSize::Half => Some([pictures, rows / 2, columns / 2, channels]),
+    };
+    let addend = addend_shape.map(|shape| random(shape, 4).autodiff().require_grad());
+
     let y = forward(&Vec::from_iter(&layers), x.clone(), addend.clone());
     let gradients = (y.clone() * random(shape, 5)).sum().backward();
-    let mut all = vec![values(y)];
-    all.extend([x].into_iter().chain(addend).map(|input| values(input.grad(&gradients).unwrap())));
-    all.extend(layers.parameters().filter_map(|parameter| parameter.gradient(&gradients)).map(|array| array.values));
-    all.extend(layers.export().tensors.into_values().map(|array| array.values));
-    all
+
+    let mut parts = vec![values(y), values(x.grad(&gradients).unwrap())];
+    if let Some(addend) = addend {
+        parts.push(values(addend.grad(&gradients).unwrap()));
+    }
+    for parameter in layers.parameters() {
+        if let Some(gradient) = parameter.gradient(&gradients) {
+            parts.push(gradient.values);
+        }
+    }
+    parts.extend(layers.export().tensors.into_values().map(|array| array.values));
+    parts
+}
+
+/// The layers take the two `modes` by turns.
+fn assert_fused_matches_burn(layers: &Layers, modes: [Mode; 2], addend_size: AddendSize) {
+    let in_modes = || layers.iter().zip(modes.iter().cycle()).map(|(layer, &mode)| layer.in_mode(mode)).collect();
+    let fused = outcome(in_modes(), extension::forward, addend_size);
+    let plain = outcome(in_modes(), burn_ops::forward, addend_size);
+    assert_eq!(fused.len(), plain.len());
+    for (index, (fused, plain)) in fused.iter().zip(&plain).enumerate() {
+        let tolerance = 2e-4 * plain.iter().fold(1.0_f32, |largest, value| largest.max(value.abs()));
+        let is_close = fused.len() == plain.len() && fused.iter().zip(plain).all(|(a, b)| (a - b).abs() < tolerance);
+        assert!(is_close, "part {index} of {:?} in {modes:?}, addend {addend_size:?}", layers[0].spec);
+    }
 }
 
 #[test]
 fn fused_layers_match_burns_operations_in_every_mode() {
-    let modes = [[Mode::Train; 2], [Mode::Frozen; 2], [Mode::Frozen, Mode::Train]];
-    for layers in specs().into_iter().map(|spec| vec![spec]).chain(chains()).map(unsettled) {
-        for (modes, addend) in
-            modes.into_iter().flat_map(|modes| [None, Some(1), Some(2)].map(|addend| (modes, addend)))
-        {
-            let in_modes =
-                || layers.iter().zip(modes.iter().cycle()).map(|(layer, &mode)| layer.in_mode(mode)).collect();
-            let [fused, plain] = [extension::forward, burn_ops::forward].map(|f| outcome(in_modes(), f, addend));
-            assert_eq!(fused.len(), plain.len());
-            for (index, (fused, plain)) in fused.iter().zip(&plain).enumerate() {
-                let tolerance = 2e-4 * plain.iter().fold(1.0_f32, |largest, value| largest.max(value.abs()));
-                let is_close =
-                    fused.len() == plain.len() && fused.iter().zip(plain).all(|(a, b)| (a - b).abs() < tolerance);
-                assert!(is_close, "part {index} of {:?} in {modes:?}, addend {addend:?}", layers[0].spec);
+    let single_layers = specs().into_iter().map(|spec| vec![spec]);
+    for layers in single_layers.chain(chains()).map(perturbed) {
+        for modes in [[Mode::Train; 2], [Mode::Frozen; 2], [Mode::Frozen, Mode::Train]] {
+            for addend_size in [AddendSize::None, AddendSize::Same, AddendSize::Half] {
+                assert_fused_matches_burn(&layers, modes, addend_size);
             }
         }
     }
@@ -107,15 +140,21 @@ fn train(layers: &mut Layers, adam: &mut Adam, steps: std::ops::Range<u64>) {
 
 #[test]
 fn training_resumes_from_stored_state_to_the_same_bytes() {
-    let (compute, specs) = (Compute::default(), || specs().into_iter().take(2));
+    let compute = Compute::default();
+    let specs = || specs().into_iter().take(2);
     let stored =
         |weights: Weights| Weights::from_safetensors(&weights.to_safetensors(Storage::F32), "x".as_ref()).unwrap();
-    let (mut layers, mut adam) = (Layers::random(specs(), Init::He, Seed(1), &compute), Adam::new(0.9, 0.999));
+
+    let mut layers = Layers::random(specs(), Init::He, Seed(1), &compute);
+    let mut adam = Adam::new(0.9, 0.999);
     train(&mut layers, &mut adam, 0..3);
-    let (copy, before) = (layers.in_mode(Mode::Frozen), layers.export());
-    let (mut resumed, mut resumed_adam) =
-        (Layers::load(specs(), &stored(layers.export()), &compute).unwrap(), Adam::new(0.9, 0.999));
+    let copy = layers.in_mode(Mode::Frozen);
+    let before = layers.export();
+
+    let mut resumed = Layers::load(specs(), &stored(layers.export()), &compute).unwrap();
+    let mut resumed_adam = Adam::new(0.9, 0.999);
     resumed_adam.restore(&resumed, &stored(adam.export(&layers))).unwrap();
+
     train(&mut layers, &mut adam, 3..6);
     train(&mut resumed, &mut resumed_adam, 3..6);
     assert_eq!(layers.export().tensors, resumed.export().tensors);
@@ -127,7 +166,8 @@ fn training_resumes_from_stored_state_to_the_same_bytes() {
 fn an_average_that_moves_all_the_way_answers_as_its_target() {
     let random_layers = |seed| Layers::random([Spec::conv("a", 16, 16, 3)], Init::He, Seed(seed), &Compute::default());
     let answer = |layers: &Layers| values(layers[0].forward(random([1, 5, 5, 16], 0)));
-    let (mut average, target) = (random_layers(1).in_mode(Mode::Frozen), random_layers(2));
+    let mut average = random_layers(1).in_mode(Mode::Frozen);
+    let target = random_layers(2);
     assert_ne!(answer(&average), answer(&target));
     average.move_toward(&target, 1.0);
     assert_eq!(answer(&average), answer(&target));
@@ -137,8 +177,9 @@ fn an_average_that_moves_all_the_way_answers_as_its_target() {
 #[test]
 fn five_steps_with_batch_norm_and_weight_decay_end_where_pytorchs_do() {
     let fixtures = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures");
-    let [before, after] =
-        ["layers_before.pth", "layers_after.pth"].map(|name| Weights::read(&fixtures.join(name)).unwrap());
+    let before = Weights::read(&fixtures.join("layers_before.pth")).unwrap();
+    let after = Weights::read(&fixtures.join("layers_after.pth")).unwrap();
+
     let specs = [Spec::conv("0", 3, 4, 3).stride(2).batch_norm("1").relu(), Spec::depthwise("3", 4)];
     let mut layers = Layers::load(specs, &before, &Compute::default()).unwrap();
     let pictures = Compute::default().tensor(before.tensors["pictures"].values.clone(), [2, 5, 6, 3]);
@@ -147,6 +188,7 @@ fn five_steps_with_batch_norm_and_weight_decay_end_where_pytorchs_do() {
         let y = through(&layers, pictures.clone());
         adam.step(&mut layers, &mut [y.square().mean().backward()], 0.01);
     }
+
     let found = layers.export().tensors;
     assert!(found.keys().eq(after.tensors.keys()));
     for (name, found) in found {

@@ -2,9 +2,13 @@
 //!
 //! The kernels run as they do for users. Only what their memory holds beforehand differs.
 
-use super::*;
-use crate::blank::write_vector;
+use super::case::{Case, Outcome, large_cases};
+use super::cpu::{precisions, widest_instruction_sets};
+use crate::activation::Activation;
+use crate::blank::write_vec;
 use crate::buffers::tests::fill_spare_blocks;
+use crate::layer::NormKind;
+use crate::maps::Maps;
 use std::alloc::{GlobalAlloc, Layout, System};
 
 /// Fills new memory with NaNs, for every test of this crate.
@@ -17,7 +21,7 @@ static ALLOCATOR: Poisoning = Poisoning;
 #[allow(unsafe_code)]
 unsafe impl GlobalAlloc for Poisoning {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the caller answers for the layout.
+        // SAFETY: the caller guarantees that the layout's size is not zero.
         let block = unsafe { System.alloc(layout) };
         if !block.is_null() {
             // SAFETY: the block has this many bytes.
@@ -33,7 +37,7 @@ unsafe impl GlobalAlloc for Poisoning {
 }
 
 /// Runs `work` after clean scratch and after spoilt scratch. Comparisons can swallow a NaN, but not a huge number.
-pub fn assert_ignores_stale_values(what: &str, work: impl Fn() -> [Vec<f32>; 3] + Sync) {
+pub fn assert_ignores_stale_values(what: &str, work: impl Fn() -> Outcome + Sync) {
     // With one thread, all the blocks that the work takes are within reach.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     pool.install(|| {
@@ -50,10 +54,12 @@ fn results_do_not_depend_on_what_scratch_held() {
     let random = (0..200).map(Case::random);
     let winograd = (0..12).map(Case::winograd);
     for case in random.chain(winograd).chain(large_cases()) {
-        for &isa in &instruction_sets()[..2] {
+        for &isa in widest_instruction_sets() {
             for &mixed in precisions(isa) {
                 let what = format!("{:?} on {:?} with {}, mixed: {mixed}", case.conv, case.shape, isa.name());
-                assert_ignores_stale_values(&what, || case.by_kernels(isa, mixed, Norm::Instance, Activation::Tanh));
+                assert_ignores_stale_values(&what, || {
+                    case.by_kernels(isa, mixed, NormKind::Instance, Activation::Tanh)
+                });
             }
         }
     }
@@ -61,7 +67,7 @@ fn results_do_not_depend_on_what_scratch_held() {
 
 #[test]
 fn parts_of_a_blank_may_be_written_in_any_order() {
-    let (values, ()) = write_vector(5, |mut back| {
+    let values = write_vec(5, |mut back| {
         let mut front = back.split_off(2);
         back.push_zeros(2)[1] = 4.0;
         back.push(&[5.0]);
@@ -75,7 +81,7 @@ fn parts_of_a_blank_may_be_written_in_any_order() {
 #[test]
 #[should_panic(expected = "was not written")]
 fn a_part_with_a_gap_cannot_be_read() {
-    write_vector(2, |mut blank| {
+    write_vec(2, |mut blank| {
         blank.push(&[1.0]);
         blank.finish();
     });
@@ -84,7 +90,7 @@ fn a_part_with_a_gap_cannot_be_read() {
 #[test]
 #[should_panic(expected = "was not finished")]
 fn a_result_with_a_forgotten_part_is_not_returned() {
-    write_vector(2, |mut blank| {
+    write_vec(2, |mut blank| {
         blank.split_off(1);
         blank.push(&[1.0]);
         blank.finish();
@@ -94,7 +100,7 @@ fn a_result_with_a_forgotten_part_is_not_returned() {
 #[test]
 #[should_panic(expected = "split before it is written")]
 fn a_blank_cannot_be_split_once_writing_has_begun() {
-    write_vector(2, |mut blank| {
+    write_vec(2, |mut blank| {
         blank.push(&[1.0]);
         blank.split_off(1);
     });
