@@ -1,8 +1,8 @@
 //! The three small matrices of F(4, 3), and their transposes.
 //!
-//! A convolution is a product of polynomials. `G` and `Bᵀ` take a kernel and a window to their values at six points,
-//! and `Aᵀ` takes the six products to four outputs. The points are 0, ±P, ±Q and infinity, in that order. With 2/3 and
-//! 3/2 in place of the usual 1 and 2, rounding errors grow less.
+//! They come from multiplying two polynomials by way of their values at six points: `G` and `A` evaluate polynomials
+//! there, and `B` interpolates. The points are 0, ±P, ±Q and infinity, in that order. With 2/3 and 3/2 in place of the
+//! usual 1 and 2, rounding errors grow less.
 //!
 //! The rows for +P and −P differ only in the sign of their odd terms, and so do those for ±Q. So each pair is computed
 //! from one `even` part and one `odd` part.
@@ -18,7 +18,7 @@ const Q2: f32 = Q * Q;
 const P_WEIGHT: f32 = 1.0 / (2.0 * P2 * (P2 - Q2));
 const Q_WEIGHT: f32 = 1.0 / (2.0 * Q2 * (Q2 - P2));
 
-/// P linear map from `I` values to `O`.
+/// A linear map from `I` values to `O`.
 pub trait Transform<const I: usize, const O: usize> {
     fn along_line<S: Vectors>(values: [Vector<S>; I]) -> [Vector<S>; O];
 
