@@ -13,8 +13,6 @@ pub struct Administration<'a> {
     pub viewing: &'a str,
 }
 
-pub type Given<'a> = Administration<'a>;
-
 impl<'a> Administration<'a> {
     /// It admits every visit.
     pub const UNKNOWN: Administration<'a> = Administration { protocol: "", viewing: "" };

@@ -89,32 +89,6 @@ pub fn mean(values: &[f64]) -> Option<f64> {
     (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
 }
 
-/// The mean of values that are added one at a time, and of which some may be missing.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct MeanOfPresent {
-    sum: f64,
-    count: f64,
-}
-
-impl MeanOfPresent {
-    /// A missing value changes nothing.
-    #[inline]
-    pub fn add(&mut self, value: Option<f64>) {
-        self.sum += value.unwrap_or(0.0);
-        self.count += f64::from(value.is_some());
-    }
-
-    pub fn count(self) -> usize {
-        self.count as usize
-    }
-
-    /// `None` for no values.
-    #[inline]
-    pub fn get(self) -> Option<f64> {
-        (self.count > 0.0).then(|| self.sum / self.count)
-    }
-}
-
 /// `Σ (x − mean)²`, which is 0 for no values.
 pub fn sum_of_squares(values: &[f64]) -> f64 {
     let Some(mean) = mean(values) else { return 0.0 };

@@ -3,6 +3,7 @@
 //! [`summary`] scores a table and compares its conditions and groups. [`cohort`] learns to tell groups apart. The other
 //! modules hold the statistics that those two rest on.
 
+mod average;
 pub mod calibration;
 pub mod cohort;
 pub mod comparable;
@@ -14,5 +15,3 @@ pub mod rank_tests;
 mod ranks;
 pub mod summary;
 pub mod trend_tests;
-
-pub use comparable as alike;

@@ -2,6 +2,7 @@
 //!
 //! Nothing here touches a file, a clock or a tensor.
 
+pub mod fidelity;
 pub mod fields;
 pub mod geometry;
 pub mod language;

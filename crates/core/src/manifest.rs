@@ -7,13 +7,38 @@ use serde::{Deserialize, Serialize};
 /// The version of the manifest that this release writes.
 pub const FORMAT: u32 = 1;
 
-/// What can make a form: the values of [`Manifest::kind`], and of the `kind` condition that calibrations go by.
-pub mod form_kind {
-    pub const NOISE: &str = "noise";
-    pub const BLEND: &str = "blend";
-    pub const GAN: &str = "gan";
-    pub const IMPORT: &str = "import";
-    pub const EMULATION: &str = "emulation";
+/// What made a form. Its name is also the value of the `kind` condition, which calibrations go by.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FormKind {
+    Noise,
+    Blend,
+    Gan,
+    Import,
+    /// Pictures of participants' patterns, on which their emulations are tested.
+    Emulation,
+    /// Any kind that needs no special treatment, such as that of another program's manifest.
+    #[serde(untagged)]
+    Other(String),
+}
+
+impl FormKind {
+    pub fn name(&self) -> &str {
+        match self {
+            FormKind::Noise => "noise",
+            FormKind::Blend => "blend",
+            FormKind::Gan => "gan",
+            FormKind::Import => "import",
+            FormKind::Emulation => "emulation",
+            FormKind::Other(name) => name,
+        }
+    }
+}
+
+impl Default for FormKind {
+    fn default() -> FormKind {
+        FormKind::Other(String::new())
+    }
 }
 
 /// Whether a face was planted in a picture.
@@ -36,9 +61,8 @@ impl Truth {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
     pub format: u32,
-    /// What made the form: one of [`form_kind`].
     #[serde(default)]
-    pub kind: String,
+    pub kind: FormKind,
     #[serde(default)]
     pub product_version: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -75,9 +99,8 @@ pub struct Item {
     pub truth: Truth,
     #[serde(default)]
     pub practice: bool,
-    /// The planted faces; in a noise item, the place that was treated as a control, if any.
     #[serde(default)]
-    pub regions: Vec<Ellipse>,
+    pub regions: Regions,
     /// A PNG that is white on the eyes and mouth.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mask: Option<String>,
@@ -91,8 +114,71 @@ pub struct Item {
 }
 
 impl Item {
-    /// Where the planted faces are. A control's region holds none.
+    /// Where the planted faces are.
     pub fn faces(&self) -> &[Ellipse] {
-        if self.truth == Truth::Signal { &self.regions } else { &[] }
+        self.regions.faces(self.truth)
+    }
+
+    /// Where a control was given everything but a face.
+    pub fn control_sites(&self) -> &[Ellipse] {
+        self.regions.control_sites(self.truth)
+    }
+
+    /// The names of its picture and, if it has one, its mask.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        [Some(self.file.as_str()), self.mask.as_deref()].into_iter().flatten()
+    }
+
+    /// The `(column, value)` pairs that a trial on this item has.
+    pub fn condition_pairs(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.conditions.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+}
+
+/// The places that are recorded for a picture: a signal's faces, or a control's site.
+///
+/// They can be read only together with the picture's truth, so a control's site is never taken for a face.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Regions(Vec<Ellipse>);
+
+impl Regions {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn faces(&self, truth: Truth) -> &[Ellipse] {
+        match truth {
+            Truth::Signal => &self.0,
+            Truth::Noise => &[],
+        }
+    }
+
+    pub fn control_sites(&self, truth: Truth) -> &[Ellipse] {
+        match truth {
+            Truth::Signal => &[],
+            Truth::Noise => &self.0,
+        }
+    }
+}
+
+impl From<Vec<Ellipse>> for Regions {
+    fn from(places: Vec<Ellipse>) -> Regions {
+        Regions(places)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_kind_is_stored_under_its_name_and_an_unknown_one_is_kept() {
+        for name in ["noise", "blend", "gan", "import", "emulation", "stripes", ""] {
+            let kind: FormKind = serde_json::from_value(name.into()).unwrap();
+            assert_eq!(matches!(kind, FormKind::Other(_)), name == "stripes" || name.is_empty());
+            assert_eq!(kind.name(), name);
+            assert_eq!(serde_json::to_value(kind).unwrap(), name);
+        }
     }
 }

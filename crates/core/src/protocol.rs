@@ -184,7 +184,7 @@ mod tests {
             sha256: String::new(),
             truth: Truth::Noise,
             practice: false,
-            regions: vec![],
+            regions: Default::default(),
             mask: None,
             pattern_of: None,
             conditions: [("source".to_owned(), source.to_string())].into(),

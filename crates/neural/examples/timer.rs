@@ -5,8 +5,8 @@
 use pareido_core::geometry::Ellipse;
 use pareido_core::seed::Seed;
 use pareido_neural::compute::{Compute, Device, Precision, on_pool};
-use pareido_neural::detector::{Detector, Example, Trainer};
-use pareido_neural::gan::{Generator, Recipe, Settings, SweepPoint, Training};
+use pareido_neural::detector::{Detector, DetectorTrainer, Example};
+use pareido_neural::gan::{Generator, Recipe, SweepPoint, Training, TrainingSettings};
 use pareido_neural::schedule::Schedule;
 use pareido_stimuli::field::Field;
 use pareido_stimuli::gan::{Preprocess, Set};
@@ -31,7 +31,7 @@ fn noise(width: usize, height: usize, seed: Seed) -> Picture {
 /// `steps` steps of training the detector.
 fn fine_tuning(batch: usize, steps: usize) -> Result<()> {
     let schedule = Schedule { steps: 100_000, batch, rate: 2e-4 };
-    let mut trainer = Trainer::new(&Detector::untrained(Seed(1), &Compute::default()), schedule, Seed(2));
+    let mut trainer = DetectorTrainer::new(&Detector::untrained(Seed(1), &Compute::default()), schedule, Seed(2));
     let picture = noise(320, 240, Seed(3));
     let faces = [Ellipse::upright(100.0, 100.0, 30.0, 40.0)];
     let example = |_| Ok::<_, Infallible>(Example::new(picture.clone(), &faces));
@@ -68,8 +68,8 @@ fn generation(weights: &str, size: usize, count: usize) -> Result<()> {
 fn training(folder: &str, recipe: Recipe, precision: Precision, steps: usize) -> Result<()> {
     let point = SweepPoint { preprocess: Preprocess::Shade, lambda: 10.0, seed: 1 };
     let training = Training {
-        job: point,
-        settings: &Settings { precision, ..Settings::of(recipe) },
+        point,
+        settings: &TrainingSettings { precision, ..TrainingSettings::of(recipe) },
         pictures: &Set::open(folder.as_ref())?.training_pictures(point.preprocess)?,
         steps: recipe.steps(),
         compute: &Compute::new(Device::Cpu, precision)?,

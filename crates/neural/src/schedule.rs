@@ -17,9 +17,9 @@ pub struct Schedule {
 
 impl Schedule {
     pub fn checked(self) -> Result<Schedule, Error> {
-        Error::unless_within("the number of steps", self.steps, 1..=100_000_000)?;
-        Error::unless_within("the batch size", self.batch, 1..=256)?;
-        Error::unless_within("the learning rate", self.rate, 1e-8..=0.1)?;
+        Error::check_derived("the number of steps", self.steps, 1..=100_000_000)?;
+        Error::check_derived("the batch size", self.batch, 1..=256)?;
+        Error::check_derived("the learning rate", self.rate, 1e-8..=0.1)?;
         Ok(self)
     }
 

@@ -1,10 +1,11 @@
-//! The `pareido` program: arguments, wiring, progress bars and exit codes. It holds no algorithm.
+//! The `pareido` program: it turns arguments into a job, and prints what the job gives.
 
 mod commands;
 mod terminal;
 mod wording;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
+use pareido_jobs::Watcher;
 use std::process::ExitCode;
 use terminal::Terminal;
 
@@ -29,10 +30,11 @@ fn main() -> ExitCode {
     // It gives back blocks of over 32 MB at once, such as the maps of a large picture. This makes it 1 GB, in KB.
     mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_immediate_size, 1 << 20);
     let arguments = Arguments::parse();
-    match arguments.command.run(&Terminal { json: arguments.json }) {
+    let terminal = Terminal::new(arguments.json, Arguments::command);
+    match arguments.command.run(&terminal) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {}", wording::in_flags(&format!("{error:#}")));
+            terminal.note(&format!("error: {error:#}"));
             ExitCode::FAILURE
         }
     }

@@ -4,8 +4,6 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{Markup, html};
 use pareido_core::geometry::{Ellipse, Mark};
 
-pub use AnnotatedPicture as Picture;
-
 /// A picture's longer side is this many line widths.
 const LINE_WIDTHS_ACROSS: f64 = 80.0;
 /// In line widths: the white halo under an outline, and the radius of the ring around a point.

@@ -1,7 +1,7 @@
 //! The preview page of a generator in training.
 
 use crate::page::{Page, decimal, figure, tiles};
-use crate::picture::Picture;
+use crate::picture::AnnotatedPicture;
 use crate::plot::{Axis, Plot, Series};
 use maud::{Markup, html};
 
@@ -18,11 +18,11 @@ const PLOT_HEIGHT: f64 = 130.0;
 
 pub struct TrainingPage<'a> {
     /// The generator's name, which is the page's title.
-    pub job: &'a str,
+    pub name: &'a str,
     /// The steps that were asked for.
     pub steps: usize,
     /// Rows of input, output, reconstruction and control.
-    pub sheet: Picture,
+    pub sheet: AnnotatedPicture,
     /// Of the inputs and of the outputs.
     pub face_contrast: [f32; 2],
     /// The generator swaps light and dark.
@@ -35,7 +35,7 @@ pub struct TrainingPage<'a> {
 impl TrainingPage<'_> {
     pub fn render(&self) -> String {
         let simulated = false;
-        let page = Page { style: STYLE, ..Page::new(self.job, SUBTITLE, simulated) };
+        let page = Page { style: STYLE, ..Page::new(self.name, SUBTITLE, simulated) };
         page.render(html! {
             @if self.inverted { p.banner role="alert" { (INVERTED_WARNING) } }
             (self.headline_figures())

@@ -1,9 +1,11 @@
 //! The powers at which faces are planted, and whether people's answers vouch for them.
 
 use crate::Error;
-use serde::Serialize;
+use pareido_core::fields::check_range;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Dial {
     /// From 0, no face, to 1.
     pub powers: Vec<f32>,
@@ -14,7 +16,7 @@ pub struct Dial {
     pub calibration: Option<serde_json::Value>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Standing {
     /// More power is more face, but how many people see it is unknown.
@@ -23,13 +25,23 @@ pub enum Standing {
     Calibrated,
 }
 
+impl Default for Dial {
+    /// The whole face.
+    fn default() -> Dial {
+        Dial::nominal(vec![1.0])
+    }
+}
+
 impl Dial {
     pub fn nominal(powers: Vec<f32>) -> Dial {
         Dial { powers, standing: Standing::Nominal, calibration: None }
     }
 
     pub fn check(&self) -> Result<(), Error> {
-        Error::unless_within("the number of powers", self.powers.len(), 1..=101)?;
-        self.powers.iter().try_for_each(|&power| Error::unless_within("--power", power, 0.0..=1.0))
+        Error::check_derived("the number of powers", self.powers.len(), 1..=101)?;
+        for &power in &self.powers {
+            check_range("powers", power, 0.0..=1.0)?;
+        }
+        Ok(())
     }
 }

@@ -9,6 +9,8 @@ pub enum Error {
     #[error(transparent)]
     OutOfRange(#[from] pareido_core::fields::OutOfRange),
     #[error(transparent)]
+    InvalidTable(#[from] pareido_core::table::InvalidTable),
+    #[error(transparent)]
     File(#[from] pareido_files::Error),
     /// A file or folder that cannot be used. `problem` finishes the sentence and names the remedy.
     #[error("{path} {problem}")]
@@ -22,8 +24,8 @@ impl Error {
         Error::Unusable { path: path.into(), problem: problem.into() }
     }
 
-    /// Refuses a setting outside its range, NaN included.
-    pub fn unless_within<T: PartialOrd + Display>(name: &str, value: T, range: RangeInclusive<T>) -> Result<(), Error> {
+    /// Refuses a quantity that follows from several fields, or from the inputs. `name` begins the message.
+    pub fn check_derived<T: PartialOrd + Display>(name: &str, value: T, range: RangeInclusive<T>) -> Result<(), Error> {
         if range.contains(&value) {
             return Ok(());
         }

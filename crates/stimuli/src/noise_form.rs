@@ -3,32 +3,35 @@
 //! The official pictures are not public, so these are our own and no published cut-off applies to them. Graded power
 //! and lures are our additions.
 
-use crate::Error;
 use crate::dial::Dial;
+use crate::error::Error;
 use crate::faces::{Face, Faces};
 use crate::field::Field;
-use crate::form::{Draft, Form, MAX_ITEMS, NewForm};
-use crate::noise::{self, FEATHER, Noise, THRESHOLD_SD};
-use pareido_core::Progress;
+use crate::form::{Depicts, Design, Draft, FormPlan, Inputs, MAX_ITEMS};
+use crate::noise::{self, FEATHER_OUTER, Noise, THRESHOLD_SD};
+use crate::picture::GrayImage;
+use pareido_core::fields::check_range;
 use pareido_core::geometry::Ellipse;
-use pareido_core::manifest::{Truth, form_kind};
+use pareido_core::manifest::FormKind;
 use pareido_core::seed::Seed;
-use pareido_files::Existing;
 use rand::RngExt;
 use rand::seq::SliceRandom;
-use serde::Serialize;
-use std::path::Path;
+use serde::{Deserialize, Serialize};
 
 const FACE_PX: usize = 192;
 /// Backgrounds are tried at this size.
 const TRIAL_HEIGHT_PX: usize = 120;
 const BACKGROUNDS_TRIED: usize = 24;
+/// In matching a background, a difference of one edge counts as much as this many black pixels.
+const EDGE_WEIGHT: u64 = 8;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct NoiseForm {
-    /// Scored items, of which `signal` hold a face.
+    /// Scored items.
     pub items: usize,
-    pub signal: usize,
+    /// How many of them hold a face. By default a fifth, and at least one for each power.
+    pub signal: Option<usize>,
     /// They come first. Two in three hold a face, at full power.
     pub practice: usize,
     /// The faces take its powers in turn.
@@ -38,200 +41,273 @@ pub struct NoiseForm {
     pub lures: usize,
     pub lure_power: f32,
     pub width: usize,
-    pub height: usize,
+    /// By default three quarters of the width.
+    pub height: Option<usize>,
     /// From forehead to chin, as a share of the picture's shorter side.
     pub face_size: f32,
     pub noise: Noise,
     pub threshold_sd: f32,
-    /// For the manifest, beside those of the faces.
-    #[serde(skip)]
-    pub credits: Vec<String>,
 }
 
 impl Default for NoiseForm {
     fn default() -> NoiseForm {
         NoiseForm {
             items: 40,
-            signal: 8,
+            signal: None,
             practice: 3,
-            dial: Dial::nominal(vec![1.0]),
+            dial: Dial::default(),
             lures: 0,
             lure_power: 0.4,
             width: 1024,
-            height: 768,
+            height: None,
             face_size: 0.333,
             noise: Noise::default(),
             threshold_sd: THRESHOLD_SD,
-            credits: Vec::new(),
         }
     }
 }
 
-/// What one item is to hold. `face` numbers the heads, so that none is used twice.
-#[derive(Clone, Copy)]
-enum Content {
-    Blank,
-    Face { face: usize, power: f32 },
-    Lure { face: usize },
+impl Design for NoiseForm {
+    type Error = Error;
+
+    fn kind() -> FormKind {
+        FormKind::Noise
+    }
+
+    fn plan(&self, inputs: &Inputs, seed: Seed) -> Result<FormPlan, Error> {
+        let faces = inputs.open_faces()?;
+        self.check()?;
+        let credits = [faces.credits(), inputs.credits.clone()].concat();
+        let recorded = NoiseForm { signal: Some(self.signal()), height: Some(self.height()), ..self.clone() };
+
+        let drafter = Drafter::new(self.clone(), faces, seed);
+        let count = self.practice + self.items;
+        let mut plan = FormPlan::new(Self::kind(), &recorded, count, move |index| drafter.draft(index))?;
+        plan.seed = Some(seed);
+        plan.credits = credits;
+        Ok(plan)
+    }
+
+    fn set_dial(&mut self, dial: Dial) -> Result<(), Error> {
+        self.dial = dial;
+        Ok(())
+    }
 }
 
 impl NoiseForm {
-    pub fn write(
-        &self,
-        faces: &Faces,
-        seed: Seed,
-        folder: &Path,
-        existing: Existing,
-        progress: Progress,
-    ) -> Result<Form, Error> {
-        self.check()?;
-        let credits = [faces.credits(), self.credits.clone()].concat();
-        let about = NewForm { credits, ..NewForm::new(form_kind::NOISE, Some(seed), self) };
-        about.write(folder, existing, self.practice + self.items, progress, self.drafter(faces, seed))
+    fn signal(&self) -> usize {
+        self.signal.unwrap_or(self.items.div_ceil(5).max(self.dial.powers.len()))
     }
 
-    fn drafter(&self, faces: &Faces, seed: Seed) -> impl Fn(usize) -> Result<Draft, Error> {
-        let (contents, of_item) = (self.contents(seed), move |index: usize| seed.named("items").at(index));
-        let blanks: Vec<usize> =
-            (self.practice..contents.len()).filter(|&index| matches!(contents[index], Content::Blank)).collect();
-        move |index| {
-            let twin = |face: usize| of_item(blanks.get(face % blanks.len().max(1)).copied().unwrap_or(index));
-            let draft = self.draft(contents[index], faces, seed.named("faces"), of_item(index), twin)?;
-            let draft = if self.dial.powers == [1.0] { draft } else { draft.with("kind", form_kind::NOISE) };
-            Ok(Draft { practice: index < self.practice, ..draft })
-        }
+    fn height(&self) -> usize {
+        self.height.unwrap_or(self.width - self.width / 4)
     }
 
     fn check(&self) -> Result<(), Error> {
-        Error::unless_within("--practice", self.practice, 0..=100)?;
-        Error::unless_within("--items", self.items, 1..=MAX_ITEMS - self.practice)?;
-        Error::unless_within("--signal", self.signal, 0..=self.items)?;
-        Error::unless_within("--lures", self.lures, 0..=self.items - self.signal)?;
-        Error::unless_within("--lure-power", self.lure_power, 0.0..=1.0)?;
+        check_range("practice", self.practice, 0..=100)?;
+        check_range("items", self.items, 1..=MAX_ITEMS - self.practice)?;
+        check_range("signal", self.signal(), 0..=self.items)?;
+        check_range("lures", self.lures, 0..=self.items - self.signal())?;
+        check_range("lure_power", self.lure_power, 0.0..=1.0)?;
         self.dial.check()?;
         if self.dial.powers.len() > 1 {
-            Error::unless_within("--signal, to use every power,", self.signal, self.dial.powers.len()..=MAX_ITEMS)?;
+            Error::check_derived("[[signal]], to use every power,", self.signal(), self.dial.powers.len()..=MAX_ITEMS)?;
         }
-        Error::unless_within("--width", self.width, 120..=8192)?;
-        Error::unless_within("--height", self.height, 120..=4096)?;
-        Error::unless_within("--width, for this height,", self.width, self.height / 4..=4 * self.height)?;
-        Error::unless_within("--face-size", self.face_size, 0.1..=0.75)?;
-        Error::unless_within("--cycles", self.noise.cycles, 1.0..=32.0)?;
-        Error::unless_within("--exponent", self.noise.exponent, 1.0..=6.0)?;
-        Error::unless_within("--threshold", self.threshold_sd, -1.5..=1.5)
+        check_range("width", self.width, 120..=8192)?;
+        check_range("height", self.height(), 120..=4096)?;
+        Error::check_derived("[[width]], for this height,", self.width, self.height() / 4..=4 * self.height())?;
+        check_range("face_size", self.face_size, 0.1..=0.75)?;
+        check_range("cycles", self.noise.cycles, 1.0..=32.0)?;
+        check_range("exponent", self.noise.exponent, 1.0..=6.0)?;
+        check_range("threshold_sd", self.threshold_sd, -1.5..=1.5)?;
+        Ok(())
     }
 
-    fn contents(&self, seed: Seed) -> Vec<Content> {
-        let mut scored: Vec<Content> = (0..self.items)
-            .map(|face| match face {
-                _ if face < self.signal => {
-                    Content::Face { face, power: self.dial.powers[face % self.dial.powers.len()] }
-                }
-                _ if face < self.signal + self.lures => Content::Lure { face },
-                _ => Content::Blank,
-            })
-            .collect();
+    /// Each item's role: the practice items, and then the scored ones in a random order.
+    fn roles(&self, seed: Seed) -> Vec<Role> {
+        let faces_and_lures = self.signal() + self.lures;
+        let mut scored = Vec::new();
+        for head in 0..self.signal() {
+            scored.push(Role::Face { head, power: self.dial.powers[head % self.dial.powers.len()] });
+        }
+        for head in self.signal()..faces_and_lures {
+            scored.push(Role::Lure { head });
+        }
+        scored.resize(self.items, Role::Blank);
         scored.shuffle(&mut seed.named("order").rng());
-        let practice = (0..self.practice).map(|k| match k % 3 {
-            1 => Content::Blank,
-            _ => Content::Face { face: self.signal + self.lures + k, power: 1.0 },
-        });
-        practice.chain(scored).collect()
+
+        let mut roles = Vec::new();
+        for index in 0..self.practice {
+            let is_blank = index % 3 == 1;
+            roles.push(if is_blank { Role::Blank } else { Role::Face { head: faces_and_lures + index, power: 1.0 } });
+        }
+        roles.append(&mut scored);
+        roles
+    }
+}
+
+/// What one item is to hold. `head` numbers the faces, so that none is used twice.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Blank,
+    Face { head: usize, power: f32 },
+    Lure { head: usize },
+}
+
+/// Draws the items of one form.
+struct Drafter {
+    design: NoiseForm,
+    faces: Faces,
+    seed: Seed,
+    roles: Vec<Role>,
+    /// The numbers of the scored items that are blank.
+    blanks: Vec<usize>,
+}
+
+/// A face, and where and how strongly it goes into a picture.
+struct Planting {
+    face: Face,
+    /// The face as a field that can be mixed with noise.
+    pattern: Field,
+    region: Ellipse,
+    power: f32,
+}
+
+impl Drafter {
+    fn new(design: NoiseForm, faces: Faces, seed: Seed) -> Drafter {
+        let roles = design.roles(seed);
+        let blanks = (design.practice..roles.len()).filter(|&index| roles[index] == Role::Blank).collect();
+        Drafter { design, faces, seed, roles, blanks }
     }
 
-    /// `twin` gives, for each face, the seed of the blank that its picture is matched to.
-    fn draft(
-        &self,
-        content: Content,
-        faces: &Faces,
-        face_seed: Seed,
-        seed: Seed,
-        twin: impl Fn(usize) -> Seed,
-    ) -> Result<Draft, Error> {
-        let background = |seed: Seed| self.noise.field(self.width, self.height, &mut seed.rng());
-        let (face, power) = match content {
-            Content::Blank => return Ok(Draft::new(background(seed).threshold(self.threshold_sd), Truth::Noise)),
-            Content::Face { face, power } => (face, power),
-            Content::Lure { face } => (face, self.lure_power),
-        };
-        let (twin, face) = (twin(face), faces.face(face, face_seed, FACE_PX)?);
-        let pattern = face.pattern();
-        let region = self.place(&face, seed);
-        let mut field = background(self.matched_background(&face, &pattern, &region, power, seed, twin));
-        noise::mix(&mut field, &region, power, face.in_region(&pattern));
-        let draft = Draft::new(field.threshold(self.threshold_sd), Truth::Noise);
-        Ok(match content {
-            Content::Lure { .. } => draft.with("lure_power", power).with("source", &face.source),
-            _ if power == 0.0 => draft.with("power", power),
-            _ => {
-                let mask = face.mask_at(&region, self.width, self.height);
-                let planted = Draft { truth: Truth::Signal, regions: vec![region], mask: Some(mask), ..draft };
-                planted.with("power", power).with("source", &face.source)
+    fn seed_of_item(&self, index: usize) -> Seed {
+        self.seed.named("items").at(index)
+    }
+
+    fn draft(&self, index: usize) -> Result<Draft, Error> {
+        let design = &self.design;
+        let mut draft = match self.roles[index] {
+            Role::Blank => {
+                let noise = self.background(self.seed_of_item(index));
+                Draft::new(noise.threshold(design.threshold_sd), Depicts::NoFace)
             }
-        })
+            Role::Lure { head } => {
+                let (picture, planting) = self.plant(index, head, design.lure_power)?;
+                let draft = Draft::new(picture, Depicts::NoFace);
+                draft.with("lure_power", design.lure_power).with("source", &planting.face.source)
+            }
+            Role::Face { head, power } => {
+                let (picture, Planting { face, region, .. }) = self.plant(index, head, power)?;
+                if power == 0.0 {
+                    Draft::new(picture, Depicts::NoFace).with("power", power)
+                } else {
+                    let mask = face.mask_at(&region, design.width, design.height());
+                    Draft::new(picture, Depicts::face(region, mask)).with("power", power).with("source", &face.source)
+                }
+            }
+        };
+        draft.practice = index < design.practice;
+        // Only a graded form gives a psychometric curve, and curves are kept apart by kind.
+        let is_graded = design.dial.powers != [1.0];
+        Ok(if is_graded { draft.with("kind", FormKind::Noise.name()) } else { draft })
+    }
+
+    fn background(&self, seed: Seed) -> Field {
+        self.design.noise.field(self.design.width, self.design.height(), &mut seed.rng())
+    }
+
+    /// The picture of item `index`, with a head mixed into its noise.
+    fn plant(&self, index: usize, head: usize, power: f32) -> Result<(GrayImage, Planting), Error> {
+        let seed = self.seed_of_item(index);
+        let face = self.faces.face(head, self.seed.named("faces"), FACE_PX)?;
+        let planting = Planting { pattern: face.pattern(), region: self.place(&face, seed), face, power };
+
+        // The faces take the blanks in turn as their twins. With no blank, an item is its own.
+        let twin = if self.blanks.is_empty() { index } else { self.blanks[head % self.blanks.len()] };
+        let mut noise = self.background(self.matched_background(&planting, seed, self.seed_of_item(twin)));
+        noise::mix(&mut noise, &planting.region, power, planting.face.in_region(&planting.pattern));
+        Ok((noise.threshold(self.design.threshold_sd), planting))
     }
 
     /// Anywhere that leaves the whole face, with its soft edge, inside the picture.
     fn place(&self, face: &Face, seed: Seed) -> Ellipse {
-        let face_px = (f64::from(self.face_size) * self.width.min(self.height) as f64).round();
-        let (margin, rng) = (f64::from(FEATHER[1]) * face_px / 2.0, &mut seed.named("place").rng());
-        let [cx, cy] = [self.width, self.height].map(|side| rng.random_range(margin..side as f64 - margin).round());
+        let width = self.design.width as f64;
+        let height = self.design.height() as f64;
+        let face_px = (f64::from(self.design.face_size) * width.min(height)).round();
+        let margin = f64::from(FEATHER_OUTER) * face_px / 2.0;
+        let mut rng = seed.named("place").rng();
+        let cx = rng.random_range(margin..width - margin).round();
+        let cy = rng.random_range(margin..height - margin).round();
         face.region_at(cx, cy, face_px)
     }
 
     /// A face has more edge than the noise that it replaces. So of several backgrounds, this picks the one that, with
     /// the face in it, is nearest in share of black and length of edge to its twin, one of the form's blanks.
-    fn matched_background(
-        &self,
-        face: &Face,
-        pattern: &Field,
-        region: &Ellipse,
-        power: f32,
-        seed: Seed,
-        twin: Seed,
-    ) -> Seed {
-        let shrink = TRIAL_HEIGHT_PX as f64 / self.height as f64;
-        let small = |seed: Seed| {
-            self.noise.field((self.width as f64 * shrink).round() as usize, TRIAL_HEIGHT_PX, &mut seed.rng())
-        };
-        let region = face.region_at(region.cx * shrink, region.cy * shrink, 2.0 * region.ry * shrink);
-        let (blank_black, blank_edges) = tones(&small(twin), self.threshold_sd);
-        let mismatch = |&background: &Seed| {
-            let mut planted = small(background);
-            noise::mix(&mut planted, &region, power, face.in_region(pattern));
-            let (black, edges) = tones(&planted, self.threshold_sd);
-            black.abs_diff(blank_black).pow(2) + (8 * edges.abs_diff(blank_edges)).pow(2)
-        };
-        (0..BACKGROUNDS_TRIED).map(|k| seed.at(k)).min_by_key(mismatch).expect("at least one background")
+    fn matched_background(&self, planting: &Planting, seed: Seed, twin: Seed) -> Seed {
+        let Planting { face, pattern, region, power } = planting;
+        let design = &self.design;
+        let shrink = TRIAL_HEIGHT_PX as f64 / design.height() as f64;
+        let small_width = (design.width as f64 * shrink).round() as usize;
+        let small_noise = |seed: Seed| design.noise.field(small_width, TRIAL_HEIGHT_PX, &mut seed.rng());
+        let small_region = face.region_at(region.cx * shrink, region.cy * shrink, 2.0 * region.ry * shrink);
+
+        let wanted = Tones::of(&small_noise(twin), design.threshold_sd);
+        let candidates = (0..BACKGROUNDS_TRIED).map(|attempt| seed.at(attempt));
+        let best = candidates.min_by_key(|&candidate| {
+            let mut planted = small_noise(candidate);
+            noise::mix(&mut planted, &small_region, *power, face.in_region(pattern));
+            Tones::of(&planted, design.threshold_sd).squared_distance(&wanted)
+        });
+        best.expect("at least one background")
     }
 }
 
-/// The number of black pixels, and of neighbouring pairs that differ.
-fn tones(field: &Field, threshold: f32) -> (u64, u64) {
-    let differing = |step: usize| {
-        let pairs = field.values.iter().zip(&field.values[step..]);
-        pairs.map(|(&a, &b)| u32::from((a > threshold) != (b > threshold))).sum::<u32>()
-    };
-    let black: u32 = field.values.iter().map(|&value| u32::from(value <= threshold)).sum();
-    (black.into(), (differing(1) + differing(field.width)).into())
+/// What could give a face away without its being seen.
+struct Tones {
+    black_pixels: u64,
+    /// Pairs of neighbouring pixels that differ.
+    edges: u64,
+}
+
+impl Tones {
+    fn of(field: &Field, threshold: f32) -> Tones {
+        let differing = |step: usize| {
+            let pairs = field.values.iter().zip(&field.values[step..]);
+            pairs.map(|(&a, &b)| u32::from((a > threshold) != (b > threshold))).sum::<u32>()
+        };
+        let black_pixels: u32 = field.values.iter().map(|&value| u32::from(value <= threshold)).sum();
+        Tones { black_pixels: black_pixels.into(), edges: (differing(1) + differing(field.width)).into() }
+    }
+
+    fn squared_distance(&self, other: &Tones) -> u64 {
+        let black = self.black_pixels.abs_diff(other.black_pixels);
+        let edges = EDGE_WEIGHT * self.edges.abs_diff(other.edges);
+        black.pow(2) + edges.pow(2)
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use pareido_core::manifest::Truth;
 
     #[test]
     fn neither_black_nor_edge_length_tells_faces_from_noise() {
-        let form = NoiseForm { items: 400, signal: 200, practice: 0, width: 320, height: 240, ..NoiseForm::default() };
-        let faces = Faces::open(None).unwrap();
-        let (mut signal, mut blank) = (Vec::new(), Vec::new());
-        for draft in (0..400).map(form.drafter(&faces, Seed(2))).map(Result::unwrap) {
-            let measures = <[u64; 2]>::from(tones(&Field::luminance(&draft.picture), 0.5));
-            if draft.truth == Truth::Signal { signal.push(measures) } else { blank.push(measures) }
+        let design = NoiseForm { items: 400, signal: Some(200), practice: 0, width: 320, ..NoiseForm::default() };
+        let plan = design.plan(&Inputs::default(), Seed(2)).unwrap();
+        let mut signals = Vec::new();
+        let mut blanks = Vec::new();
+        for index in 0..400 {
+            let draft = plan.draft(index).unwrap();
+            let tones = Tones::of(&Field::luminance(&draft.picture), 0.5);
+            let pile = if draft.depicts.truth() == Truth::Signal { &mut signals } else { &mut blanks };
+            pile.push(tones);
         }
-        for statistic in 0..2 {
-            let wins: usize = signal.iter().map(|a| blank.iter().filter(|b| a[statistic] > b[statistic]).count()).sum();
-            assert!((0.4..0.6).contains(&(wins as f64 / 40_000.0)), "statistic {statistic}: {wins}");
+        let statistics: [fn(&Tones) -> u64; 2] = [|tones| tones.black_pixels, |tones| tones.edges];
+        for statistic in statistics {
+            let wins_of = |signal| blanks.iter().filter(|blank| statistic(signal) > statistic(blank)).count();
+            let auc = signals.iter().map(wins_of).sum::<usize>() as f64 / (200.0 * 200.0);
+            assert!((0.4..0.6).contains(&auc), "{auc}");
         }
     }
 }

@@ -20,7 +20,7 @@ pub enum Error {
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Settings {
+pub struct StudySettings {
     pub format: u32,
     #[serde(default)]
     pub language: Language,
@@ -37,17 +37,17 @@ struct Version {
     format: u32,
 }
 
-impl Settings {
+impl StudySettings {
     /// The commented file that a new study starts with.
     pub fn template(language: Language) -> String {
         include_str!("study.toml").replace("LANGUAGE", language.code())
     }
 
-    pub fn read(path: &Path) -> Result<Settings, Error> {
-        Settings::parse(&pareido_files::read(path, MAX_FILE_MB)?, path)
+    pub fn read(path: &Path) -> Result<StudySettings, Error> {
+        StudySettings::parse(&pareido_files::read(path, MAX_FILE_MB)?, path)
     }
 
-    fn parse(bytes: &[u8], path: &Path) -> Result<Settings, Error> {
+    fn parse(bytes: &[u8], path: &Path) -> Result<StudySettings, Error> {
         let invalid = |cause: String| Error::Invalid { path: path.into(), cause: cause.trim_end().into() };
 
         // This also drops a byte order mark.
@@ -61,7 +61,7 @@ impl Settings {
             return Err(pareido_files::Error::Newer { path: path.into(), found, known: FORMAT }.into());
         }
 
-        let mut settings: Settings = toml::from_str(&text).map_err(|error| invalid(error.to_string()))?;
+        let mut settings: StudySettings = toml::from_str(&text).map_err(|error| invalid(error.to_string()))?;
         settings.protocols.sort_keys();
         if settings.protocols.is_empty() {
             return Err(invalid("it has no protocol".into()));
@@ -79,13 +79,13 @@ mod tests {
     use pareido_core::seed::Seed;
     use rand::RngExt;
 
-    fn parse(text: &str) -> Result<Settings, String> {
-        Settings::parse(text.as_bytes(), Path::new("study.toml")).map_err(|error| error.to_string())
+    fn parse(text: &str) -> Result<StudySettings, String> {
+        StudySettings::parse(text.as_bytes(), Path::new("study.toml")).map_err(|error| error.to_string())
     }
 
     #[test]
     fn notepad_s_byte_order_mark_and_line_ends_change_nothing() {
-        let text = Settings::template(Language::Japanese);
+        let text = StudySettings::template(Language::Japanese);
         let settings = parse(&text).unwrap();
         assert_eq!(settings.language, Language::Japanese);
         assert_eq!(settings.protocols["clinical"].time_limit_s, Some(30.0));
@@ -94,7 +94,7 @@ mod tests {
 
     #[test]
     fn a_slip_is_named() {
-        let edited = |from, to| parse(&Settings::template(Language::English).replace(from, to)).unwrap_err();
+        let edited = |from, to| parse(&StudySettings::template(Language::English).replace(from, to)).unwrap_err();
         assert!(edited("time_limit_s", "time_limit").contains("unknown field `time_limit`"));
         assert!(edited("= 30\n", "= -1\n").contains("in protocols.clinical, time_limit_s must be"));
         assert!(edited("# size_deg", "size_deg").contains("needs viewing_distance_cm"));
@@ -105,11 +105,11 @@ mod tests {
     fn damaged_settings_are_read_or_refused_by_name() {
         let mut rng = Seed(1).rng();
         for _ in 0..500 {
-            let mut bytes = Settings::template(Language::English).into_bytes();
+            let mut bytes = StudySettings::template(Language::English).into_bytes();
             let at = rng.random_range(0..bytes.len());
             bytes[at] = rng.random();
             bytes.truncate(rng.random_range(at..4000));
-            if let Err(error) = Settings::parse(&bytes, Path::new("study.toml")) {
+            if let Err(error) = StudySettings::parse(&bytes, Path::new("study.toml")) {
                 assert!(error.to_string().starts_with("study.toml"));
             }
         }

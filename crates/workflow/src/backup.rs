@@ -3,7 +3,7 @@
 use crate::folder::{FORMS, MODELS, SETTINGS, STORE, form_path, names_in};
 use crate::{Declined, Error, Result, Study};
 use jiff::ZonedDateTime;
-use pareido_core::manifest::form_kind;
+use pareido_core::manifest::FormKind;
 use pareido_files::{Existing, Staged, StudyPart};
 use pareido_stimuli::form::{Form, MANIFEST};
 use std::fs::{self, File};
@@ -96,7 +96,7 @@ impl Study {
         for form in earlier.readable_forms()? {
             let is_used_here = self.is_form_used(&form.name()).unwrap_or(true);
             // Erasure takes a form of someone's patterns from the study, and it must leave the backups too.
-            if !is_used_here || form.manifest.kind == form_kind::EMULATION {
+            if !is_used_here || form.manifest.kind == FormKind::Emulation {
                 continue;
             }
             let is_kept = our_forms.iter().any(|ours| has_same_items(ours, &form) && ours.verify().is_ok());

@@ -2,14 +2,14 @@
 
 use crate::folder::free_name;
 use crate::{Declined, Error, Result, Study, models};
-use pareido_analysis::cohort::{self, Choice, Evaluation, Model, Settings};
+use pareido_analysis::cohort::{self, Choice, Evaluation, FitSettings, Model};
 use pareido_core::NO_PROGRESS;
-use pareido_core::manifest::form_kind;
+use pareido_core::manifest::FormKind;
 use pareido_core::protocol::Protocol;
 use pareido_core::seed::Seed;
 use pareido_files::Existing;
-use pareido_stimuli::faces::Faces;
 use pareido_stimuli::form::Form;
+use pareido_stimuli::form::{Design, Inputs};
 use pareido_stimuli::noise_form::NoiseForm;
 use std::collections::{HashMap, HashSet};
 
@@ -34,7 +34,7 @@ impl Study {
 
     /// With its name: `rating` for scenes and blends and `clinical` for the rest, or else the first there is.
     pub fn usual_protocol(&self, form: &Form) -> (&String, &Protocol) {
-        let is_rated = matches!(form.manifest.kind.as_str(), form_kind::GAN | form_kind::BLEND);
+        let is_rated = matches!(form.manifest.kind, FormKind::Gan | FormKind::Blend);
         let usual = if is_rated { RATING_PROTOCOL } else { CLINICAL_PROTOCOL };
         let protocols = &self.settings.protocols;
         protocols.get_key_value(usual).or(protocols.first()).expect("settings have a protocol")
@@ -92,7 +92,7 @@ impl Study {
     /// Fits a test of `length` items, and keeps it in `models/`.
     pub fn add_short_test(&self, name: &str, choice: &Choice, length: usize) -> Result<()> {
         let name = free_name(name, &self.model_names()?)?;
-        let settings = Settings { max_items: Some(length), ..Settings::default() };
+        let settings = FitSettings { max_items: Some(length), ..FitSettings::default() };
         let read_at = self.moment()?;
         let model = models::fit(&self.trial_table()?, choice, &settings, FIT_SEED).map_err(for_examiner)?;
         let model = self.as_its_own(model)?;
@@ -103,8 +103,8 @@ impl Study {
     pub fn add_noise_form(&self, name: &str) -> Result<Form> {
         let folder = self.form_folder(&self.free_form_name(name)?);
         let seed = Seed(rand::random::<u32>().into());
-        let faces = Faces::open(None)?;
-        Ok(NoiseForm::default().write(&faces, seed, &folder, Existing::Refuse, NO_PROGRESS)?)
+        let plan = NoiseForm::default().plan(&Inputs::default(), seed)?;
+        Ok(plan.write(&folder, Existing::Refuse, NO_PROGRESS)?.form)
     }
 
     /// What was typed, as a name that no form has or had.

@@ -111,7 +111,7 @@ impl Study {
         self.record_pattern_owners(form)?;
         // A manifest leaves the ids out when it is written. No picture changes, so the usual guard is not needed.
         let unguarded = Existing::Guarded { force: true, guard: |_| Ok(()) };
-        Ok(pareido_files::write_json(&form.folder.join(MANIFEST), unguarded, &form.manifest)?)
+        Ok(pareido_files::write_json(&form.path_of(MANIFEST), unguarded, &form.manifest)?)
     }
 }
 

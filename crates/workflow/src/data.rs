@@ -5,7 +5,7 @@ use crate::study::names_in;
 use crate::{Error, Result, Study};
 use pareido_core::table::{TrialTable, column_key};
 use pareido_core::visit::column;
-use pareido_study::tables::{self, Field, Loaded, Reading, RowFilter, STANDARD, Sheet, Value};
+use pareido_study::tables::{self, Loaded, Reading, RowFilter, STANDARD, Sheet, SheetColumn, Value};
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
@@ -153,7 +153,7 @@ fn may_be_blank(table: &TrialTable, name: &str) -> bool {
 }
 
 /// A cell as an export would write it. It is empty if there is no such field.
-fn cell_text<'a>(field: Option<&Field<'a>>, row: usize) -> Cow<'a, str> {
+fn cell_text<'a>(field: Option<&SheetColumn<'a>>, row: usize) -> Cow<'a, str> {
     match field.map(|field| (field.cell)(row)) {
         None | Some(Value::Missing) => "".into(),
         Some(Value::Text(text)) => text.into(),

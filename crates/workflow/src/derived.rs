@@ -161,7 +161,7 @@ fn fits_reference(model: &Model, reference: &Reference, table: &TrialTable, visi
     let mut answers_by_item = HashMap::new();
     for &row in &visit.rows {
         let trial = table.get(row as usize);
-        answers_by_item.insert(trial.item, cohort::Answer::of(&trial));
+        answers_by_item.insert(trial.item, cohort::ItemAnswer::of(&trial));
     }
     let answer_to = |item: &String| answers_by_item.get(item.as_str()).copied().flatten();
     let answers: Vec<_> = model.items.iter().map(answer_to).collect();

@@ -10,6 +10,8 @@ pub enum Error {
     #[error(transparent)]
     OutOfRange(#[from] pareido_core::fields::OutOfRange),
     #[error(transparent)]
+    InvalidTable(#[from] pareido_core::table::InvalidTable),
+    #[error(transparent)]
     File(#[from] pareido_files::Error),
     #[error(transparent)]
     Store(#[from] pareido_study::store::Error),

@@ -1,24 +1,24 @@
 //! Models: fitting them from a trial table, and their files.
 
 use crate::{Result, Study};
-use pareido_analysis::cohort::{self, Choice, Cohort, Evaluation, FORMAT, Model, Plan, Settings};
+use pareido_analysis::cohort::{self, Choice, Cohort, Evaluation, EvaluationPlan, FORMAT, FitSettings, Model};
 use pareido_core::NO_PROGRESS;
 use pareido_core::seed::Seed;
 use pareido_core::table::TrialTable;
 use pareido_files::{Existing, Staged};
 use std::path::Path;
 
-pub fn fit(table: &TrialTable, choice: &Choice, settings: &Settings, seed: Seed) -> Result<Model> {
+pub fn fit(table: &TrialTable, choice: &Choice, settings: &FitSettings, seed: Seed) -> Result<Model> {
     Ok(cohort::fit(&Cohort::new(table, choice)?, settings, seed)?)
 }
 
 /// The default method's cross-validated accuracy at each length, for choosing one, and who took the form in vain.
 pub fn accuracy_by_length(table: &TrialTable, choice: &Choice, seed: Seed) -> Result<(Evaluation, Vec<String>)> {
-    let plan = Plan { quick: true, ..Plan::default() };
+    let plan = EvaluationPlan { quick: true, ..EvaluationPlan::default() };
     let cohort = Cohort::new(table, choice)?;
     let on_form = cohort.left_out.iter().filter(|one| Some(&one.form) == cohort.form.as_ref());
     let left_out = on_form.map(|one| one.participant.clone()).collect();
-    Ok((cohort::evaluate(&cohort, &Settings::default(), plan, seed, NO_PROGRESS)?, left_out))
+    Ok((cohort::evaluate(&cohort, &FitSettings::default(), plan, seed, NO_PROGRESS)?, left_out))
 }
 
 /// Only its owner can read a model that names people.

@@ -1,19 +1,17 @@
 //! Gathers one session's report.
 
 use crate::thumbnail::thumbnail;
-use crate::visit::VisitAnswers;
+use crate::visit::VisitWithAnswers;
 use crate::{Result, Study};
 use pareido_analysis::cohort::{ItemAnswer, Model};
-use pareido_core::language::Language;
 use pareido_core::scoring::Outcome;
 use pareido_core::table::TrialTable;
 use pareido_core::visit::Status;
-use pareido_report::i18n::Words;
 use pareido_report::participant::{
     ParticipantReport, Placement, PracticeResult, ShortenedTest, Thumbnail, VisitResult,
 };
 use pareido_stimuli::form::Form;
-use pareido_study::store::Source;
+use pareido_study::store::SessionSource;
 use rayon::prelude::*;
 
 /// Enough for a print at 200 dots to the inch.
@@ -22,10 +20,10 @@ const THUMBNAIL_PX: u32 = 240;
 const SHOWN_OUTCOMES: [Outcome; 4] = [Outcome::FalseAlarm, Outcome::Mislocated, Outcome::Miss, Outcome::Hit];
 
 impl Study {
-    /// One self-contained HTML page.
-    pub fn participant_report(&self, session: i64, language: Language) -> Result<String> {
+    /// What one session's report says, ready to be rendered.
+    pub fn participant_report(&self, session: i64) -> Result<ParticipantReport> {
         let visit = self.visit(session)?;
-        let VisitAnswers { participant, record, table, .. } = &visit;
+        let VisitWithAnswers { participant, record, table, .. } = &visit;
         let session = &record.session;
         // Whoever rehearses in a simulated study is real.
         let is_rehearsal = participant.is_none();
@@ -36,7 +34,7 @@ impl Study {
             emulated: table.emulated && !is_rehearsal,
             visit: self.result_of(&visit),
             protocol: session.protocol.clone(),
-            on_paper: session.source == Source::Paper,
+            on_paper: session.source == SessionSource::Paper,
             under_way: session.is_under_way(),
             void_reason: session.void_reason.clone(),
             stop_reason: session.stop_reason.clone(),
@@ -54,10 +52,10 @@ impl Study {
             let rows = most_telling_rows(table, report.room_for_thumbnails());
             report.thumbnails = rows.into_par_iter().filter_map(|row| thumbnail_of_row(&form, table, row)).collect();
         }
-        Ok(report.render(Words(language)))
+        Ok(report)
     }
 
-    fn result_of(&self, VisitAnswers { record, table, .. }: &VisitAnswers) -> VisitResult {
+    fn result_of(&self, VisitWithAnswers { record, table, .. }: &VisitWithAnswers) -> VisitResult {
         let session = &record.session;
         let form_length = || Some(self.form(&session.form).ok()?.manifest.scored_items().count());
         VisitResult {
@@ -71,7 +69,7 @@ impl Study {
     }
 
     /// `None` if the whole form was given.
-    fn shortened_test_of(&self, visit: &VisitAnswers) -> Option<ShortenedTest> {
+    fn shortened_test_of(&self, visit: &VisitWithAnswers) -> Option<ShortenedTest> {
         let shortening = visit.record.session.plan.shortening.as_ref()?;
         let model = self.model(&shortening.model).ok();
         Some(ShortenedTest {
@@ -89,7 +87,7 @@ fn practice_result(outcomes: &[Option<Outcome>]) -> PracticeResult {
 }
 
 /// `None` if the model's test is not the one that was given, as when it has been fitted again since.
-fn placement(model: Model, VisitAnswers { participant, table, .. }: &VisitAnswers) -> Option<Placement> {
+fn placement(model: Model, VisitWithAnswers { participant, table, .. }: &VisitWithAnswers) -> Option<Placement> {
     let is_same_test =
         table.len() <= model.items.len() && table.iter().zip(&model.items).all(|(trial, id)| trial.item == id);
     if !is_same_test {

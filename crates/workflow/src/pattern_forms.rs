@@ -2,22 +2,17 @@
 
 use crate::locks::Moment;
 use crate::{Error, Result, Study};
-use pareido_core::manifest::form_kind;
+use pareido_core::Progress;
+use pareido_core::manifest::FormKind;
 use pareido_files::{Existing, Staged};
-use pareido_stimuli::form::{Form, MANIFEST};
-use std::path::Path;
+use pareido_stimuli::form::{Form, FormPlan, MANIFEST};
 
 impl Study {
-    /// Adds the form that `write` makes in the empty folder that it is given, from the answers as they were at
-    /// `read_at`. It enters `forms/` only once the store knows its owners, so that erasure always finds it.
-    pub fn add_pattern_form(
-        &self,
-        name: &str,
-        read_at: Moment,
-        write: impl FnOnce(&Path) -> Result<Form, pareido_stimuli::Error>,
-    ) -> Result<()> {
+    /// Adds a form that was planned from the answers as they were at `read_at`. It enters `forms/` only once the store
+    /// knows its owners, so that erasure always finds it.
+    pub fn add_pattern_form(&self, name: &str, read_at: Moment, plan: &FormPlan, progress: Progress) -> Result<()> {
         let staged = Staged::folder(&self.new_form_folder(name)?, Existing::Refuse, MANIFEST)?;
-        let form = write(staged.path())?;
+        let form = plan.write(staged.path(), Existing::Refuse, progress)?.form;
         self.write_as_of(read_at, || {
             self.record_pattern_owners(&form)?;
             Ok(staged.commit()?)
@@ -36,7 +31,7 @@ impl Study {
     }
 
     pub(crate) fn with_pattern_owners(&self, mut form: Form) -> Result<Form> {
-        if form.manifest.kind == form_kind::EMULATION {
+        if form.manifest.kind == FormKind::Emulation {
             let mut owners = self.store.read(|db| db.pattern_owners())?;
             for item in &mut form.manifest.items {
                 item.pattern_of = owners.remove(&item.id).or(item.pattern_of.take());

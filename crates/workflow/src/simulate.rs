@@ -2,37 +2,39 @@
 
 use crate::{Error, Result, Study};
 use pareido_core::Progress;
-use pareido_core::geometry::Point;
-use pareido_core::manifest::{Item, form_kind};
-use pareido_core::protocol::{Marking, Protocol};
-use pareido_core::scoring::{Outcome, Score};
+use pareido_core::fields::check_range;
+use pareido_core::manifest::FormKind;
+use pareido_core::scoring::Outcome;
 use pareido_core::seed::Seed;
-use pareido_core::table::{Trial, TrialTable};
-use pareido_core::visit::column;
+use pareido_core::table::TrialTable;
 use pareido_stimuli::form::Form;
-use pareido_stimuli::observer::{self, GROUPS, Impressions, Observer};
+use pareido_stimuli::observer::{NamedProtocol, give_form};
+use pareido_stimuli::simulated::{Group, SimulatedPanel, SimulatedPerson};
 use rayon::prelude::*;
-use serde::Serialize;
-use std::collections::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
+use std::collections::HashSet;
 
-const MAX_PEOPLE_PER_GROUP: usize = 10_000;
+/// In each group.
+pub const USUAL_PEOPLE: usize = 20;
+const MAX_PEOPLE: usize = 30_000;
 const MAX_VISITS: usize = 100;
 const MAX_TRIALS: usize = 2_000_000;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Simulation {
-    /// Of `control`, `AD` and `DLB`.
-    pub people: [usize; 3],
-    /// Taken in turn, one at each visit. Empty stands for the study's forms, less those that `emulate` made.
+    pub groups: Vec<Group>,
+    /// Taken in turn, one at each visit. With none, the study's forms, less those that emulations are tested on.
     pub forms: Vec<String>,
-    pub visits: usize,
+    /// By default one for each form that is named, or else one.
+    pub visits: Option<usize>,
     /// By default `rating` for scenes and photographs, and `clinical` for the rest.
     pub protocol: Option<String>,
 }
 
 impl Default for Simulation {
     fn default() -> Simulation {
-        Simulation { people: [20; 3], forms: Vec::new(), visits: 1, protocol: None }
+        Simulation { groups: Group::published([USUAL_PEOPLE; 3]), forms: Vec::new(), visits: None, protocol: None }
     }
 }
 
@@ -50,7 +52,7 @@ pub struct Simulated {
 /// A rate is missing where there was no such picture.
 #[derive(Debug, Serialize)]
 pub struct GroupRates {
-    pub group: &'static str,
+    pub group: String,
     pub people: usize,
     pub hit_rate: Option<f64>,
     pub illusion_rate: Option<f64>,
@@ -58,163 +60,140 @@ pub struct GroupRates {
     pub with_illusion: usize,
 }
 
-/// A form as the observers saw it.
-struct Shown<'a> {
-    name: String,
-    form: &'a Form,
-    protocol_name: &'a str,
-    protocol: &'a Protocol,
-    index_of: HashMap<&'a str, usize>,
-    features: Vec<Vec<Point>>,
-    impressions: Vec<Impressions>,
-}
-
 impl Simulation {
     /// The people are new each time: their ids go on from the study's last, and each id has its own random stream.
     pub fn run(&self, study: &Study, seed: Seed, progress: Progress) -> Result<Simulated> {
         self.check(study)?;
-        let (forms, ids) = (self.open_forms(study)?, self.new_ids(study)?);
+        let forms = self.open_forms(study)?;
         let longest = forms.iter().map(|form| form.manifest.items.len()).max().unwrap_or(0);
-        pareido_stimuli::Error::unless_within(
-            "people × visits × items",
-            ids.len() * self.visits * longest,
-            1..=MAX_TRIALS,
-        )?;
-        let groups: Vec<_> = GROUPS.iter().zip(self.people).flat_map(|(&group, people)| vec![group; people]).collect();
-        let observers: Vec<_> =
-            ids.par_iter().zip(groups).map(|(id, group)| Observer::new(group, seed.named(id))).collect();
-        let shown: Vec<Shown> =
-            forms.iter().map(|form| self.show(study, form, &observers, progress)).collect::<Result<_>>()?;
+        let most_trials = self.people() * self.visits() * longest;
+        pareido_stimuli::Error::check_derived("people × visits × items", most_trials, 1..=MAX_TRIALS)?;
 
-        let mut table = TrialTable { simulated: true, ..TrialTable::default() };
-        for (person, (id, observer)) in ids.iter().zip(&observers).enumerate() {
-            for (visit, shown) in (1..=self.visits).zip(shown.iter().cycle()) {
-                let session = Trial {
-                    participant: id,
-                    group: observer.group.name,
-                    session: &visit.to_string(),
-                    ..Trial::default()
-                };
-                shown.add_session(&mut table, session, observer, person, seed.named(id).named("visit").at(visit));
-            }
+        let people = self.new_people(study, seed)?;
+        let mut tables = Vec::new();
+        for (turn, form) in forms.iter().enumerate() {
+            let visits = (turn + 1..=self.visits()).step_by(forms.len()).collect();
+            let mut panel = SimulatedPanel { people: &people, visits };
+            tables.push(give_form(form, Some(self.protocol(study, form)?), &mut panel, progress)?);
         }
-        study.import(&mut table, true)?;
-        Ok(Simulated {
+        let table = self.by_person_and_visit(tables, &forms)?;
+
+        let simulated = Simulated {
             simulated: true,
-            participants: ids.len(),
-            sessions: ids.len() * self.visits,
+            participants: people.len(),
+            sessions: people.len() * self.visits(),
             trials: table.len(),
-            forms: shown.into_iter().map(|shown| shown.name).collect(),
-            groups: GROUPS.iter().zip(self.people).map(|(group, people)| rates(&table, group.name, people)).collect(),
-        })
+            forms: forms.iter().map(Form::name).collect(),
+            groups: self.groups.iter().map(|group| rates(&table, group)).collect(),
+        };
+        study.import(table, true)?;
+        Ok(simulated)
+    }
+
+    fn people(&self) -> usize {
+        self.groups.iter().map(|group| group.people).sum()
+    }
+
+    fn visits(&self) -> usize {
+        self.visits.unwrap_or(self.forms.len().max(1))
     }
 
     fn check(&self, study: &Study) -> Result<()> {
-        use pareido_stimuli::Error as Setting;
-        self.people
-            .iter()
-            .try_for_each(|&people| Setting::unless_within("--people", people, 0..=MAX_PEOPLE_PER_GROUP))?;
-        Setting::unless_within("the number of people", self.people.iter().sum(), 1..=3 * MAX_PEOPLE_PER_GROUP)?;
-        Setting::unless_within("--visits", self.visits, self.forms.len().max(1)..=MAX_VISITS)?;
+        for group in &self.groups {
+            group.check()?;
+        }
+        pareido_stimuli::Error::check_derived("the number of people", self.people(), 1..=MAX_PEOPLE)?;
+        check_range("visits", self.visits(), self.forms.len().max(1)..=MAX_VISITS)?;
         if study.population()?.is_some_and(|population| !population.simulated) {
             let folder = study.folder.display();
             return Err(Error::Refused(format!(
-                "{folder} holds real people, so simulated ones cannot join it; make another study with `pareido init`"
+                "{folder} holds real people, so simulated ones cannot join it; make another study with [[job: init]]"
             )));
         }
         Ok(())
     }
 
     fn open_forms(&self, study: &Study) -> Result<Vec<Form>> {
-        let names = if self.forms.is_empty() { study.form_names()? } else { self.forms.clone() };
-        let mut forms: Vec<Form> = names.iter().map(|name| study.form(name)).collect::<Result<_>>()?;
-        if self.forms.is_empty() {
-            forms.retain(|form| form.manifest.kind != form_kind::EMULATION);
-            forms.sort_by_key(|form| form.manifest.kind != form_kind::NOISE);
-            forms.truncate(self.visits);
+        if !self.forms.is_empty() {
+            return self.forms.iter().map(|name| study.form(name)).collect();
         }
+        let mut forms: Vec<Form> = study.form_names()?.iter().map(|name| study.form(name)).collect::<Result<_>>()?;
+        forms.retain(|form| form.manifest.kind != FormKind::Emulation);
+        forms.sort_by_key(|form| form.manifest.kind != FormKind::Noise);
+        forms.truncate(self.visits());
         if forms.is_empty() {
-            Err(Error::Missing("form; make one with `pareido form noise`".into()))
-        } else {
-            Ok(forms)
+            return Err(Error::Missing("form; make one with [[job: form noise]]".into()));
         }
+        Ok(forms)
     }
 
-    fn new_ids(&self, study: &Study) -> Result<Vec<String>> {
-        let taken: HashSet<String> =
-            study.store.read(|db| db.participants())?.into_iter().map(|person| person.id).collect();
-        let free = (1..).map(|number| format!("SIM{number:03}")).filter(|id| !taken.contains(id));
-        Ok(free.take(self.people.iter().sum()).collect())
+    fn new_people(&self, study: &Study, seed: Seed) -> Result<Vec<SimulatedPerson>> {
+        let known = study.store.read(|db| db.participants())?;
+        let taken: HashSet<String> = known.into_iter().map(|person| person.id).collect();
+        let free_ids = (1..).map(|number| format!("SIM{number:03}")).filter(|id| !taken.contains(id));
+        let groups = self.groups.iter().flat_map(|group| std::iter::repeat_n(group, group.people));
+        let places: Vec<(&Group, String)> = groups.zip(free_ids).collect();
+        Ok(places.par_iter().map(|(group, id)| SimulatedPerson::new(id, group, seed.named(id))).collect())
     }
 
-    fn show<'a>(
-        &self,
-        study: &'a Study,
-        form: &'a Form,
-        observers: &[Observer],
-        progress: Progress,
-    ) -> Result<Shown<'a>> {
-        let protocols = &study.settings.protocols;
-        let (protocol_name, protocol) = match &self.protocol {
+    fn protocol<'a>(&self, study: &'a Study, form: &Form) -> Result<NamedProtocol<'a>> {
+        let (name, protocol) = match &self.protocol {
             Some(name) => {
-                protocols.get_key_value(name).ok_or_else(|| Error::Missing(format!("protocol called {name:?}")))?
+                let found = study.settings.protocols.get_key_value(name);
+                found.ok_or_else(|| Error::Missing(format!("protocol called {name:?}")))?
             }
             None => study.usual_protocol(form),
         };
-        let items: Vec<&Item> = form.manifest.scored_items().collect();
-        let features =
-            |item: &&Item| if protocol.marking == Marking::Ellipse { form.mask_points(item) } else { Ok(Vec::new()) };
-        Ok(Shown {
-            name: form.name(),
-            form,
-            protocol_name,
-            protocol,
-            index_of: items.iter().enumerate().map(|(index, item)| (item.id.as_str(), index)).collect(),
-            features: items.par_iter().map(features).collect::<Result<_, _>>()?,
-            impressions: observer::show(form, &items, observers, progress)?,
-        })
+        Ok(NamedProtocol { name, protocol })
+    }
+
+    /// Joins the forms' tables, so that each person's visits stand together from first to latest.
+    fn by_person_and_visit(&self, mut tables: Vec<TrialTable>, forms: &[Form]) -> Result<TrialTable> {
+        if tables.len() == 1 {
+            return Ok(tables.remove(0));
+        }
+        let mut joined = TrialTable::default().with_simulated(true);
+        // Each table is already in that order, so a visit is the next rows of its form's table.
+        let mut next_rows = vec![0; tables.len()];
+        for _person in 0..self.people() {
+            for turn in (0..forms.len()).cycle().take(self.visits()) {
+                let start = next_rows[turn];
+                next_rows[turn] += forms[turn].manifest.scored_items().count();
+                joined.append(&tables[turn], start..next_rows[turn])?;
+            }
+        }
+        Ok(joined)
     }
 }
 
-impl Shown<'_> {
-    fn add_session(&self, table: &mut TrialTable, session: Trial, observer: &Observer, person: usize, seed: Seed) {
-        let (order, rng) = (self.protocol.arrange(&self.form.manifest.items, seed.named("order")), &mut seed.rng());
-        let viewing = self.protocol.viewing();
-        let given = [(column::PROTOCOL, self.protocol_name), (column::VIEWING, &viewing)];
-        for (position, item) in (1..).zip(order.into_iter().filter(|item| !item.practice)) {
-            let index = self.index_of[item.id.as_str()];
-            let answer = observer.answer(&self.impressions[person], index, self.protocol, rng);
-            let score = Score::of_marks(item, &self.features[index], answer.response, &answer.marks);
-            let trial = Trial {
-                form: &self.name,
-                trial: Some(position),
-                rating: answer.rating,
-                rt_ms: answer.rt_ms,
-                ..session.answering(item, answer.response, score)
-            };
-            let conditions = item.conditions.iter().map(|(name, value)| (name.as_str(), value.as_str()));
-            let row = table.push(
-                trial,
-                conditions.chain(given.into_iter().filter(|(name, _)| !item.conditions.contains_key(*name))),
-            );
-            table.marks.extend(answer.marks.into_iter().map(|mark| (row, mark)));
+fn rates(table: &TrialTable, group: &Group) -> GroupRates {
+    let mut hits = 0;
+    let mut faces_shown = 0;
+    let mut illusions = 0;
+    let mut noise_shown = 0;
+    let mut with_illusion = HashSet::new();
+    for row in (0..table.len()).filter(|&row| table.group.get(row) == group.name) {
+        match table.outcome(row) {
+            Some(Outcome::Hit) => {
+                hits += 1;
+                faces_shown += 1;
+            }
+            Some(Outcome::Miss | Outcome::Mislocated) => faces_shown += 1,
+            Some(Outcome::FalseAlarm) => {
+                illusions += 1;
+                noise_shown += 1;
+                with_illusion.insert(table.participant.get(row));
+            }
+            Some(Outcome::CorrectRejection) => noise_shown += 1,
+            None => (),
         }
     }
-}
-
-fn rates(table: &TrialTable, group: &'static str, people: usize) -> GroupRates {
-    use Outcome::*;
-    let rows = |outcomes: &'static [Outcome]| {
-        let wanted = move |&row: &usize| table.outcome(row).is_some_and(|outcome| outcomes.contains(&outcome));
-        (0..table.len()).filter(move |&row| table.group.get(row) == group).filter(wanted)
-    };
-    let share =
-        |some, all| Some(rows(some).count() as f64 / rows(all).count() as f64).filter(|share| share.is_finite());
+    let share = |some: u32, all: u32| (all > 0).then(|| f64::from(some) / f64::from(all));
     GroupRates {
-        group,
-        people,
-        hit_rate: share(&[Hit], &[Hit, Miss, Mislocated]),
-        illusion_rate: share(&[FalseAlarm], &[FalseAlarm, CorrectRejection]),
-        with_illusion: rows(&[FalseAlarm]).map(|row| table.participant.get(row)).collect::<HashSet<_>>().len(),
+        group: group.name.clone(),
+        people: group.people,
+        hit_rate: share(hits, faces_shown),
+        illusion_rate: share(illusions, noise_shown),
+        with_illusion: with_illusion.len(),
     }
 }

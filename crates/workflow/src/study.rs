@@ -8,10 +8,10 @@ use pareido_core::language::Language;
 use pareido_core::seed::Seed;
 use pareido_core::table::TrialTable;
 use pareido_files::{Existing, Scratch, Staged};
-use pareido_stimuli::faces::Faces;
+use pareido_stimuli::form::{Design, Inputs};
 use pareido_stimuli::form::{Form, MANIFEST};
 use pareido_stimuli::noise_form::NoiseForm;
-use pareido_study::settings::Settings;
+use pareido_study::settings::StudySettings;
 use pareido_study::store::{self, Population, Store};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -24,7 +24,7 @@ const FIRST_FORMS: [&str; 2] = ["A", "B"];
 /// An open study, to be shared between threads. Other processes may have it open too.
 pub struct Study {
     pub folder: PathBuf,
-    pub settings: Settings,
+    pub settings: StudySettings,
     pub store: Store,
 }
 
@@ -50,7 +50,7 @@ impl Study {
                 "{folder} is not a study: it has no {SETTINGS}; make one with [[job: init]]"
             )));
         }
-        let settings = Settings::read(&folder.join(SETTINGS))?;
+        let settings = StudySettings::read(&folder.join(SETTINGS))?;
         let store = open_store(&folder.join(STORE))?;
         let study = Study { folder: folder.into(), settings, store };
         // A chore that cannot be done now must not keep the study shut. It is tried again at the next change.
@@ -67,10 +67,10 @@ impl Study {
         progress: Progress,
     ) -> Result<Study> {
         Study::create(folder, language, existing, |forms| {
-            let faces = Faces::open(None)?;
             for (index, name) in FIRST_FORMS.into_iter().enumerate() {
                 let overall = |done, total| progress(index * total + done, FIRST_FORMS.len() * total);
-                NoiseForm::default().write(&faces, seed.named(name), &forms.join(name), existing, &overall)?;
+                let plan = NoiseForm::default().plan(&Inputs::default(), seed.named(name))?;
+                plan.write(&forms.join(name), existing, &overall)?;
             }
             Ok(())
         })
@@ -90,7 +90,7 @@ impl Study {
         }
         add_forms(&staged.path().join(FORMS))?;
         Store::create(&staged.path().join(STORE))?;
-        let settings = Settings::template(language);
+        let settings = StudySettings::template(language);
         pareido_files::write(&staged.path().join(SETTINGS), existing, settings.as_bytes())?;
         staged.commit()?;
         Study::open(folder)

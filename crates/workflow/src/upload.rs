@@ -3,10 +3,11 @@
 use crate::{Declined, Error, Result, Study};
 use pareido_core::NO_PROGRESS;
 use pareido_core::geometry::Ellipse;
-use pareido_core::manifest::{Item, Truth, form_kind};
+use pareido_core::manifest::Item;
+use pareido_core::seed::Seed;
 use pareido_files::{Existing, Scratch};
-use pareido_stimuli::form::{Draft, Form, NewForm};
-use pareido_stimuli::import::{ImportForm, Regions};
+use pareido_stimuli::form::{Depicts, Design, Draft, Form, Inputs};
+use pareido_stimuli::import::{Annotations, ImportForm};
 use serde::Deserialize;
 use std::path::PathBuf;
 
@@ -49,22 +50,22 @@ impl Upload {
 
     /// Imports the files as a form, which stays inside the upload.
     pub fn make_draft(&self) -> Result<Form> {
-        let regions = self.regions()?;
-        let pictures = self.folder_of(UploadKind::Pictures);
-        Ok(ImportForm::default().write(&pictures, &regions, &self.draft_folder(), Existing::Replace, NO_PROGRESS)?)
+        let pictures = vec![self.folder_of(UploadKind::Pictures)];
+        let inputs = Inputs { pictures, regions: Some(self.regions_folder()?), ..Inputs::default() };
+        let plan = ImportForm::default().plan(&inputs, Seed::default())?;
+        Ok(plan.write(&self.draft_folder(), Existing::Replace, NO_PROGRESS)?.form)
     }
 
-    /// Region files need not be sent, but any that are must outline something.
-    fn regions(&self) -> Result<Regions> {
+    /// Region files need not be sent, and their folder is then empty. But any that are sent must outline something.
+    fn regions_folder(&self) -> Result<PathBuf> {
         let folder = self.folder_of(UploadKind::Regions);
         if !folder.exists() {
-            return Ok(Regions::default());
-        }
-        let regions = Regions::read(&folder)?;
-        if regions.is_empty() {
+            let made = std::fs::create_dir(&folder);
+            made.map_err(|cause| pareido_files::Error::Write { path: folder.clone(), cause })?;
+        } else if !pareido_files::visible_in(&folder)?.is_empty() && Annotations::read(&folder)?.is_empty() {
             return Err(Declined::NoRegions.into());
         }
-        Ok(regions)
+        Ok(folder)
     }
 
     pub fn draft(&self) -> Result<Form> {
@@ -82,15 +83,15 @@ impl Upload {
             return Err(Declined::OnlyPractice.into());
         }
 
-        let mut pictures: Vec<_> = draft.manifest.items.iter().zip(decisions).collect();
+        let mut pictures: Vec<_> = draft.manifest.items.iter().cloned().zip(decisions.iter().cloned()).collect();
         pictures.retain(|(_, decision)| !decision.left_out);
         pictures.sort_by_key(|(_, decision)| !decision.practice);
 
-        let new_form = NewForm::new(form_kind::IMPORT, None, &ImportForm::default());
-        new_form.write(&folder, Existing::Refuse, pictures.len(), NO_PROGRESS, |index| {
-            let (item, decision) = pictures[index];
+        let plan = ImportForm::default().plan_of(pictures.len(), move |index| {
+            let (item, decision) = &pictures[index];
             decision.applied_to(&draft, item)
-        })
+        })?;
+        Ok(plan.write(&folder, Existing::Refuse, NO_PROGRESS)?.form)
     }
 
     fn folder_of(&self, kind: UploadKind) -> PathBuf {
@@ -110,13 +111,8 @@ impl PictureDecision {
         self.regions.iter().all(|face| face.rx > 0.0 && face.ry > 0.0)
     }
 
-    fn applied_to(&self, form: &Form, item: &Item) -> Result<Draft> {
-        let truth = if self.regions.is_empty() { Truth::Noise } else { Truth::Signal };
-        Ok(Draft {
-            regions: self.regions.clone(),
-            practice: self.practice,
-            conditions: item.conditions.clone(),
-            ..Draft::new(form.picture(item)?, truth)
-        })
+    fn applied_to(&self, form: &Form, item: &Item) -> Result<Draft, pareido_stimuli::Error> {
+        let draft = Draft::new(form.picture(item)?, Depicts::outlined(self.regions.clone()));
+        Ok(Draft { practice: self.practice, conditions: item.conditions.clone(), ..draft })
     }
 }

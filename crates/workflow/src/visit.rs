@@ -5,8 +5,6 @@ use pareido_core::scoring::Outcome;
 use pareido_core::table::TrialTable;
 use pareido_study::store::{Db, FormLengths, Participant, Session, VisitRecord};
 
-pub use VisitWithAnswers as VisitAnswers;
-
 pub struct VisitWithAnswers {
     /// `None` in a rehearsal.
     pub participant: Option<Participant>,

@@ -7,9 +7,10 @@ use pareido_core::manifest::Truth;
 use pareido_core::scoring::Response;
 use pareido_core::seed::Seed;
 use pareido_files::Existing;
-use pareido_stimuli::faces::Faces;
+use pareido_stimuli::form::{Design, Inputs};
 use pareido_stimuli::noise_form::NoiseForm;
-use pareido_study::store::{Answer, Db, Plan, Session, Shortening, Source, State, Stimulus};
+use pareido_stimuli::simulated::Group;
+use pareido_study::store::{Db, Session, SessionPlan, SessionSource, SessionState, Shortening, Stimulus, StoredAnswer};
 use pareido_workflow::simulate::Simulation;
 use pareido_workflow::{Result, Study, models};
 use std::path::Path;
@@ -20,17 +21,18 @@ const ANSWERS_BEFORE_STOPPING: usize = 31;
 /// Simulated people who each took one form.
 fn study(folder: &Path, form: NoiseForm, protocol: &str, people: usize) -> Study {
     let add_form = |forms: &Path| {
-        form.write(&Faces::open(None)?, Seed(1), &forms.join("A"), Existing::Refuse, NO_PROGRESS)?;
+        form.plan(&Inputs::default(), Seed(1))?.write(&forms.join("A"), Existing::Refuse, NO_PROGRESS)?;
         Ok(())
     };
     let study = Study::create(folder, Language::English, Existing::Refuse, add_form).unwrap();
-    let simulation = Simulation { people: [people; 3], protocol: Some(protocol.into()), ..Simulation::default() };
+    let simulation =
+        Simulation { groups: Group::published([people; 3]), protocol: Some(protocol.into()), ..Simulation::default() };
     simulation.run(&study, Seed(1), NO_PROGRESS).unwrap();
     study
 }
 
 fn small(items: usize, signal: usize) -> NoiseForm {
-    NoiseForm { items, signal, width: 320, height: 240, ..NoiseForm::default() }
+    NoiseForm { items, signal: Some(signal), width: 320, ..NoiseForm::default() }
 }
 
 /// The simulated visit in which yes was said most often.
@@ -39,18 +41,19 @@ fn visit_with_most_yeses(db: &Db) -> Session {
         let answers = db.answers(session.key).unwrap();
         answers.iter().filter(|answer| answer.response == Response::Yes).count()
     };
-    let simulated = db.sessions().unwrap().into_iter().filter(|session| session.source == Source::Table);
+    let simulated = db.sessions().unwrap().into_iter().filter(|session| session.source == SessionSource::Table);
     simulated.max_by_key(yeses).unwrap()
 }
 
 /// A time-out on a practice picture, and then the answers that the `first` visit gave to these items.
-fn repeated_answers(db: &Db, first: &Session, practice: &Stimulus, items: &[String]) -> Result<Vec<Answer>> {
-    let time_out = Answer { stimulus: db.stimulus_key(practice)?, response: Response::Timeout, ..Answer::default() };
+fn repeated_answers(db: &Db, first: &Session, practice: &Stimulus, items: &[String]) -> Result<Vec<StoredAnswer>> {
+    let time_out =
+        StoredAnswer { stimulus: db.stimulus_key(practice)?, response: Response::Timeout, ..StoredAnswer::default() };
     let earlier = db.answers(first.key)?;
     let mut answers = vec![time_out];
     for (id, position) in items.iter().zip(1..) {
         let same = earlier.iter().find(|answer| db.stimulus(answer.stimulus).unwrap().id == *id).unwrap();
-        answers.push(Answer { position, trial: Some(position), ..same.clone() });
+        answers.push(StoredAnswer { position, trial: Some(position), ..same.clone() });
     }
     Ok(answers)
 }
@@ -64,11 +67,11 @@ fn revisit(study: &Study, items: &[String], session: Session) -> i64 {
         let first = visit_with_most_yeses(db);
         let mut answers = repeated_answers(db, &first, &practice, items)?;
         let stimuli = answers.iter().map(|answer| answer.stimulus).collect();
-        let plan = Plan { practice: 1, stimuli, ..session.plan.clone() };
+        let plan = SessionPlan { practice: 1, stimuli, ..session.plan.clone() };
         let again = Session { participant: first.participant, form: "A".into(), plan, ..session.clone() };
         let key = db.add_session(&again)?;
 
-        if session.state == State::Stopped {
+        if session.state == SessionState::Stopped {
             answers.truncate(ANSWERS_BEFORE_STOPPING);
         }
         db.add_answers(key, &answers)?;
@@ -79,7 +82,7 @@ fn revisit(study: &Study, items: &[String], session: Session) -> i64 {
 }
 
 /// So many new visits on the whole form. Returns the last one's key.
-fn revisit_whole_form(study: &Study, state: State, times: usize) -> i64 {
+fn revisit_whole_form(study: &Study, state: SessionState, times: usize) -> i64 {
     let form = study.form("A").unwrap();
     let items: Vec<String> = form.manifest.scored_items().map(|item| item.id.clone()).collect();
     for _ in 1..times {
@@ -89,14 +92,14 @@ fn revisit_whole_form(study: &Study, state: State, times: usize) -> i64 {
 }
 
 /// With more text than a page could hold.
-fn wordy(state: State, shortening: Option<Shortening>) -> Session {
+fn wordy(state: SessionState, shortening: Option<Shortening>) -> Session {
     let text = "<i>A dog, then a man in a hat.</i> 帽子をかぶった人が見えます。".repeat(30);
     let details = ["age", "glasses", "moca"].into_iter().map(String::from).chain((0..20).map(|k| format!("scale_{k}")));
     Session {
         state,
-        plan: Plan { protocol_name: "clinical".into(), shortening, ..Plan::default() },
+        plan: SessionPlan { protocol_name: "clinical".into(), shortening, ..SessionPlan::default() },
         details: details.map(|name| (name, "24".to_owned())).collect(),
-        stop_reason: if state == State::Stopped { text.clone() } else { String::new() },
+        stop_reason: if state == SessionState::Stopped { text.clone() } else { String::new() },
         notes: text,
         protocol: "clinical".into(),
         date: "2127-01-15".parse().ok(),
@@ -109,7 +112,7 @@ fn wordy(state: State, shortening: Option<Shortening>) -> Session {
 fn checked_report(study: &Study, session: i64, name: &str) -> String {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("participant-reports");
     let [english, _] = Language::ALL.map(|language| {
-        let page = study.participant_report(session, language).unwrap();
+        let page = study.participant_report(session).unwrap().render(pareido_report::i18n::Words(language), None);
         let path = folder.join(format!("{name}-{}.html", language.code()));
         pareido_files::write(&path, Existing::Replace, page.as_bytes()).unwrap();
         for leak in ["visit-", "{$", "<i>"] {
@@ -135,7 +138,7 @@ fn check_complete_visit(study: &Study) {
 }
 
 fn check_stopped_visit(study: &Study) {
-    let stopped = revisit_whole_form(study, State::Stopped, 6);
+    let stopped = revisit_whole_form(study, SessionState::Stopped, 6);
     let table = study.visit(stopped).unwrap().table;
     let on_noise = || table.iter().filter(|trial| trial.truth == Some(Truth::Noise));
     let answered = on_noise().filter(|trial| trial.response.is_answered()).count();
@@ -155,7 +158,7 @@ fn check_short_test(study: &Study) -> i64 {
     let model = fitted(study, 20);
     models::write(&study.model_file("dlb"), Existing::Refuse, &model).unwrap();
     let shortening = Shortening { model: "dlb".into(), adaptive: false };
-    let short = revisit(study, &model.items, wordy(State::Finished, Some(shortening)));
+    let short = revisit(study, &model.items, wordy(SessionState::Finished, Some(shortening)));
 
     let page = checked_report(study, short, "short");
     assert!(page.contains("This participant<"));
@@ -188,12 +191,12 @@ fn a_rating_report_of_210_trials_shows_only_as_many_pictures_as_fit() {
     let folder = tempfile::tempdir().unwrap();
     let study = study(folder.path(), small(210, 105), "rating", 1);
 
-    let fifth = revisit_whole_form(&study, State::Finished, 5);
+    let fifth = revisit_whole_form(&study, SessionState::Finished, 5);
     let page = checked_report(&study, fifth, "rating");
     assert!(page.contains("Mean rating of a yes"));
     assert!(page.contains("test of 210 pictures"));
     assert_eq!(page.matches("<image").count(), 18);
 
-    let stopped = revisit_whole_form(&study, State::Stopped, 1);
+    let stopped = revisit_whole_form(&study, SessionState::Stopped, 1);
     assert!(checked_report(&study, stopped, "rating-stopped").contains("after 30 of 210 pictures"));
 }

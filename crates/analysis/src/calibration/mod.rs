@@ -15,5 +15,3 @@ pub use dial::DialKind;
 pub use error::{CurveName, Error};
 pub use file::{Calibrated, Calibration, FORMAT};
 pub use pooled::PooledCurve;
-
-pub type Dial = DialKind;

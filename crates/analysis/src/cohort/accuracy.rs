@@ -6,10 +6,10 @@
 //! Folds are not independent, because each person is judged in one and trains the others. No estimate of the variance
 //! that this adds is unbiased (Bengio and Grandvalet, 2004), so the intervals allow for [`VARIANCE_INFLATION`].
 
-use super::average::mean;
 use super::calibration::PlattScaling;
 use super::data::{Headcount, Split};
 use super::groups::{ByGroup, Labelled};
+use crate::average::mean;
 use crate::estimate::{Estimate, Z_95};
 use serde::{Deserialize, Serialize};
 

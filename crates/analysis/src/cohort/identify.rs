@@ -5,7 +5,7 @@ use super::error::Error;
 use super::groups::Labelled;
 use super::model::{Model, Reference, Scorer};
 use super::places::{centroid, distance, distance_evidence};
-use crate::alike::some_of;
+use crate::comparable::some_of;
 use pareido_core::table::TrialTable;
 use rayon::prelude::*;
 use serde::Serialize;

@@ -14,7 +14,6 @@
 //! | place | Where a person lies on a model's two-dimensional map. |
 
 mod accuracy;
-mod average;
 mod calibration;
 mod data;
 mod embedding;
@@ -45,5 +44,3 @@ pub use validation::{
     AdaptiveAccuracy, AtLength, ComparedMethod, EmbeddingMaps, Evaluation, EvaluationPlan, HeldOutPerson, MappedPerson,
     MethodScore, PaperEvaluation, PaperRow, evaluate, maps, paper_protocol,
 };
-
-pub use {EvaluationPlan as Plan, FitMethod as Method, FitSettings as Settings, ItemAnswer as Answer};

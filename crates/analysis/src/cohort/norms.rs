@@ -5,9 +5,9 @@
 //!
 //! All errors here are by right and wrong, on the model's items in asking order.
 
-use super::average::RunningMean;
 use super::groups::ByGroup;
 use super::places::{distance, standard_deviations};
+use crate::average::RunningMean;
 use pareido_core::manifest::Truth;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};

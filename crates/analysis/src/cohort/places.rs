@@ -1,7 +1,7 @@
 //! Places `[x, y]` on a two-dimensional map.
 
-use super::average::RunningMean;
 use super::groups::{ByGroup, Labelled};
+use crate::average::RunningMean;
 
 /// The mean place.
 pub fn centroid(places: impl ExactSizeIterator<Item = [f64; 2]>) -> [f64; 2] {

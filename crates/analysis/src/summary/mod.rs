@@ -42,7 +42,3 @@ pub use pictures::PictureSummary;
 pub use scores::{RocPoint, Scores};
 pub use selection::VisitKind;
 pub use settings::{CompareSettings, SummarySettings};
-
-pub type Compare = CompareSettings;
-pub type Participant<'a> = ParticipantScores<'a>;
-pub type Settings = SummarySettings;

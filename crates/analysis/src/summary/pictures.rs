@@ -1,7 +1,7 @@
 //! How often and how strongly a face was seen in each picture.
 
 use super::trials::{ParticipantTrials, TrialsByParticipant};
-use crate::estimate::MeanOfPresent;
+use crate::average::RunningMean;
 use pareido_core::manifest::Truth;
 use pareido_core::scoring::{Outcome, Response};
 use pareido_core::table::TrialTable;
@@ -78,27 +78,27 @@ impl PictureCodes {
 /// For one picture, means over one participant's answers.
 #[derive(Clone, Copy, Default)]
 struct ParticipantMeans {
-    seen: MeanOfPresent,
-    found: MeanOfPresent,
-    rating: MeanOfPresent,
+    seen: RunningMean,
+    found: RunningMean,
+    rating: RunningMean,
 }
 
 /// For one picture, means over participants of their own means.
 #[derive(Clone, Copy, Default)]
 struct OverallMeans {
-    seen: MeanOfPresent,
-    found: MeanOfPresent,
-    rating: MeanOfPresent,
-    intensity: MeanOfPresent,
+    seen: RunningMean,
+    found: RunningMean,
+    rating: RunningMean,
+    intensity: RunningMean,
 }
 
 impl OverallMeans {
     fn add(&mut self, own: ParticipantMeans, participant: &ParticipantTrials) {
-        let rating = own.rating.get();
-        self.seen.add(own.seen.get());
-        self.found.add(own.found.get());
-        self.rating.add(rating);
-        self.intensity.add(rating.and_then(|rating| participant.intensity(rating)));
+        let rating = own.rating.checked_mean();
+        self.seen.add_present(own.seen.checked_mean());
+        self.found.add_present(own.found.checked_mean());
+        self.rating.add_present(rating);
+        self.intensity.add_present(rating.and_then(|rating| participant.intensity(rating)));
     }
 }
 
@@ -121,11 +121,11 @@ pub fn summarise_pictures<'a>(trials: &TrialsByParticipant<'a>, pictures: &Pictu
             form: table.form.get(row),
             item,
             truth: table.truth[row],
-            n: means.seen.count(),
-            seen: means.seen.get(),
-            found: means.found.get(),
-            rating: means.rating.get(),
-            intensity: means.intensity.get(),
+            n: means.seen.count as usize,
+            seen: means.seen.checked_mean(),
+            found: means.found.checked_mean(),
+            rating: means.rating.checked_mean(),
+            intensity: means.intensity.checked_mean(),
         });
     }
     summaries
@@ -145,14 +145,14 @@ fn overall_means(trials: &TrialsByParticipant, pictures: &PictureCodes) -> Vec<O
             let Some(outcome) = trials.outcome(row) else { continue };
             let picture = pictures.of_row(row);
             let own = &mut own_means[picture];
-            if own.seen.get().is_none() {
+            if own.seen.checked_mean().is_none() {
                 answered.push(picture);
             }
             let said_yes = table.response[row] == Response::Yes;
             let has_face = table.truth[row] == Some(Truth::Signal);
-            own.seen.add(Some(f64::from(said_yes)));
-            own.found.add(has_face.then_some(f64::from(outcome == Outcome::Hit)));
-            own.rating.add(table.rating[row].filter(|_| said_yes));
+            own.seen.add(f64::from(said_yes));
+            own.found.add_present(has_face.then_some(f64::from(outcome == Outcome::Hit)));
+            own.rating.add_present(table.rating[row].filter(|_| said_yes));
         }
         for picture in answered.drain(..) {
             overall[picture].add(std::mem::take(&mut own_means[picture]), participant);

@@ -12,7 +12,7 @@ fn trial(truth: Truth, response: Response, rating: Option<f64>) -> Trial<'static
 fn table_of(trials: impl IntoIterator<Item = Trial<'static>>) -> TrialTable {
     let mut table = TrialTable::default();
     for trial in trials {
-        table.push(trial, []);
+        table.push(trial, []).unwrap();
     }
     table
 }
@@ -66,7 +66,7 @@ fn what_is_undefined_is_null_with_its_reason() {
 fn anchors_set_the_intensity_scale_and_stay_out_of_the_comparison() {
     let mut table = TrialTable::default();
     for (lambda, rating) in [("10.0", 30.0), ("2", 10.0), ("", 50.0), ("10", 30.0)] {
-        table.push(trial(Signal, Yes, Some(rating)), [("lambda", lambda)]);
+        table.push(trial(Signal, Yes, Some(rating)), [("lambda", lambda)]).unwrap();
     }
     let compare = CompareSettings { column: "Lambda".into(), measures: vec![Measure::Intensity], ..Default::default() };
     let summary =
@@ -80,7 +80,7 @@ fn anchors_set_the_intensity_scale_and_stay_out_of_the_comparison() {
 fn a_curve_takes_faceless_pictures_at_power_0_and_leaves_out_the_controls() {
     let mut table = TrialTable::default();
     for (truth, power) in [(Noise, "0"), (Signal, "0.5"), (Noise, "0.5"), (Signal, "1"), (Noise, "1")] {
-        table.push(trial(truth, if truth == Signal { Yes } else { No }, None), [("power", power)]);
+        table.push(trial(truth, if truth == Signal { Yes } else { No }, None), [("power", power)]).unwrap();
     }
     let summary = Summary::of(&table, &SummarySettings::default()).unwrap();
     let rates: Vec<_> = summary.psychometric[0].levels.iter().map(|counts| counts.seen / counts.trials).collect();
@@ -92,7 +92,7 @@ fn norms_take_each_person_s_first_complete_visit() {
     let mut table = TrialTable::default();
     for (session, items, response) in [("1", &["a"][..], Yes), ("2", &["a", "b"], No), ("3", &["a", "b"], Yes)] {
         for item in items {
-            table.push(Trial { session, item, ..trial(Noise, response, None) }, []);
+            table.push(Trial { session, item, ..trial(Noise, response, None) }, []).unwrap();
         }
     }
     let summary = Summary::of(&table, &SummarySettings::default()).unwrap();

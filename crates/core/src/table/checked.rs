@@ -121,6 +121,16 @@ impl TrialTable {
         Ok(())
     }
 
+    /// Adds rows of another table, with their conditions and marks.
+    pub fn append(&mut self, other: &TrialTable, rows: impl IntoIterator<Item = usize>) -> Result<(), InvalidTable> {
+        for row in rows {
+            let conditions = other.conditions.iter().map(|(name, column)| (name.as_str(), column.get(row)));
+            let added = self.push(other.get(row), conditions)?;
+            self.add_marks(added, other.marks_of(row).copied())?;
+        }
+        Ok(())
+    }
+
     pub fn set_score(&mut self, row: usize, score: Score) {
         self.columns.count[row] = score.count;
         self.columns.located[row] = score.located;

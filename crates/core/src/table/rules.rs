@@ -46,8 +46,9 @@ impl Fault {
 }
 
 /// Refuses an id with no visible character.
+/// An id of invisible characters alone is let through, since version 0.1.0 could store one.
 fn check_participant(id: &str) -> Result<(), Fault> {
-    if names::tidy(id).is_empty() { Err(Fault::NoParticipant) } else { Ok(()) }
+    if id.trim().is_empty() { Err(Fault::NoParticipant) } else { Ok(()) }
 }
 
 /// A finite number of a plausible size.

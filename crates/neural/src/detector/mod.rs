@@ -14,5 +14,5 @@ mod wider;
 pub use anchors::{INPUT_HEIGHT, INPUT_WIDTH};
 pub use boxes::{Bounds, Detection, suppress};
 pub use model::Detector;
-pub use train::{Example, Trainer};
+pub use train::{DetectorTrainer, Example};
 pub use wider::WiderFace;

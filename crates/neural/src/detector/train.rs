@@ -32,7 +32,7 @@ impl Example {
 }
 
 /// A training run, advanced one step at a time so that the caller can show progress and keep checkpoints.
-pub struct Trainer {
+pub struct DetectorTrainer {
     layers: Layers,
     compute: Compute,
     adam: Adam,
@@ -41,9 +41,9 @@ pub struct Trainer {
     steps_taken: usize,
 }
 
-impl Trainer {
-    pub fn new(start: &Detector, schedule: Schedule, seed: Seed) -> Trainer {
-        Trainer {
+impl DetectorTrainer {
+    pub fn new(start: &Detector, schedule: Schedule, seed: Seed) -> DetectorTrainer {
+        DetectorTrainer {
             layers: start.layers.in_mode(Mode::Train),
             compute: start.compute.clone(),
             adam: Adam::new(ADAM_BETA1, ADAM_BETA2).with_weight_decay(WEIGHT_DECAY),
@@ -94,7 +94,7 @@ mod tests {
     #[test]
     fn from_scratch_it_learns_to_find_a_disc() {
         let schedule = Schedule { steps: 120, batch: 2, rate: 5e-3 };
-        let mut trainer = Trainer::new(&Detector::untrained(Seed(1), &Compute::default()), schedule, Seed(2));
+        let mut trainer = DetectorTrainer::new(&Detector::untrained(Seed(1), &Compute::default()), schedule, Seed(2));
         for _ in 0..schedule.steps {
             trainer.step(|seed| Ok::<_, Infallible>(disc(seed))).unwrap();
         }

@@ -8,7 +8,7 @@ use super::backbone::{ALIGNMENT_BLUR_PX, HEIGHT_PX, soft_thresholded};
 use pareido_core::geometry::{Ellipse, Point};
 use pareido_stimuli::field::Field;
 use pareido_stimuli::noise::THRESHOLD_SD;
-use pareido_stimuli::pattern::{Pattern, View};
+use pareido_stimuli::pattern::{Pattern, PatternView};
 use rustfft::num_complex::Complex32;
 
 /// The points at which a pattern and a picture are compared.
@@ -26,7 +26,7 @@ const MIN_SPREAD: f32 = 1e-3;
 /// A pattern as shades at points, measured from its centre.
 ///
 /// Points are complex numbers, so that one product turns and resizes them.
-pub struct Template {
+pub struct PatternTemplate {
     points: Vec<Complex32>,
     shades: Vec<f32>,
     updates: Vec<WarpUpdate>,
@@ -48,17 +48,17 @@ struct WarpUpdate {
     of_similarity: Complex32,
 }
 
-pub struct Fit {
+pub struct PatternFit {
     /// Between the shades of the pattern and those of the picture under it.
     pub correlation: f32,
     pub outline: Ellipse,
 }
 
-impl Template {
-    pub fn new(pattern: &Pattern, flipped: bool) -> Template {
+impl PatternTemplate {
+    pub fn new(pattern: &Pattern, flipped: bool) -> PatternTemplate {
         let mut canvas = Field::filled(CANVAS_PX, CANVAS_PX, THRESHOLD_SD);
         let middle = CANVAS_PX as f64 / 2.0;
-        let view = View { angle: 0.0, flipped, scale: 1.0 };
+        let view = PatternView { angle: 0.0, flipped, scale: 1.0 };
         let outline = pattern.paste(&mut canvas, HEIGHT_PX, Point { x: middle, y: middle }, view);
         let canvas = soft_thresholded(&canvas).blurred(ALIGNMENT_BLUR_PX);
         let shade_at = |point: Complex32| canvas.sample(point.re + middle as f32, point.im + middle as f32);
@@ -68,11 +68,11 @@ impl Template {
         let shades = points.iter().map(|&point| shade_at(point)).collect();
         let gradients: Vec<Complex32> = points.iter().map(|&point| gradient(shade_at, point)).collect();
         let updates = warp_updates(&points, &gradients);
-        Template { points, shades, updates, radius_px: outline.rx.max(outline.ry) }
+        PatternTemplate { points, shades, updates, radius_px: outline.rx.max(outline.ry) }
     }
 
     /// The best fit near `centre` and `view`, in a picture blurred by [`ALIGNMENT_BLUR_PX`].
-    pub fn fit(&self, picture: &Field, centre: Point, view: View) -> Fit {
+    pub fn fit(&self, picture: &Field, centre: Point, view: PatternView) -> PatternFit {
         let similarity = Complex32::from_polar(view.scale as f32, view.angle as f32);
         let mut warp = SimilarityWarp { centre: complex(centre), similarity };
         let mut seen = [0.0; SAMPLES];
@@ -83,7 +83,7 @@ impl Template {
         }
 
         let radius = self.radius_px * f64::from(warp.similarity.norm());
-        Fit {
+        PatternFit {
             correlation: correlation(&seen, &self.shades),
             outline: Ellipse::upright(warp.centre.re.into(), warp.centre.im.into(), radius, radius),
         }
@@ -166,18 +166,18 @@ mod tests {
     use super::*;
     use pareido_core::seed::Seed;
     use pareido_stimuli::noise::Noise;
-    use pareido_stimuli::pattern::{Augmentation, Maker};
+    use pareido_stimuli::pattern::{Augmentation, unmarked_patterns};
 
     #[test]
     fn a_rough_guess_is_drawn_onto_the_pattern_and_other_noise_fits_worse() {
         let centre = Point { x: 80.0, y: 60.0 };
         let guessed_centre = Point { x: 81.5, y: 59.0 };
-        for (index, pattern) in Maker::unmarked(20, Seed(1)).iter().enumerate() {
+        for (index, pattern) in unmarked_patterns(20, Seed(1)).iter().enumerate() {
             let mut rng = Seed(2).at(index).rng();
             let mut noise = Noise::default().field(160, HEIGHT_PX, &mut rng);
             let view = Augmentation::default().draw(&mut rng);
-            let guessed_view = View { angle: view.angle + 0.1, scale: view.scale * 1.06, ..view };
-            let template = Template::new(pattern, view.flipped);
+            let guessed_view = PatternView { angle: view.angle + 0.1, scale: view.scale * 1.06, ..view };
+            let template = PatternTemplate::new(pattern, view.flipped);
             let fit_in = |noise: &Field| {
                 let picture = soft_thresholded(noise).blurred(ALIGNMENT_BLUR_PX);
                 template.fit(&picture, guessed_centre, guessed_view)
@@ -185,7 +185,7 @@ mod tests {
             assert!(fit_in(&noise).correlation < 0.75);
 
             pattern.paste(&mut noise, HEIGHT_PX, centre, view);
-            let Fit { correlation, outline } = fit_in(&noise);
+            let PatternFit { correlation, outline } = fit_in(&noise);
             let error_px = (outline.cx - centre.x).hypot(outline.cy - centre.y);
             assert!(correlation > 0.9 && error_px < 0.5, "{correlation} at {outline:?}");
         }

@@ -10,7 +10,7 @@ use burn::tensor::Tensor;
 use pareido_core::geometry::Point;
 use pareido_stimuli::field::Field;
 use pareido_stimuli::noise::THRESHOLD_SD;
-use pareido_stimuli::pattern::{Pattern, RADIUS, View};
+use pareido_stimuli::pattern::{Pattern, PatternView, RADIUS};
 use pareido_stimuli::picture::{self, Picture};
 use std::path::Path;
 
@@ -25,7 +25,7 @@ pub(super) const STRIDE_PX: usize = 4;
 /// The network reads a window as the means of its 2×2 blocks of pixels.
 pub(super) const INPUTS: usize = WINDOW_PX * WINDOW_PX / 4;
 /// The numbers in a window's vector.
-pub(super) const VECTOR: usize = 64;
+pub(super) const VECTOR_LENGTH: usize = 64;
 const HIDDEN: usize = 384;
 /// Pictures and patterns are blurred by this before they are aligned, as softer edges draw a fit in from further off.
 pub(super) const ALIGNMENT_BLUR_PX: f32 = 1.0;
@@ -41,7 +41,7 @@ pub(super) fn specs() -> [Spec; 3] {
     [
         Spec::conv("layers.0", INPUTS, HIDDEN, 1).relu(),
         Spec::conv("layers.1", HIDDEN, HIDDEN, 1).relu(),
-        Spec::conv("layers.2", HIDDEN, VECTOR, 1),
+        Spec::conv("layers.2", HIDDEN, VECTOR_LENGTH, 1),
     ]
 }
 
@@ -50,7 +50,7 @@ pub(super) fn embed(layers: &Layers, windows: Vec<f32>, compute: &Compute) -> Te
     // The layers take each window for one pixel of a picture.
     let count = windows.len() / INPUTS;
     let windows = compute.tensor(windows, [1, count, 1, INPUTS]);
-    let vectors = through(layers, windows).reshape([count, VECTOR]);
+    let vectors = through(layers, windows).reshape([count, VECTOR_LENGTH]);
     let lengths = (vectors.clone().square().sum_dim(1) + SQUARED_LENGTH_FLOOR).sqrt();
     vectors / lengths
 }
@@ -76,7 +76,7 @@ pub(super) fn push_noise_window(noise: &Field, windows: &mut Vec<f32>) {
 }
 
 /// Appends a window that holds the pattern alone, on grey.
-pub(super) fn push_pattern_window(pattern: &Pattern, view: View, windows: &mut Vec<f32>) {
+pub(super) fn push_pattern_window(pattern: &Pattern, view: PatternView, windows: &mut Vec<f32>) {
     let mut grey = Field::filled(WINDOW_PX, WINDOW_PX, THRESHOLD_SD);
     let middle = WINDOW_PX as f64 / 2.0;
     pattern.paste(&mut grey, HEIGHT_PX, Point { x: middle, y: middle }, view);
@@ -144,7 +144,7 @@ impl Backbone {
     }
 
     /// The vector of each pattern in each view, pattern by pattern.
-    pub(super) fn prototypes(&self, patterns: &[Pattern], views: &[View]) -> Vec<f32> {
+    pub(super) fn prototypes(&self, patterns: &[Pattern], views: &[PatternView]) -> Vec<f32> {
         let mut prototypes = Vec::new();
         for pattern in patterns {
             let mut windows = Vec::new();

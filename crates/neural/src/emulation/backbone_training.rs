@@ -15,8 +15,8 @@ use burn::tensor::{Tensor, activation::softplus};
 use pareido_core::geometry::{Ellipse, Mark, Point};
 use pareido_core::seed::{Rng, Seed};
 use pareido_stimuli::field::Field;
-use pareido_stimuli::noise::{Kind, Noise};
-use pareido_stimuli::pattern::{Augmentation, MAX_SCALE, Pattern, RADII, Source, View};
+use pareido_stimuli::noise::{Noise, NoiseKind};
+use pareido_stimuli::pattern::{Augmentation, MAX_SCALE, Pattern, PatternView, RADII, Source};
 use rand::RngExt;
 use rayon::prelude::*;
 use std::collections::VecDeque;
@@ -151,7 +151,7 @@ impl NoisePicture {
     }
 
     /// A random window of the background, with the pattern pasted up to half a stride from its middle.
-    fn window_holding(&self, pattern: &Pattern, view: View, rng: &mut Rng) -> Field {
+    fn window_holding(&self, pattern: &Pattern, view: PatternView, rng: &mut Rng) -> Field {
         let left = rng.random_range(0..=self.background.width - WINDOW_PX);
         let top = rng.random_range(0..=self.background.height - WINDOW_PX);
         let mut window = Field::from_fn(WINDOW_PX, WINDOW_PX, |x, y| self.background[(left + x, top + y)]);
@@ -166,18 +166,18 @@ impl NoisePicture {
 
 fn random_noise(perlin_share: f64, rng: &mut Rng) -> Noise {
     Noise {
-        kind: if rng.random_bool(perlin_share) { Kind::Perlin } else { Kind::Spectral },
+        kind: if rng.random_bool(perlin_share) { NoiseKind::Perlin } else { NoiseKind::Spectral },
         cycles: rng.random_range(5.5..8.5),
         exponent: rng.random_range(2.5..3.5),
     }
 }
 
 /// A view that differs by up to half the gap between two prototypes in size, and by a little more in angle.
-fn nearby_view(view: View, rng: &mut Rng) -> View {
+fn nearby_view(view: PatternView, rng: &mut Rng) -> PatternView {
     let most_turn = ANGLE_MARGIN * PI / TURNS as f64;
     let turn = most_turn * rng.random_range(-1.0..1.0);
     let zoom = MAX_SCALE.powf(rng.random_range(-1.0..1.0) / SCALES as f64);
-    View { angle: view.angle + turn, scale: view.scale * zoom, ..view }
+    PatternView { angle: view.angle + turn, scale: view.scale * zoom, ..view }
 }
 
 fn random_mark(source: &Source, rng: &mut Rng) -> Mark {

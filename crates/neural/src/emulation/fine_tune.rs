@@ -4,12 +4,12 @@
 //! The training set has 300 pictures for each person, for faces and for nothing, as the paper's has. Each is made from
 //! its seed when it is needed. Ours hold three patterns or faces each, which teaches more in a step.
 
-use super::{Emulator, Findings, Replicates};
-use crate::detector::{Example, INPUT_HEIGHT, INPUT_WIDTH, Trainer};
+use super::replicates::{Findings, ReplicateDone, Replicates, Setup};
+use crate::detector::{DetectorTrainer, Example, INPUT_HEIGHT, INPUT_WIDTH};
 use crate::schedule::Schedule;
-use pareido_core::seed::Seed;
+use pareido_core::seed::{Rng, Seed};
 use pareido_stimuli::Error;
-use pareido_stimuli::pattern::{Content, Maker, Marker};
+use pareido_stimuli::pattern::{Insert, ParticipantPatterns, PictureMaker};
 use pareido_stimuli::picture::{self, Picture};
 use rand::RngExt;
 use rand::seq::{IndexedRandom, index};
@@ -18,44 +18,74 @@ use rayon::prelude::*;
 const PICTURES_PER_SUBSET: usize = 300;
 /// Each replicate learns from this many of a subset's pictures.
 const PICTURES_PER_REPLICATE: usize = 270;
-const CONTENTS_PER_PICTURE: usize = 3;
+const INSERTS_PER_PICTURE: usize = 3;
 const THRESHOLD: f32 = 0.5;
 
 pub(super) struct FineTuning<'a> {
-    emulator: &'a Emulator<'a>,
+    setup: &'a Setup,
+    /// Makes pictures at the size of the detector's input.
+    maker: PictureMaker,
     schedule: Schedule,
-    /// Everyone who has patterns.
-    markers: Vec<&'a Marker>,
+    with_patterns: Vec<&'a ParticipantPatterns>,
+}
+
+/// A part of the training set.
+enum Subset<'a> {
+    PatternsOf(&'a ParticipantPatterns),
+    Faces,
+    Blank,
 }
 
 impl<'a> FineTuning<'a> {
-    pub fn new(emulator: &'a Emulator, schedule: Schedule, people: &'a [Marker]) -> FineTuning<'a> {
-        FineTuning { emulator, schedule, markers: people.iter().filter(|person| !person.patterns.is_empty()).collect() }
+    pub fn new(setup: &'a Setup, schedule: Schedule, people: &'a [ParticipantPatterns]) -> FineTuning<'a> {
+        let maker = PictureMaker { height_px: INPUT_HEIGHT, ..setup.maker.clone() };
+        let with_patterns = people.iter().filter(|person| !person.patterns.is_empty()).collect();
+        FineTuning { setup, maker, schedule, with_patterns }
     }
 
-    /// One of the `allowed` pictures: 4 in 8 of the person's own, 2 of faces, and the rest of others' patterns or blank.
-    fn example(&self, own: Option<&Marker>, allowed: &[usize], seed: Seed) -> Result<Example, Error> {
+    /// Of every 8 pictures, 4 hold the person's own patterns, 1 anyone's, 2 faces, and 1 nothing. The healthy detector
+    /// has no patterns of its own and gets anyone's instead; if nobody has any, it gets faces.
+    fn subset(&self, eighth: u32, person: Option<&'a ParticipantPatterns>, rng: &mut Rng) -> Subset<'a> {
+        let owner = match eighth {
+            0..4 => person.or(self.with_patterns.choose(rng).copied()),
+            4 => self.with_patterns.choose(rng).copied(),
+            5..7 => return Subset::Faces,
+            _ => return Subset::Blank,
+        };
+        owner.map_or(Subset::Faces, Subset::PatternsOf)
+    }
+
+    /// One of the `allowed` pictures of a random subset. Only faces and the person's own patterns are to be found in it.
+    fn example(
+        &self,
+        person: Option<&'a ParticipantPatterns>,
+        allowed: &[usize],
+        seed: Seed,
+    ) -> Result<Example, Error> {
         let mut rng = seed.rng();
-        let (eighth, index) = (rng.random_range(0..8), *allowed.choose(&mut rng).expect("some pictures"));
-        let marker = match eighth {
-            0..4 => own.or(self.markers.choose(&mut rng).copied()),
-            4 => self.markers.choose(&mut rng).copied(),
-            _ => None,
-        };
-        let set = self.emulator.seed.named("training set");
-        let (subset, contents, are_positives) = match marker {
-            Some(marker) => {
-                let in_turn = marker.patterns.iter().cycle().skip(index * CONTENTS_PER_PICTURE % marker.patterns.len());
-                let contents = in_turn.take(CONTENTS_PER_PICTURE).map(Content::Pattern).collect();
-                let is_own = own.is_some_and(|own| own.participant == marker.participant);
-                (set.named("people").named(&marker.participant), contents, is_own)
+        let eighth = rng.random_range(0..8);
+        let index = *allowed.choose(&mut rng).expect("some pictures");
+        let set = self.setup.seed.named("training set");
+        match self.subset(eighth, person, &mut rng) {
+            Subset::PatternsOf(owner) => {
+                let first = index * INSERTS_PER_PICTURE % owner.patterns.len();
+                let in_turn = owner.patterns.iter().cycle().skip(first);
+                let inserts: Vec<_> = in_turn.take(INSERTS_PER_PICTURE).map(Insert::Pattern).collect();
+                let (picture, regions) =
+                    self.maker.picture(&inserts, set.named("people").named(&owner.participant).at(index))?;
+                let is_own = person.is_some_and(|person| person.participant == owner.participant);
+                Ok(Example::new(picture, if is_own { &regions } else { &[] }))
             }
-            None if eighth < 7 => (set.named("faces"), vec![Content::Face; CONTENTS_PER_PICTURE], true),
-            None => (set.named("blank"), Vec::new(), false),
-        };
-        let maker = Maker { height_px: INPUT_HEIGHT, ..self.emulator.maker };
-        let (picture, regions) = maker.picture(&contents, subset.at(index))?;
-        Ok(Example::new(picture, if are_positives { &regions } else { &[] }))
+            Subset::Faces => {
+                let inserts = [Insert::Face; INSERTS_PER_PICTURE];
+                let (picture, regions) = self.maker.picture(&inserts, set.named("faces").at(index))?;
+                Ok(Example::new(picture, &regions))
+            }
+            Subset::Blank => {
+                let (picture, _) = self.maker.picture(&[], set.named("blank").at(index))?;
+                Ok(Example::new(picture, &[]))
+            }
+        }
     }
 }
 
@@ -68,22 +98,22 @@ impl Replicates for FineTuning<'_> {
 
     fn run(
         &self,
-        person: Option<&Marker>,
+        person: Option<&ParticipantPatterns>,
         seeds: &[Seed],
         pictures: &[&Picture],
-        tick: &(dyn Fn() -> Result<(), pareido_core::Cancelled> + Sync),
+        tick: ReplicateDone,
     ) -> Result<Vec<Findings>, Error> {
-        let replicate = |&seed: &Seed| {
+        let mut replicates = Vec::new();
+        for &seed in seeds {
             let allowed = index::sample(&mut seed.rng(), PICTURES_PER_SUBSET, PICTURES_PER_REPLICATE).into_vec();
-            let mut trainer = Trainer::new(&self.emulator.healthy, self.schedule, seed);
+            let mut trainer = DetectorTrainer::new(&self.setup.healthy, self.schedule, seed);
             for _ in 0..self.schedule.steps {
                 trainer.step(|seed| self.example(person, &allowed, seed))?;
             }
             let detector = trainer.detector();
-            let findings = pictures.par_iter().map(|picture| detector.faces(picture, THRESHOLD)).collect();
+            replicates.push(pictures.par_iter().map(|picture| detector.faces(picture, THRESHOLD)).collect());
             tick()?;
-            Ok(findings)
-        };
-        seeds.iter().map(replicate).collect()
+        }
+        Ok(replicates)
     }
 }

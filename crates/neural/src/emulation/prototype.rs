@@ -4,14 +4,17 @@
 //! Replicates differ as a person does from day to day: each overlooks some views, now and then forgets a pattern, and
 //! is more or less cautious. Nothing is trained, and one pass over a picture serves every replicate of everyone.
 
-use super::alignment::{Fit, Template};
-use super::backbone::{Backbone, Cells, HEIGHT_PX, VECTOR};
-use super::{Emulator, Findings, Replicates, fidelity};
+use super::alignment::{PatternFit, PatternTemplate};
+use super::backbone::{Backbone, Cells, HEIGHT_PX, VECTOR_LENGTH};
+use super::probes::look_at_pictures_of;
+use super::replicates::{Findings, ReplicateDone, Replicates, Setup};
 use crate::detector::{Bounds, Detection, Detector, suppress};
 use pareido_core::seed::Seed;
 use pareido_kernels::{Best, Queries};
 use pareido_stimuli::Error;
-use pareido_stimuli::pattern::{Augmentation, Content, MAX_SCALE, Maker, Marker, Pattern, View};
+use pareido_stimuli::pattern::{
+    Augmentation, Insert, MAX_SCALE, ParticipantPatterns, Pattern, PatternView, unmarked_patterns,
+};
 use pareido_stimuli::picture::Picture;
 use rand::RngExt;
 use rayon::prelude::*;
@@ -38,7 +41,7 @@ const CALIBRATION_PICTURES: usize = 400;
 pub(super) struct Prototypes<'a> {
     healthy: &'a Detector,
     backbone: &'a Backbone,
-    views: Vec<View>,
+    views: Vec<PatternView>,
     /// Pictures of nobody's patterns, on which thresholds are set.
     calibration: Vec<Cells>,
 }
@@ -48,13 +51,56 @@ pub(super) struct Seen {
     cells: Cells,
 }
 
+/// How one replicate differs from the others.
+struct Replicate {
+    face_threshold: f32,
+    pattern_threshold: f32,
+    /// For each prototype, whether this replicate has it.
+    kept: Vec<bool>,
+}
+
+/// Where one prototype, which is one view of one pattern, fits a picture.
+struct PatternMatch {
+    prototype: usize,
+    detection: Detection,
+}
+
 impl<'a> Prototypes<'a> {
-    pub fn new(emulator: &'a Emulator, backbone: &'a Backbone) -> Result<Prototypes<'a>, Error> {
-        let seed = emulator.seed.named("calibration");
-        let unmarked = Maker::unmarked(CALIBRATION_PICTURES, seed.named("unmarked"));
-        let contents: Vec<_> = unmarked.iter().map(|piece| Some(Content::Pattern(piece))).collect();
-        let calibration = fidelity::seen(emulator.maker, &contents, seed, |picture| backbone.cells(&picture))?;
-        Ok(Prototypes { healthy: &emulator.healthy, backbone, views: views(emulator.maker.augmentation), calibration })
+    pub fn new(setup: &'a Setup, backbone: &'a Backbone) -> Result<Prototypes<'a>, Error> {
+        let seed = setup.seed.named("calibration");
+        let unmarked = unmarked_patterns(CALIBRATION_PICTURES, seed.named("unmarked"));
+        let inserts: Vec<_> = unmarked.iter().map(|piece| Some(Insert::Pattern(piece))).collect();
+        let calibration = look_at_pictures_of(&inserts, &setup.maker, seed, |picture| backbone.cells(&picture))?;
+        Ok(Prototypes { healthy: &setup.healthy, backbone, views: views(setup.maker.augmentation), calibration })
+    }
+
+    /// `by_chance` is the person's best score in each calibration picture, highest first.
+    fn replicate(&self, patterns: usize, by_chance: &[f32], seed: Seed) -> Replicate {
+        let mut rng = seed.rng();
+        let face_threshold = rng.random_range(FACE_THRESHOLD);
+        let false_alarm_rate = (FALSE_ALARMS_PER_PATTERN * patterns as f64).min(MAX_FALSE_ALARMS);
+        let pattern_threshold = exceeded(by_chance, false_alarm_rate * rng.random_range(BOLDNESS));
+
+        let remembered: Vec<bool> = (0..patterns).map(|_| rng.random_bool(PATTERN_KEPT)).collect();
+        // With no rotation there are so few views that to overlook one is to forget the pattern.
+        let view_kept = if self.views.len() < TURNS { 1.0 } else { VIEW_KEPT };
+        let mut kept = Vec::new();
+        for is_remembered in remembered {
+            for _ in &self.views {
+                kept.push(rng.random_bool(view_kept) && is_remembered);
+            }
+        }
+        Replicate { face_threshold, pattern_threshold, kept }
+    }
+}
+
+impl Replicate {
+    /// Which of a picture's faces and matches it reports.
+    fn find(&self, faces: &[Detection], matches: &[PatternMatch]) -> Vec<Detection> {
+        let known = matches.iter().filter(|found| self.kept[found.prototype]).map(|found| &found.detection);
+        let patterns = known.filter(|found| found.score > self.pattern_threshold);
+        let faces = faces.iter().filter(|face| face.score > self.face_threshold);
+        suppress(patterns.chain(faces).copied().collect())
     }
 }
 
@@ -67,88 +113,87 @@ impl Replicates for Prototypes<'_> {
 
     fn run(
         &self,
-        person: Option<&Marker>,
+        person: Option<&ParticipantPatterns>,
         seeds: &[Seed],
         pictures: &[&Seen],
-        tick: &(dyn Fn() -> Result<(), pareido_core::Cancelled> + Sync),
+        tick: ReplicateDone,
     ) -> Result<Vec<Findings>, Error> {
         let patterns = person.map_or(&[][..], |person| &person.patterns);
         let search = Search::new(self.backbone, patterns, &self.views);
-        let strongest = |cells| search.matches(cells).iter().map(|(_, found)| found.score).fold(0.0, f32::max);
-        let mut by_chance: Vec<f32> = self.calibration.par_iter().map(strongest).collect();
+        let mut by_chance: Vec<f32> = self.calibration.par_iter().map(|cells| search.best_score(cells)).collect();
         by_chance.sort_by(|a, b| b.total_cmp(a));
-        let false_alarms = (FALSE_ALARMS_PER_PATTERN * patterns.len() as f64).min(MAX_FALSE_ALARMS);
         let matches: Vec<_> = pictures.par_iter().map(|seen| search.matches(&seen.cells)).collect();
 
-        let replicate = |seed: &Seed| {
-            let mut rng = seed.rng();
-            let face_threshold = rng.random_range(FACE_THRESHOLD);
-            let threshold = exceeded(&by_chance, false_alarms * rng.random_range(BOLDNESS));
-            let remembered: Vec<bool> = patterns.iter().map(|_| rng.random_bool(PATTERN_KEPT)).collect();
-            // With no rotation there are so few views that to overlook one is to forget the pattern.
-            let view_kept = if self.views.len() < TURNS { 1.0 } else { VIEW_KEPT };
-            let kept: Vec<bool> = (0..patterns.len() * self.views.len())
-                .map(|prototype| rng.random_bool(view_kept) && remembered[prototype / self.views.len()])
-                .collect();
-            let find = |(seen, matches): (&&Seen, &Vec<(usize, Detection)>)| {
-                let patterns = matches.iter().filter(|(prototype, found)| kept[*prototype] && found.score > threshold);
-                let faces = seen.faces.iter().filter(|face| face.score > face_threshold);
-                suppress(patterns.map(|(_, found)| found).chain(faces).copied().collect())
-            };
-            let findings = pictures.iter().zip(&matches).map(find).collect();
+        let replicates = seeds.par_iter().map(|&seed| {
+            let replicate = self.replicate(patterns.len(), &by_chance, seed);
+            let findings = pictures.iter().zip(&matches).map(|(seen, found)| replicate.find(&seen.faces, found));
+            let findings: Findings = findings.collect();
             tick()?;
             Ok(findings)
-        };
-        seeds.par_iter().map(replicate).collect()
+        });
+        replicates.collect()
     }
 }
 
-fn views(augmentation: Augmentation) -> Vec<View> {
-    let steps = |allowed: bool, count: usize| if allowed { count } else { 1 };
-    let (turns, scales) = (steps(augmentation.rotate, TURNS), steps(augmentation.resize, SCALES));
-    let view = |index: usize| View {
-        angle: TAU * (index % turns) as f64 / turns as f64,
-        scale: MAX_SCALE.powf((2 * (index / turns % scales) + 1) as f64 / scales as f64 - 1.0),
-        flipped: index >= turns * scales,
-    };
-    (0..turns * scales * steps(augmentation.flip, 2)).map(view).collect()
+/// Every view that the augmentation allows: angles evenly round the circle, and sizes evenly on a log scale.
+fn views(augmentation: Augmentation) -> Vec<PatternView> {
+    let turns = if augmentation.rotate { TURNS } else { 1 };
+    let scales = if augmentation.resize { SCALES } else { 1 };
+    let sides = if augmentation.flip { &[false, true][..] } else { &[false] };
+    let mut views = Vec::new();
+    for &flipped in sides {
+        for step in 0..scales {
+            // The middle of one of `scales` equal parts of the exponents from −1 to 1.
+            let scale = MAX_SCALE.powf((2 * step + 1) as f64 / scales as f64 - 1.0);
+            for turn in 0..turns {
+                views.push(PatternView { angle: TAU * turn as f64 / turns as f64, scale, flipped });
+            }
+        }
+    }
+    views
 }
 
 /// Looks for one person's patterns.
 struct Search<'a> {
-    views: &'a [View],
+    views: &'a [PatternView],
+    /// Every view of the first pattern, then of the second, and so on.
     prototypes: Queries,
     /// Each pattern as it was, and flipped.
-    templates: Vec<[Template; 2]>,
+    templates: Vec<[PatternTemplate; 2]>,
 }
 
 impl<'a> Search<'a> {
-    fn new(backbone: &Backbone, patterns: &[Pattern], views: &'a [View]) -> Search<'a> {
-        let templates = patterns.iter().map(|pattern| [false, true].map(|flipped| Template::new(pattern, flipped)));
+    fn new(backbone: &Backbone, patterns: &[Pattern], views: &'a [PatternView]) -> Search<'a> {
+        let templates =
+            patterns.iter().map(|pattern| [false, true].map(|flipped| PatternTemplate::new(pattern, flipped)));
         Search {
             views,
-            prototypes: Queries::new(&backbone.prototypes(patterns, views), VECTOR),
+            prototypes: Queries::new(&backbone.prototypes(patterns, views), VECTOR_LENGTH),
             templates: templates.collect(),
         }
     }
 
     /// The prototypes that match best, each with the place and score of its exact fit.
-    fn matches(&self, cells: &Cells) -> Vec<(usize, Detection)> {
-        let mut proposals: Vec<_> = self.prototypes.best(&cells.vectors).into_iter().enumerate().collect();
+    fn matches(&self, cells: &Cells) -> Vec<PatternMatch> {
+        let mut proposals: Vec<(usize, Best)> = self.prototypes.best(&cells.vectors).into_iter().enumerate().collect();
         if proposals.len() > PROPOSALS {
             proposals.select_nth_unstable_by(PROPOSALS, |(_, a), (_, b)| b.score.total_cmp(&a.score));
             proposals.truncate(PROPOSALS);
         }
-        let check = |(prototype, best): (usize, Best)| {
-            let (pattern, view) = (prototype / self.views.len(), self.views[prototype % self.views.len()]);
+        let mut matches = Vec::with_capacity(proposals.len());
+        for (prototype, best) in proposals {
+            let pattern = prototype / self.views.len();
+            let view = self.views[prototype % self.views.len()];
             let template = &self.templates[pattern][usize::from(view.flipped)];
-            let Fit { correlation, outline } = template.fit(&cells.picture, cells.centre(best.row), view);
-            (
-                prototype,
-                Detection { score: correlation, bounds: Bounds::around(&outline, cells.picture.width, HEIGHT_PX) },
-            )
-        };
-        proposals.into_iter().map(check).collect()
+            let PatternFit { correlation, outline } = template.fit(&cells.picture, cells.centre(best.row), view);
+            let bounds = Bounds::around(&outline, cells.picture.width, HEIGHT_PX);
+            matches.push(PatternMatch { prototype, detection: Detection { score: correlation, bounds } });
+        }
+        matches
+    }
+
+    fn best_score(&self, cells: &Cells) -> f32 {
+        self.matches(cells).iter().map(|found| found.detection.score).fold(0.0, f32::max)
     }
 }
 
@@ -176,10 +221,10 @@ mod tests {
     #[test]
     fn only_the_allowed_views_are_kept() {
         assert_eq!(views(Augmentation::default()).len(), TURNS * SCALES * 2);
-        let plain = View { angle: 0.0, flipped: false, scale: 1.0 };
+        let plain = PatternView { angle: 0.0, flipped: false, scale: 1.0 };
         assert_eq!(
             views(Augmentation { rotate: false, flip: true, resize: false }),
-            [plain, View { flipped: true, ..plain }]
+            [plain, PatternView { flipped: true, ..plain }]
         );
     }
 }

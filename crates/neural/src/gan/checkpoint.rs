@@ -2,7 +2,7 @@
 
 use super::error::Error;
 use super::history::History;
-use super::settings::Settings;
+use super::settings::TrainingSettings;
 use super::sweep::SweepPoint;
 use super::trainer::RecipeTrainer;
 use crate::weights::{Storage, Weights};
@@ -18,7 +18,7 @@ const STATE_KEY: &str = "state";
 pub struct TrainingState {
     #[serde(rename = "job")]
     pub point: SweepPoint,
-    pub settings: Settings,
+    pub settings: TrainingSettings,
     pub pictures_sha256: String,
     pub history: History,
 }

@@ -12,6 +12,8 @@ pub enum Error {
     #[error(transparent)]
     Pictures(#[from] pareido_stimuli::Error),
     #[error(transparent)]
+    Device(#[from] crate::compute::NotBuiltIn),
+    #[error(transparent)]
     Weights(#[from] weights::Error),
     #[error(
         "{folder} diverged at step {step}: its losses are no longer finite or small. Try another [[seed]] or a \

@@ -1,7 +1,7 @@
 //! The time and memory that a training will take.
 
 use super::recipe::Recipe;
-use super::settings::Settings;
+use super::settings::TrainingSettings;
 use super::train::Training;
 use std::time::{Duration, Instant};
 
@@ -59,7 +59,7 @@ impl Training<'_> {
 }
 
 /// Roughly, in all four networks. A layer's parameters grow as the square of the width.
-fn parameters(&Settings { recipe, width, blocks, .. }: &Settings) -> usize {
+fn parameters(&TrainingSettings { recipe, width, blocks, .. }: &TrainingSettings) -> usize {
     let (per_block, outside_blocks) = match recipe {
         Recipe::Compact => (60, 400),
         Recipe::Thesis => (576, 1700),
@@ -68,7 +68,7 @@ fn parameters(&Settings { recipe, width, blocks, .. }: &Settings) -> usize {
 }
 
 /// Roughly, the numbers that a step keeps for its backward pass, on pictures of this many pixels.
-fn activations(&Settings { recipe, width, blocks, .. }: &Settings, pixels: usize) -> usize {
+fn activations(&TrainingSettings { recipe, width, blocks, .. }: &TrainingSettings, pixels: usize) -> usize {
     match recipe {
         // It learns on crops of a fixed size.
         Recipe::Compact => 25_000 * width * (blocks + 8),

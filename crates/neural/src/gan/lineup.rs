@@ -14,8 +14,8 @@ const BUILT_IN_CREDIT: &str = "Generator: Pareido's own, trained on the Face Res
     Jones 2017, CC BY 4.0) and on the photographs credited in Pareido's docs/generator-credits.md";
 
 /// A generator, with the conditions that tell it from the others.
-pub struct Maker {
-    pub generator: Generator,
+pub struct LabelledGenerator {
+    pub network: Generator,
     pub preprocess: Preprocess,
     /// The share of its contrast that the face has at power 1.
     pub strength: f32,
@@ -24,13 +24,22 @@ pub struct Maker {
 }
 
 /// The run's `trained` generators or, with no run, the built-in one.
-pub fn makers(run: Option<&Run>, trained: &[TrainingStatus], compute: &Compute) -> Result<Vec<Maker>, Error> {
+pub fn generators(
+    run: Option<&Run>,
+    trained: &[TrainingStatus],
+    compute: &Compute,
+) -> Result<Vec<LabelledGenerator>, Error> {
     let Some(run) = run else {
-        let generator = Generator::built_in(compute)?;
-        return Ok(vec![Maker { generator, preprocess: Preprocess::Shade, strength: 1.0, conditions: Vec::new() }]);
+        let network = Generator::built_in(compute)?;
+        return Ok(vec![LabelledGenerator {
+            network,
+            preprocess: Preprocess::Shade,
+            strength: 1.0,
+            conditions: Vec::new(),
+        }]);
     };
 
-    let mut makers = Vec::new();
+    let mut generators = Vec::new();
     for TrainingStatus { point, .. } in trained {
         let lambda_varies = trained.iter().any(|other| other.point.lambda != point.lambda);
         let seed_varies = trained.iter().any(|other| other.point.seed != point.seed);
@@ -43,11 +52,11 @@ pub fn makers(run: Option<&Run>, trained: &[TrainingStatus], compute: &Compute) 
             conditions.push(("training_seed", point.seed.to_string()));
         }
 
-        let generator = Generator::read(&run.folder_of(point).join(GENERATOR), compute)?;
+        let network = Generator::read(&run.folder_of(point).join(GENERATOR), compute)?;
         let strength = run.settings.strength(point.lambda);
-        makers.push(Maker { generator, preprocess: point.preprocess, strength, conditions });
+        generators.push(LabelledGenerator { network, preprocess: point.preprocess, strength, conditions });
     }
-    Ok(makers)
+    Ok(generators)
 }
 
 /// The faces and scenes that a form asks for.
@@ -62,17 +71,6 @@ pub struct MaterialChoice<'a> {
     pub credits: &'a [String],
     pub size_px: u32,
     pub seed: Seed,
-}
-
-/// [`MaterialChoice::gather`] for a design.
-pub fn material(
-    design: &super::Design,
-    run: Option<&Run>,
-    size_px: u32,
-    seed: Seed,
-) -> Result<(Material, Vec<String>), Error> {
-    let super::Design { faces, scenes, count, credits, .. } = design;
-    MaterialChoice { faces: faces.as_deref(), scenes, count: *count, credits, size_px, seed }.gather(run)
 }
 
 impl MaterialChoice<'_> {

@@ -2,8 +2,8 @@
 //!
 //! Domain A, "face", holds eyes and mouths with the head taken away. Domain B, "scene", holds natural scenes.
 //!
-//! A [`Run`] is a folder of generators that share [`Settings`], one for each [`SweepPoint`]. [`Training`] trains one of
-//! them by its [`Recipe`], whose step is in `thesis/trainer.rs` or `compact/trainer.rs`. A [`Design`] makes a form with
+//! A [`Run`] is a folder of generators that share [`TrainingSettings`], one for each [`SweepPoint`]. [`Training`] trains one of
+//! them by its [`Recipe`], whose step is in `thesis/trainer.rs` or `compact/trainer.rs`. A [`GanForm`] makes a form with
 //! the trained [`Generator`]s.
 
 mod checkpoint;
@@ -27,13 +27,12 @@ mod train;
 mod trainer;
 
 pub use error::Error;
-pub use generate::{Design, Generated};
+pub use generate::GanForm;
 pub use generator::Generator;
 pub use history::History;
 pub use preview::Preview;
 pub use recipe::Recipe;
 pub use run::{Run, TrainingStatus};
-pub use settings::Settings;
+pub use settings::TrainingSettings;
 pub use sweep::SweepPoint;
-pub use sweep::SweepPoint as Job;
 pub use train::{Checkpoint, Training};

@@ -1,7 +1,7 @@
 //! How a generator in training treats held-out faces.
 
 use super::generator::Generator;
-use super::settings::Settings;
+use super::settings::TrainingSettings;
 use super::sweep::SweepPoint;
 use super::trainer::RecipeTrainer;
 use pareido_core::seed::Seed;
@@ -30,7 +30,7 @@ pub struct Preview {
 }
 
 /// The first few held-out faces, as the generator is to be given them.
-pub fn inputs(held_out: &Material, settings: &Settings, point: &SweepPoint) -> Vec<Pair> {
+pub fn inputs(held_out: &Material, settings: &TrainingSettings, point: &SweepPoint) -> Vec<Pair> {
     let strength = settings.strength(point.lambda);
     let mut inputs = Vec::new();
     for (index, portrait) in held_out.portraits.iter().take(FACES).enumerate() {

@@ -5,7 +5,7 @@
 
 use super::error::Error;
 use super::generator::MAX_SIDE_PX;
-use super::settings::Settings;
+use super::settings::TrainingSettings;
 use super::sweep::SweepPoint;
 use pareido_core::NO_PROGRESS;
 use pareido_files::{self as files, Existing};
@@ -22,7 +22,7 @@ pub(super) const GENERATOR: &str = "generator.safetensors";
 #[derive(PartialEq, Serialize, Deserialize)]
 struct RunManifest {
     format: u32,
-    settings: Settings,
+    settings: TrainingSettings,
     set: SetManifest,
 }
 
@@ -51,7 +51,7 @@ pub struct TrainingStatus {
 /// A folder of generators that were trained on one set with the same settings.
 pub struct Run {
     pub folder: PathBuf,
-    pub settings: Settings,
+    pub settings: TrainingSettings,
     /// The side of the pictures that were trained on.
     pub size_px: u32,
 }
@@ -59,7 +59,7 @@ pub struct Run {
 impl Run {
     /// Makes the run, or joins it if it has the same set and settings. One with others is replaced only if `existing`
     /// allows.
-    pub fn join(folder: &Path, set: &Set, settings: &Settings, existing: Existing) -> Result<Run, Error> {
+    pub fn join(folder: &Path, set: &Set, settings: &TrainingSettings, existing: Existing) -> Result<Run, Error> {
         // This is read first, so that a damaged set replaces nothing.
         let size_px = set.manifest.size_px;
         let held_out = Material::read(&set.folder.join(HELD_OUT), size_px)?;

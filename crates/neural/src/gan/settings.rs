@@ -13,7 +13,7 @@ pub(super) const MAX_LOSS_WEIGHT: f32 = 1000.0;
 const FULL_STRENGTH_LAMBDA: f32 = 20.0;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Settings {
+pub struct TrainingSettings {
     pub recipe: Recipe,
     /// Each step shows the face at a random power, so that one generator serves every power.
     pub dial: bool,
@@ -28,14 +28,22 @@ pub struct Settings {
     pub precision: Precision,
 }
 
-impl Settings {
+impl TrainingSettings {
     /// The recipe's defaults.
-    pub fn of(recipe: Recipe) -> Settings {
+    pub fn of(recipe: Recipe) -> TrainingSettings {
         let (width, blocks) = match recipe {
             Recipe::Compact => (32, 5),
             Recipe::Thesis => (64, 9),
         };
-        Settings { recipe, dial: false, width, blocks, identity: None, augment: true, precision: Precision::F32 }
+        TrainingSettings {
+            recipe,
+            dial: false,
+            width,
+            blocks,
+            identity: None,
+            augment: true,
+            precision: Precision::F32,
+        }
     }
 
     /// The share of its contrast at which a generator is shown the face.

@@ -24,7 +24,7 @@ impl SweepPoint {
     /// Each combination once, with the seed changing fastest and the preprocessing slowest.
     pub fn sweep(preprocesses: &[Preprocess], lambdas: &[f32], seeds: &[u64]) -> Result<Vec<SweepPoint>, Error> {
         let combinations = preprocesses.len() * lambdas.len() * seeds.len();
-        Error::unless_within("the number of jobs", combinations, 1..=MAX_POINTS)?;
+        Error::check_derived("the number of jobs", combinations, 1..=MAX_POINTS)?;
         for &lambda in lambdas {
             check_range("lambda", lambda, 0.0..=MAX_LOSS_WEIGHT)?;
         }

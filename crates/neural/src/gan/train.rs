@@ -9,7 +9,7 @@ use super::loss::LossValue;
 use super::preview::{self, Preview};
 use super::recipe::Recipe;
 use super::run::{FORMAT, GENERATOR, Run, STATUS, TrainingStatus};
-use super::settings::Settings;
+use super::settings::TrainingSettings;
 use super::sweep::SweepPoint;
 use super::thesis::ThesisTrainer;
 use super::trainer::{RecipeTrainer, TrainingStep};
@@ -38,8 +38,8 @@ pub struct Checkpoint<'a> {
 
 /// One generator of a run, ready to be timed or trained.
 pub struct Training<'a> {
-    pub job: SweepPoint,
-    pub settings: &'a Settings,
+    pub point: SweepPoint,
+    pub settings: &'a TrainingSettings,
     /// What [`Recipe::pictures`] gives for the generator's preprocessing.
     pub pictures: &'a TrainingPictures,
     /// The step to stop at, counting those that were taken before a checkpoint.
@@ -58,7 +58,7 @@ impl Training<'_> {
         progress: Progress,
         mut on_checkpoint: impl FnMut(Checkpoint) -> Result<(), E>,
     ) -> Result<(), E> {
-        let folder = run.folder_of(&self.job);
+        let folder = run.folder_of(&self.point);
         let _lock = lock_folder(&folder)?;
         if existing.replaces() {
             discard_earlier_training(&folder);
@@ -67,7 +67,7 @@ impl Training<'_> {
         let mut trainer = self.new_trainer();
         let mut state = self.new_state();
         checkpoint::resume(&folder, trainer.as_mut(), &mut state)?;
-        let preview_inputs = preview::inputs(&run.held_out(run.size_px)?, self.settings, &self.job);
+        let preview_inputs = preview::inputs(&run.held_out(run.size_px)?, self.settings, &self.point);
 
         let mut checkpoint_due = Instant::now() + MIN_CHECKPOINT_GAP;
         loop {
@@ -94,7 +94,7 @@ impl Training<'_> {
 
     /// The recipe's networks with their first, random weights.
     pub(super) fn new_trainer(&self) -> Box<dyn RecipeTrainer> {
-        let seed = Seed(self.job.seed);
+        let seed = Seed(self.point.seed);
         match self.settings.recipe {
             Recipe::Compact => Box::new(CompactTrainer::new(self.settings, seed, self.compute)),
             Recipe::Thesis => Box::new(ThesisTrainer::new(self.settings, self.pictures.size_px(), seed, self.compute)),
@@ -103,7 +103,7 @@ impl Training<'_> {
 
     fn new_state(&self) -> TrainingState {
         TrainingState {
-            point: self.job,
+            point: self.point,
             settings: self.settings.clone(),
             pictures_sha256: self.pictures.sha256(),
             history: History::default(),
@@ -115,10 +115,10 @@ impl Training<'_> {
         TrainingStep {
             pictures: self.pictures,
             settings: self.settings,
-            lambda: self.job.lambda,
+            lambda: self.point.lambda,
             learning_rate: self.settings.recipe.learning_rate(number, self.steps),
             number,
-            seed: Seed(self.job.seed),
+            seed: Seed(self.point.seed),
         }
     }
 
@@ -134,15 +134,15 @@ impl Training<'_> {
 
         let step = state.history.steps;
         let recipe = self.settings.recipe;
-        let generator = Generator::new(trainer.generator_layers(), recipe, recipe.adds_scene(self.job.preprocess));
+        let generator = Generator::new(trainer.generator_layers(), recipe, recipe.adds_scene(self.point.preprocess));
         let preview = Preview::of(&generator, trainer, preview_inputs, step);
 
-        let origin = serde_json::json!({ "job": self.job, "settings": self.settings, "step": step });
+        let origin = serde_json::json!({ "job": self.point, "settings": self.settings, "step": step });
         files::write(&folder.join(GENERATOR), Existing::Replace, &generator.to_bytes(origin.to_string()))?;
         files::write(&folder.join(LOSSES), Existing::Replace, state.history.csv().as_bytes())?;
         let status = TrainingStatus {
             format: FORMAT,
-            point: self.job,
+            point: self.point,
             step,
             steps: self.steps,
             face_contrast: preview.face_contrast,

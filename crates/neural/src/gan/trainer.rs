@@ -1,7 +1,7 @@
 //! What the training loop asks of a recipe.
 
 use super::loss::LossValue;
-use super::settings::Settings;
+use super::settings::TrainingSettings;
 use crate::layers::Layers;
 use crate::weights::{Error, Weights};
 use pareido_core::seed::{Rng, Seed};
@@ -12,7 +12,7 @@ use rand::RngExt;
 /// What one step is given.
 pub struct TrainingStep<'a> {
     pub pictures: &'a TrainingPictures,
-    pub settings: &'a Settings,
+    pub settings: &'a TrainingSettings,
     /// The weight of the cycle loss.
     pub lambda: f32,
     pub learning_rate: f32,

@@ -1,12 +1,11 @@
 use super::data::DataArguments;
 use super::options::ForceOption;
 use crate::terminal::{Terminal, columns};
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use pareido_analysis::detection::Scoring;
-use pareido_analysis::summary::{CURVE_COLUMNS, Compare, Error, Measure, Settings, Summary};
+use pareido_analysis::summary::{CompareSettings, Measure, SummarySettings};
+use pareido_jobs::analyze::{Analysis, Analyze};
 use pareido_report::analysis::tables;
-use pareido_workflow::analysis::{self, figures_folder, write_calibration, write_report, write_scores};
-use pareido_workflow::data::Data;
 use std::path::PathBuf;
 
 /// Rows of one table in the terminal.
@@ -65,63 +64,59 @@ enum Rule {
 
 impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
-        let existing = self.force.existing();
-        let figures = self.report.as_deref().map(figures_folder);
-        let outputs: Vec<_> = [&self.calibration, &self.scores, &self.report, &figures].into_iter().flatten().collect();
-        outputs.iter().try_for_each(|path| self.data.check_output(path, existing))?;
-
-        let named = self.compare.iter().chain(&self.within).map(String::as_str);
-        let conditions: Vec<_> = named.chain(CURVE_COLUMNS).collect();
-        let data = self.data.load(&["truth"], &conditions, terminal)?;
-        let summary = Summary::of(&data.table, &self.settings()).map_err(|error| self.explain(error, &data))?;
-        if let Some(path) = &self.calibration {
-            write_calibration(&summary, path, existing)?;
-        }
-        if let Some(path) = &self.scores {
-            data.write(|| write_scores(&summary, path, existing))?;
-        }
-        if let Some(path) = &self.report {
-            let report = analysis::report(&data.table, &summary, &self.data.name(), data.study.as_ref(), &data.notes)?;
-            data.write(|| write_report(report, path, existing))?;
-        }
-        let written = outputs.iter().map(|path| format!("Wrote {}\n", path.display()));
-        terminal.finish(&summary, || describe(&summary) + &written.collect::<String>())
-    }
-
-    fn settings(&self) -> Settings {
         let scoring = match self.scoring {
             Rule::Standard => Scoring::Standard,
             Rule::Thesis => Scoring::Thesis,
             Rule::YesNo => Scoring::YesNo,
         };
-        let measures = if self.measure.is_empty() { Measure::THESIS.into() } else { self.measure.clone() };
-        let (within, levels) = (self.within.clone(), self.levels.clone());
-        let compare = self.compare.clone().map(|column| Compare { column, within, levels, measures });
-        Settings { scoring, compare, calibrates: self.calibration.is_some(), all_visits: self.all_visits }
-    }
-
-    fn explain(&self, error: Error, data: &Data) -> anyhow::Error {
-        let known = data.table.conditions.keys().chain(&data.unread).map(String::as_str);
-        let known: Vec<_> = known.chain(["form", "session"]).collect();
-        let choices = matches!(error, Error::NoColumn(_)).then(|| format!("; choose from {}", known.join(", ")));
-        anyhow!("{}: {error}{}", self.data.name(), choices.unwrap_or_default())
+        let compare = self.compare.map(|column| CompareSettings {
+            column,
+            within: self.within,
+            levels: self.levels,
+            measures: self.measure,
+        });
+        let job = Analyze {
+            data: self.data.into_source(),
+            settings: SummarySettings { scoring, compare, all_visits: self.all_visits, ..SummarySettings::default() },
+            report: self.report,
+            scores: self.scores,
+            calibration: self.calibration,
+            force: self.force.force,
+        };
+        terminal.run(&job, describe)
     }
 }
 
-fn describe(summary: &Summary) -> String {
-    let flags = [(summary.simulated, " The people are simulated."), (summary.emulated, " The answers are emulated.")];
-    let flags: String = flags.iter().filter(|(is_set, _)| *is_set).map(|(_, words)| *words).collect();
-    let mut text = format!("Participants: {}. Trials: {}.{flags}\n", summary.participants.len(), summary.trials);
-    summary.notes.iter().for_each(|note| text += &format!("{note}\n"));
+fn describe(analysis: &Analysis) -> String {
+    let summary = analysis.summary();
+    let mut text = format!("Participants: {}. Trials: {}.", summary.participants.len(), summary.trials);
+    if summary.simulated {
+        text += " The people are simulated.";
+    }
+    if summary.emulated {
+        text += " The answers are emulated.";
+    }
+    text += "\n";
+    for note in &summary.notes {
+        text += &format!("{note}\n");
+    }
     if !summary.left_out.is_empty() {
         text += "To analyse others, choose them as in --where protocol=NAME or --where visit_status=shortened, or pool \
             all with --all-visits.\n";
     }
+
     let shown = [tables::participants, tables::comparisons, tables::trends, tables::group_comparisons, tables::curves];
-    for table in shown.map(|table| table(summary)).into_iter().filter(|table| table.len > 0) {
-        let (title, table) = (table.title, table.text(MAX_ROWS));
+    for table in shown.map(|table_of| table_of(summary)).into_iter().filter(|table| table.len > 0) {
+        let title = table.title;
+        let table = table.text(MAX_ROWS);
         text += &format!("\n{title}\n{}\n", columns(&table.head, table.rows).trim_end());
-        table.notes.iter().for_each(|note| text += &format!("{note}\n"));
+        for note in &table.notes {
+            text += &format!("{note}\n");
+        }
     }
-    text + "\n"
+    text += "\n";
+    for path in &analysis.written {
+        text += &format!("Wrote {}\n", path.display());
+    }
+    text
 }

@@ -1,8 +1,7 @@
 use super::options::ForceOption;
 use crate::terminal::Terminal;
 use anyhow::Result;
-use pareido_workflow::Study;
-use serde_json::json;
+use pareido_jobs::study::{BackUp, BackedUp};
 use std::path::PathBuf;
 
 /// Copy a study consistently, also while it is being served
@@ -22,15 +21,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
-        Study::open_as_it_is(&self.dir)?.back_up(&self.output, self.force.existing())?;
-        let copy = Study::open(&self.output)?;
-        let (participants, sessions) = copy.store.read(|db| db.counts())?;
-        let (backup, forms) = (self.output.display().to_string(), copy.form_names()?.len());
-        let result = json!({ "backup": backup, "participants": participants, "sessions": sessions, "forms": forms });
-        terminal.finish(&result, || {
-            format!(
-                "Copied the study to {backup} (participants: {participants}, sessions: {sessions}, forms: {forms})."
-            )
-        })
+        terminal.run(&BackUp { study: self.dir, output: self.output, force: self.force.force }, describe)
     }
+}
+
+fn describe(BackedUp { backup, participants, sessions, forms }: &BackedUp) -> String {
+    let backup = backup.display();
+    format!("Copied the study to {backup} (participants: {participants}, sessions: {sessions}, forms: {forms}).")
 }

@@ -1,9 +1,6 @@
 //! The options that set a dial from people's answers, for every command that takes a power or a λ.
 
-use crate::terminal::Terminal;
-use anyhow::{Context, Result};
-use pareido_analysis::calibration::{Calibrated, Calibration, Dial, FORMAT};
-use pareido_report::page::percent;
+use pareido_jobs::calibration::Calibrate;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -24,18 +21,7 @@ fn share(text: &str) -> Result<f64, &'static str> {
 }
 
 impl CalibrationOption {
-    /// The levels that give the wanted shares on pictures of `kind`; `None` if no calibration was given.
-    pub fn levels(&self, dial: Dial, kind: &str, terminal: &Terminal) -> Result<Option<Calibrated>> {
-        let Some(path) = &self.calibration else { return Ok(None) };
-        let calibration: Calibration = pareido_files::read_json(path, "calibration", FORMAT)?;
-        let found = calibration.levels(dial, kind, self.curve.as_deref(), &self.seen);
-        let found = found.with_context(|| format!("cannot use {}", path.display()))?;
-        let people = if found.simulated { "simulated people, so the dial stays nominal" } else { "people" };
-        for ((seen, level), interval) in found.seen.iter().zip(&found.levels).zip(&found.intervals) {
-            let interval = interval.map(|[low, high]| format!(" (95% interval {low:.3} to {high:.3})"));
-            let (seen, dial, interval) = (percent(*seen), dial.name(), interval.unwrap_or_default());
-            terminal.note(&format!("Seen by {seen}: {dial} {level}{interval}, from {} {people}.", found.people));
-        }
-        Ok(Some(found))
+    pub fn into_request(self) -> Option<Calibrate> {
+        Some(Calibrate { file: self.calibration?, seen: self.seen, curve: self.curve })
     }
 }

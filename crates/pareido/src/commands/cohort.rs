@@ -2,17 +2,15 @@
 
 use super::data::DataArguments;
 use super::options::SeedOption;
-use crate::terminal::Terminal;
 use anyhow::{Result, bail};
 use clap::ValueEnum;
-use pareido_analysis::alike::LeftOut;
-use pareido_analysis::cohort::{Choice, Cohort, Loss, Method, Settings};
-use pareido_workflow::data::Data;
+use pareido_analysis::cohort::{FitMethod, FitSettings, Loss};
+use pareido_jobs::cohort::CohortSource;
 
 #[derive(clap::Args)]
 pub struct CohortArguments {
     #[command(flatten)]
-    pub data: DataArguments,
+    data: DataArguments,
     /// The group to tell from all the others
     #[arg(long, value_name = "GROUP")]
     positive: String,
@@ -63,30 +61,25 @@ enum LossName {
 }
 
 impl CohortArguments {
-    pub fn settings(&self) -> Result<Settings> {
+    pub fn settings(&self) -> Result<FitSettings> {
         let loss = if self.loss == Some(LossName::TwoWay) { Loss::TwoWay } else { Loss::OneWay };
-        let method = match (self.method, self.loss.is_some() || self.lambda.is_some()) {
+        let has_papers_options = self.loss.is_some() || self.lambda.is_some();
+        let method = match (self.method, has_papers_options) {
             (Some(MethodName::Shrunk), true) => bail!("--loss and --lambda belong to --method paper; leave them out"),
-            (Some(MethodName::Shrunk) | None, false) => Method::Shrunk,
-            _ => Method::Paper { loss, lambda: self.lambda },
+            (Some(MethodName::Shrunk) | None, false) => FitMethod::Shrunk,
+            _ => FitMethod::Paper { loss, lambda: self.lambda },
         };
-        let (max_items, ignore_ratings) = (self.max_items.map(|items| items as usize), self.ignore_ratings);
-        let settings = Settings { method, max_items, mean_items: self.mean_items, prior: self.prior, ignore_ratings };
-        settings.check()?;
-        Ok(settings)
+        Ok(FitSettings {
+            method,
+            max_items: self.max_items.map(|items| items as usize),
+            mean_items: self.mean_items,
+            prior: self.prior,
+            ignore_ratings: self.ignore_ratings,
+        })
     }
 
-    /// Says who was left out.
-    pub fn load(&self, terminal: &Terminal) -> Result<(Data, Cohort)> {
-        let data = self.data.load(&["truth", "item", "group"], &[], terminal)?;
-        let cohort = Cohort::new(&data.table, &Choice { positive: &self.positive, form: self.form.as_deref() })?;
-        if let (Some(form), None, 2..) = (&cohort.form, &self.form, data.table.form.levels().len()) {
-            terminal.note(&format!("note: using form {form}, which the most people took; choose another with --form"));
-        }
-        for sentence in LeftOut::sentences(&cohort.left_out, "note: left out") {
-            terminal.note(&sentence);
-        }
-        Ok((data, cohort))
+    pub fn into_source(self) -> CohortSource {
+        CohortSource { data: self.data.into_source(), positive: self.positive, form: self.form }
     }
 }
 

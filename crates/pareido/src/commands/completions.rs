@@ -1,6 +1,5 @@
 use crate::terminal::Terminal;
 use anyhow::Result;
-use clap::CommandFactory;
 use serde_json::json;
 
 /// Print a script that completes pareido's commands in your shell
@@ -13,8 +12,8 @@ pub struct Args {
 impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut crate::Arguments::command(), "pareido", &mut script);
+        clap_complete::generate(self.shell, &mut (terminal.program)(), "pareido", &mut script);
         let script = String::from_utf8(script)?;
-        terminal.finish(&json!({ "script": script }), || script.clone())
+        terminal.print(&json!({ "script": script }), || script.clone())
     }
 }

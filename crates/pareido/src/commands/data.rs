@@ -1,12 +1,9 @@
 //! The arguments of every command that reads trials.
 
-use crate::terminal::Terminal;
-use anyhow::Result;
-use pareido_files::Existing;
+use pareido_jobs::data::DataSource;
 use pareido_study::dates::DateOrder;
 use pareido_study::tables::{ColumnName, Reading, RowFilter, ValueName};
-use pareido_workflow::data::{self, Data};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct DataArguments {
@@ -18,26 +15,8 @@ pub struct DataArguments {
 }
 
 impl DataArguments {
-    /// Loads the trials and shows the notes on them. A table must have the columns in `needs` besides `participant`
-    /// and `response`. Of its conditions, only those in `conditions` are read.
-    pub fn load(&self, needs: &[&'static str], conditions: &[&str], terminal: &Terminal) -> Result<Data> {
-        let conditions = Some(conditions.iter().map(|name| name.to_string()).collect());
-        let data = data::load(&self.paths, &Reading { conditions, ..self.tables.reading(needs) })?;
-        data.notes.iter().for_each(|note| terminal.note(note));
-        Ok(data)
-    }
-
-    /// Refuses an output that may not be written, before any work.
-    pub fn check_output(&self, path: &Path, existing: Existing) -> Result<()> {
-        data::check_is_no_input(path, &self.paths)?;
-        Ok(existing.check(path)?)
-    }
-
-    /// What to call the data in a report or a message. It holds no folder's path.
-    pub fn name(&self) -> String {
-        let first = std::path::absolute(&self.paths[0]).unwrap_or_default();
-        let first = first.file_name().unwrap_or_default().to_string_lossy();
-        if self.paths.len() > 1 { format!("{first} and {} more", self.paths.len() - 1) } else { first.into() }
+    pub fn into_source(self) -> DataSource {
+        DataSource { paths: self.paths, reading: self.tables.into_reading() }
     }
 }
 
@@ -58,7 +37,7 @@ pub struct TableOptions {
     sheet: Option<String>,
     /// Take ids that only look alike, such as p1 and P1, as different people
     #[arg(long, display_order = 704)]
-    pub distinct_ids: bool,
+    distinct_ids: bool,
     /// How to read a date such as 05/01/2027, where the others do not show it
     #[arg(long, value_name = "ORDER", display_order = 705)]
     date_order: Option<DateOrderName>,
@@ -73,13 +52,12 @@ enum DateOrderName {
 }
 
 impl TableOptions {
-    pub fn reading(&self, needs: &[&'static str]) -> Reading {
+    pub fn into_reading(self) -> Reading {
         Reading {
-            columns: self.columns.clone(),
-            values: self.values.clone(),
-            filters: self.filters.clone(),
-            sheet: self.sheet.clone(),
-            needs: needs.to_vec(),
+            columns: self.columns,
+            values: self.values,
+            filters: self.filters,
+            sheet: self.sheet,
             distinct_ids: self.distinct_ids,
             date_order: self.date_order.map(|order| match order {
                 DateOrderName::Dmy => DateOrder::DayFirst,

@@ -2,12 +2,10 @@ use super::cohort::{CohortArguments, caveat};
 use super::options::ForceOption;
 use crate::terminal::{Terminal, columns};
 use anyhow::Result;
-use pareido_analysis::alike::LeftOut;
-use pareido_analysis::cohort::{self, Cohort, Evaluation, Method, PaperEvaluation, Plan};
+use pareido_analysis::cohort::{Evaluation, EvaluationPlan, PaperEvaluation};
+use pareido_jobs::cohort::{Evaluate, Evaluated, HeldOut, HeldOutResults};
 use pareido_report::method::{auc_with_interval, headcount, length};
 use pareido_report::page::{decimal, percent};
-use pareido_workflow::method_report::{Illustrations, Request};
-use serde::Serialize;
 use std::path::PathBuf;
 
 /// Measure how well a test tells one group from the others, beside chance and the baselines
@@ -35,8 +33,7 @@ pub struct Args {
     force: ForceOption,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, clap::ValueEnum)]
 enum Protocol {
     /// Whole people of every group, with the items built from their patterns
     People,
@@ -44,107 +41,71 @@ enum Protocol {
     Paper,
 }
 
-#[derive(Serialize)]
-struct Output<'a, T> {
-    protocol: Protocol,
-    simulated: bool,
-    emulated: bool,
-    form: Option<&'a str>,
-    left_out: Vec<&'a str>,
-    visits_left_out: &'a [LeftOut],
-    #[serde(flatten)]
-    evaluation: &'a T,
-}
-
 impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
-        let (settings, seed) = (self.cohort.settings()?, self.cohort.seed.seed());
-        if self.adaptive && settings.method != Method::Shrunk {
-            return Err(cohort::Error::NotAdaptive.into());
-        }
-        self.report.iter().try_for_each(|path| self.cohort.data.check_output(path, self.force.existing()))?;
-        let (data, cohort) = self.cohort.load(terminal)?;
-        let plan = Plan { repeats: self.repeats.map(|repeats| repeats as usize), quick: self.quick };
-        let progress = terminal.progress("Evaluating");
-        let (mut held_out, mut paper) = (None, None);
-        if let Some(path) = &self.report {
-            let samples = data.study.as_ref().map(|study| study.samples(&data.table, &cohort)).transpose()?;
-            let illustrations = Illustrations { samples: samples.unwrap_or_default(), fidelity: None };
-            let mut report =
-                Request { settings, plan, seed }.report(std::slice::from_ref(&cohort), &illustrations, &progress)?;
-            data.write(|| Ok(pareido_files::write_private(path, self.force.existing(), report.html.as_bytes())?))?;
-            (held_out, paper) =
-                (report.findings.pop().map(|found| found.evaluation), Some(report.replication.evaluation));
-        }
-        drop(data);
-        if self.protocol == Protocol::Paper {
-            let paper = paper.map_or_else(|| cohort::paper_protocol(&cohort, &settings, seed, &progress), Ok)?;
-            drop(progress);
-            return self.finish(terminal, &cohort, &paper, paper_summary(&paper));
-        }
-        let held_out = held_out.map_or_else(|| cohort::evaluate(&cohort, &settings, plan, seed, &progress), Ok)?;
-        drop(progress);
-        let held_out = if self.adaptive { held_out.led_by_adaptive() } else { held_out };
-        self.finish(terminal, &cohort, &held_out, summary(&held_out))
-    }
-
-    fn finish(&self, terminal: &Terminal, cohort: &Cohort, evaluation: &impl Serialize, summary: String) -> Result<()> {
-        let Cohort { simulated, emulated, .. } = *cohort;
-        let output = Output {
-            protocol: self.protocol,
-            simulated,
-            emulated,
-            form: cohort.form.as_deref(),
-            left_out: cohort.left_out_ids(),
-            visits_left_out: &cohort.left_out,
-            evaluation,
+        let job = Evaluate {
+            settings: self.cohort.settings()?,
+            seed: self.cohort.seed.seed(),
+            cohort: self.cohort.into_source(),
+            validation: EvaluationPlan { repeats: self.repeats.map(|repeats| repeats as usize), quick: self.quick },
+            protocol: match self.protocol {
+                Protocol::People => HeldOut::People,
+                Protocol::Paper => HeldOut::Paper,
+            },
+            adaptive: self.adaptive,
+            report: self.report,
+            force: self.force.force,
         };
-        terminal.finish(&output, || {
-            let wrote = self.report.as_ref().map_or(String::new(), |path| format!("\nWrote {}", path.display()));
-            format!(
-                "{}Group {} among {}.\n{summary}{wrote}",
-                caveat(simulated, emulated),
-                cohort.positive,
-                headcount(&cohort.people)
-            )
-        })
+        terminal.run(&job, |evaluated| describe(evaluated, &job))
     }
 }
 
-fn summary(evaluation: &Evaluation) -> String {
+fn describe(evaluated: &Evaluated, job: &Evaluate) -> String {
+    let (group, people, results) = match &evaluated.results {
+        HeldOutResults::People(evaluation) => (&evaluation.positive, &evaluation.people, describe_folds(evaluation)),
+        HeldOutResults::Paper(evaluation) => (&evaluation.positive, &evaluation.people, describe_papers(evaluation)),
+    };
+    let caveat = caveat(evaluated.simulated, evaluated.emulated);
+    let mut text = format!("{caveat}Group {group} among {}.\n{results}", headcount(people));
+    if let Some(path) = &job.report {
+        text += &format!("\nWrote {}", path.display());
+    }
+    text
+}
+
+fn describe_folds(evaluation: &Evaluation) -> String {
     let Evaluation { accuracy, repeats, folds, .. } = evaluation;
-    let rows = evaluation
-        .methods
-        .iter()
-        .map(|row| vec![row.method.name().into(), length(row.items), auc_with_interval(row.auc)]);
-    let chance = vec!["Chance".into(), String::new(), decimal(evaluation.chance, 2)];
-    let share =
-        |value: f64, [low, high]: [f64; 2]| format!("{} ({} to {})", percent(value), percent(low), percent(high));
+    let mut rows = Vec::new();
+    for row in &evaluation.methods {
+        rows.push(vec![row.method.name().into(), length(row.items), auc_with_interval(row.auc)]);
+    }
+    rows.push(vec!["Chance".into(), String::new(), decimal(evaluation.chance, 2)]);
     format!(
         "{repeats} × {folds}-fold cross-validation over whole people, with 95% intervals.\n\n{}\n{}: sensitivity {}, specificity {}.",
-        columns(&["method", "items", "AUC"], rows.chain([chance])),
+        columns(&["method", "items", "AUC"], rows),
         evaluation.method.name(),
-        share(accuracy.sensitivity, accuracy.sensitivity_interval),
-        share(accuracy.specificity, accuracy.specificity_interval),
+        share_with_interval(accuracy.sensitivity, accuracy.sensitivity_interval),
+        share_with_interval(accuracy.specificity, accuracy.specificity_interval),
     )
 }
 
-fn paper_summary(evaluation: &PaperEvaluation) -> String {
-    let rows = evaluation.methods.iter().map(|row| {
+fn share_with_interval(share: f64, [low, high]: [f64; 2]) -> String {
+    format!("{} ({} to {})", percent(share), percent(low), percent(high))
+}
+
+fn describe_papers(evaluation: &PaperEvaluation) -> String {
+    let mut rows = Vec::new();
+    for row in &evaluation.methods {
         let published = format!("{} on {}", decimal(row.published_map, 4), length(row.published_items));
-        vec![row.method.name().into(), length(row.items), decimal(row.map, 3), published]
-    });
-    let chance = vec![
-        "Chance".into(),
-        String::new(),
-        decimal(evaluation.chance, 3),
-        decimal(PaperEvaluation::PUBLISHED_CHANCE, 3),
-    ];
+        rows.push(vec![row.method.name().into(), length(row.items), decimal(row.map, 3), published]);
+    }
+    let published_chance = decimal(PaperEvaluation::PUBLISHED_CHANCE, 3);
+    rows.push(vec!["Chance".into(), String::new(), decimal(evaluation.chance, 3), published_chance]);
     format!(
         "The paper's protocol: {} people held out in turn, among {} sets of answers.\n\n{}\nThis protocol flatters: it \
          queries only the positive group, on pictures that may hold their own patterns.",
         evaluation.held_out.len(),
         evaluation.models,
-        columns(&["method", "items", "mAP", "in the paper"], rows.chain([chance])),
+        columns(&["method", "items", "mAP", "in the paper"], rows),
     )
 }

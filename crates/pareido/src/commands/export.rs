@@ -1,9 +1,10 @@
 use super::options::ForceOption;
 use crate::terminal::Terminal;
-use anyhow::{Result, ensure};
-use pareido_analysis::alike::LeftOut;
-use pareido_workflow::Study;
-use pareido_workflow::export::{Format, Include, Redcap};
+use anyhow::Result;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use pareido_analysis::comparable::LeftOut;
+use pareido_jobs::study::Export;
+use pareido_workflow::export::{Exported, FORMATS, Format, Include, Redcap};
 use std::path::PathBuf;
 
 /// Write a study's answers for R, Python, Excel, BIDS or REDCap
@@ -15,8 +16,8 @@ pub struct Args {
     /// The study's folder
     dir: PathBuf,
     /// [default: xlsx if the output ends in .xlsx, else csv]
-    #[arg(long)]
-    format: Option<Kind>,
+    #[arg(long, value_parser = format_parser())]
+    format: Option<Format>,
     /// The file to write, or for BIDS the folder
     #[arg(short, long, value_name = "PATH")]
     output: PathBuf,
@@ -36,8 +37,8 @@ pub struct Args {
     #[arg(long, value_name = "NAME", help_heading = "REDCap")]
     record_id: Option<String>,
     /// The event of a longitudinal project, or a list with one event for each visit
-    #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "REDCap")]
-    event: Vec<String>,
+    #[arg(long = "event", value_name = "LIST", value_delimiter = ',', help_heading = "REDCap")]
+    events: Vec<String>,
     /// Add NACC's fields, for an imported form of 7 pictures with a face and 13 without
     #[arg(long, help_heading = "REDCap")]
     nacc: bool,
@@ -45,48 +46,39 @@ pub struct Args {
     force: ForceOption,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Kind {
-    /// One row per answer; marks go in a file beside it
-    Csv,
-    /// The same as a workbook
-    Xlsx,
-    /// A behavioural dataset
-    Bids,
-    /// One row of scores per session; its data dictionary goes in a file beside it
-    Redcap,
+fn format_parser() -> impl TypedValueParser<Value = Format> {
+    let choices = FORMATS.iter().map(|format| PossibleValue::new(format.name).help(format.about));
+    PossibleValuesParser::new(choices).try_map(|name| serde_json::from_value(name.into()))
 }
 
 impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
-        let is_workbook = self.output.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("xlsx"));
-        let kind = self.format.unwrap_or(if is_workbook { Kind::Xlsx } else { Kind::Csv });
-        let has_redcap_options = self.record_id.is_some() || !self.event.is_empty() || self.nacc;
-        ensure!(kind == Kind::Redcap || !has_redcap_options, "--record-id, --event and --nacc need --format redcap");
-        let format = match kind {
-            Kind::Csv => Format::Csv,
-            Kind::Xlsx => Format::Xlsx,
-            Kind::Bids => Format::Bids,
-            Kind::Redcap => {
-                let record_id = self.record_id.unwrap_or_else(|| "record_id".into());
-                Format::Redcap(Redcap { record_id, events: self.event, nacc: self.nacc })
-            }
+        let has_redcap_options = self.record_id.is_some() || !self.events.is_empty() || self.nacc;
+        let record_id = self.record_id.unwrap_or(Redcap::default().record_id);
+        let job = Export {
+            study: self.dir,
+            format: self.format,
+            include: Include { notes: self.notes, dates: self.dates, voided: self.voided, columns: self.include },
+            redcap: has_redcap_options.then_some(Redcap { record_id, events: self.events, nacc: self.nacc }),
+            output: self.output,
+            force: self.force.force,
         };
-        let include = Include { notes: self.notes, dates: self.dates, voided: self.voided, columns: self.include };
-        let done = Study::open(&self.dir)?.export(&format, &include, &self.output, self.force.existing())?;
-        terminal.finish(&done, || {
-            let whose = if done.simulated { "Simulated participants" } else { "Participants" };
-            let mut text =
-                format!("{whose}: {}. Sessions: {}. Trials: {}.\n", done.participants, done.sessions, done.trials);
-            if !done.left_out.is_empty() {
-                let columns = done.left_out.join(", ");
-                text += &format!("Held back, since they may identify someone: {columns}. --include lets them out.\n");
-            }
-            for LeftOut { participant, session, reason, .. } in &done.visits_left_out {
-                text += &format!("Left out a visit of {participant} ({reason}, {session}).\n");
-            }
-            done.files.iter().for_each(|file| text += &format!("Wrote {}\n", file.display()));
-            text
-        })
+        terminal.run(&job, describe)
     }
+}
+
+fn describe(done: &Exported) -> String {
+    let whose = if done.simulated { "Simulated participants" } else { "Participants" };
+    let mut text = format!("{whose}: {}. Sessions: {}. Trials: {}.\n", done.participants, done.sessions, done.trials);
+    if !done.left_out.is_empty() {
+        let columns = done.left_out.join(", ");
+        text += &format!("Held back, since they may identify someone: {columns}. --include lets them out.\n");
+    }
+    for LeftOut { participant, session, reason, .. } in &done.visits_left_out {
+        text += &format!("Left out a visit of {participant} ({reason}, {session}).\n");
+    }
+    for file in &done.files {
+        text += &format!("Wrote {}\n", file.display());
+    }
+    text
 }

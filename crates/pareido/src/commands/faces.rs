@@ -1,9 +1,7 @@
 use super::options::{FacesOption, ForceOption, SeedOption};
 use crate::terminal::Terminal;
 use anyhow::Result;
-use pareido_stimuli::faces::{self, FaceFolder};
-use pareido_stimuli::picture;
-use serde_json::json;
+use pareido_jobs::faces::{DrawFaces, LearnFaces, LearnedFaces, USUAL_SHEET_FACES};
 use std::path::PathBuf;
 
 /// Learn a face model, or look at the faces that a model or folder gives
@@ -50,21 +48,18 @@ struct Learn {
 }
 
 impl Learn {
-    fn run(mut self, terminal: &Terminal) -> Result<()> {
-        self.force.existing().check(&self.output)?;
-        let folder = FaceFolder::open(&self.folder)?;
-        let folder = folder.keeping(|index| self.hold_out.is_none_or(|every| !faces::is_held_out(index, every.into())));
-        if self.credit.is_empty() {
-            self.credit.push(format!("Faces: a model learned from the folder \"{}\"", folder.name()));
-        }
-        let model = faces::learn(&folder, self.credit, &terminal.progress("Reading portraits"))?;
-        let bytes = model.to_bytes();
-        pareido_files::write(&self.output, self.force.existing(), &bytes)?;
-        let (file, sitters, components) = (self.output.display().to_string(), model.sitters(), model.components());
-        terminal.finish(
-            &json!({ "file": file, "sitters": sitters, "components": components, "bytes": bytes.len() }),
-            || format!("Wrote {file}: {components} components each of shape and appearance, from {sitters} portraits."),
-        )
+    fn run(self, terminal: &Terminal) -> Result<()> {
+        let job = LearnFaces {
+            portraits: self.folder,
+            hold_out: self.hold_out.map(usize::from),
+            credits: self.credit,
+            output: self.output,
+            force: self.force.force,
+        };
+        terminal.run(&job, |LearnedFaces { file, sitters, components, .. }| {
+            let file = file.display();
+            format!("Wrote {file}: {components} components each of shape and appearance, from {sitters} portraits.")
+        })
     }
 }
 
@@ -74,7 +69,7 @@ impl Learn {
 struct Sheet {
     #[arg(short, long, value_name = "FILE.png")]
     output: PathBuf,
-    #[arg(long, value_name = "N", default_value_t = 24, value_parser = clap::value_parser!(u16).range(1..=1000))]
+    #[arg(long, value_name = "N", default_value_t = USUAL_SHEET_FACES as u16, value_parser = clap::value_parser!(u16).range(1..=1000))]
     count: u16,
     #[command(flatten)]
     faces: FacesOption,
@@ -86,11 +81,13 @@ struct Sheet {
 
 impl Sheet {
     fn run(self, terminal: &Terminal) -> Result<()> {
-        self.force.existing().check(&self.output)?;
-        let sheet = self.faces.open()?.sheet(self.count.into(), self.seed.seed())?;
-        pareido_files::write(&self.output, self.force.existing(), &picture::png(&sheet.into()))?;
-        let file = self.output.display().to_string();
-        terminal
-            .finish(&json!({ "file": file, "faces": self.count }), || format!("Wrote {file}: {} faces.", self.count))
+        let job = DrawFaces {
+            faces: self.faces.faces,
+            count: self.count.into(),
+            seed: self.seed.seed(),
+            output: self.output,
+            force: self.force.force,
+        };
+        terminal.run(&job, |drawn| format!("Wrote {}: {} faces.", drawn.file.display(), drawn.faces))
     }
 }

@@ -2,11 +2,8 @@ use super::cohort::{CohortArguments, caveat};
 use super::options::ForceOption;
 use crate::terminal::Terminal;
 use anyhow::Result;
-use pareido_analysis::cohort;
-use pareido_core::manifest::Truth;
+use pareido_jobs::cohort::{Fit, Fitted};
 use pareido_report::method::{auc_with_interval, headcount};
-use pareido_workflow::models;
-use serde_json::json;
 use std::path::PathBuf;
 
 /// Learn from labelled people a short test, and a model that places new people among them
@@ -27,37 +24,29 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
-        let settings = self.cohort.settings()?;
-        self.cohort.data.check_output(&self.output, self.force.existing())?;
-        let (data, cohort) = self.cohort.load(terminal)?;
-        let fitted = cohort::fit(&cohort, &settings, self.cohort.seed.seed())?;
-        let model = match &data.study {
-            _ if self.anonymous => fitted.without_people(),
-            Some(study) => study.as_its_own(fitted)?,
-            None => fitted,
+        let job = Fit {
+            settings: self.cohort.settings()?,
+            seed: self.cohort.seed.seed(),
+            cohort: self.cohort.into_source(),
+            anonymous: self.anonymous,
+            output: self.output,
+            force: self.force.force,
         };
-        data.write(|| models::write(&self.output, self.force.existing(), &model))?;
-        let result = json!({
-            "items": model.items, "all_items": cohort.items(), "model": self.output.to_string_lossy(), "form": model.form,
-            "positive": model.positive, "prior": model.prior, "people": model.people,
-            "left_out": cohort.left_out_ids(), "visits_left_out": cohort.left_out,
-            "accuracy": model.accuracy, "uses_ratings": model.uses_ratings(),
-            "simulated": model.simulated, "emulated": model.emulated,
-        });
-        terminal.finish(&result, || {
-            let faces = model.truths.iter().filter(|&&truth| truth == Truth::Signal).count();
-            format!(
-                "{}Fitted on {}.\nKept {} of {} items ({faces} signal){}.\nAUC for group {} on people held out: {}. \
-                 Chance is 0.50; `pareido evaluate` compares it with counting errors.\nWrote {}",
-                caveat(model.simulated, model.emulated),
-                headcount(&model.people),
-                model.items.len(),
-                cohort.items(),
-                if model.uses_ratings() { ", graded by their ratings" } else { "" },
-                model.positive,
-                auc_with_interval(model.accuracy.auc),
-                self.output.display(),
-            )
-        })
+        terminal.run(&job, describe)
     }
+}
+
+fn describe(fitted: &Fitted) -> String {
+    let Fitted { all_items, signal_items, positive, .. } = fitted;
+    let caveat = caveat(fitted.simulated, fitted.emulated);
+    let people = headcount(&fitted.people);
+    let kept = fitted.items.len();
+    let graded = if fitted.uses_ratings { ", graded by their ratings" } else { "" };
+    let auc = auc_with_interval(fitted.accuracy.auc);
+    format!(
+        "{caveat}Fitted on {people}.\nKept {kept} of {all_items} items ({signal_items} signal){graded}.\n\
+         AUC for group {positive} on people held out: {auc}. \
+         Chance is 0.50; `pareido evaluate` compares it with counting errors.\nWrote {}",
+        fitted.model.display(),
+    )
 }

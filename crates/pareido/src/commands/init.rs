@@ -2,8 +2,7 @@ use super::options::{ForceOption, SeedOption};
 use crate::terminal::Terminal;
 use anyhow::Result;
 use pareido_core::language::Language;
-use pareido_workflow::Study;
-use serde_json::json;
+use pareido_jobs::study::InitStudy;
 use std::path::PathBuf;
 
 /// Make a study with two parallel 40-item forms
@@ -23,11 +22,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
-        let (seed, existing) = (self.seed.seed(), self.force.existing());
-        let study = Study::init(&self.dir, self.lang, seed, existing, &terminal.progress("Making pictures"))?;
-        let (dir, forms) = (self.dir.display().to_string(), study.form_names()?);
-        terminal.finish(&json!({ "study": dir, "language": self.lang, "forms": forms }), || {
-            format!("Made the study {dir}, with forms {}.\nTo give a test: pareido serve {dir}", forms.join(" and "))
+        let job = InitStudy { language: self.lang, seed: self.seed.seed(), output: self.dir, force: self.force.force };
+        terminal.run(&job, |made| {
+            let dir = made.study.display();
+            format!(
+                "Made the study {dir}, with forms {}.\nTo give a test: pareido serve {dir}",
+                made.forms.join(" and ")
+            )
         })
     }
 }

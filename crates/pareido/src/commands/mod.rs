@@ -1,4 +1,4 @@
-//! One module per command: its arguments, its call into the libraries and its summary.
+//! One module per command: its arguments, the job that they ask for, and the summary of its result.
 
 mod analyze;
 mod backup;

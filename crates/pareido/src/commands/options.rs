@@ -1,27 +1,22 @@
 //! Options that many commands share.
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use pareido_core::seed::Seed;
-use pareido_files::Existing;
-use pareido_stimuli::faces::Faces;
+use pareido_jobs::USUAL_SEED;
+use serde::de::DeserializeOwned;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct ForceOption {
     /// Replace the output if it is already there. Real answers and their pictures are never replaced
     #[arg(long, display_order = 800)]
-    force: bool,
-}
-
-impl ForceOption {
-    pub fn existing(&self) -> Existing {
-        pareido_workflow::guard::sparing_answers(self.force)
-    }
+    pub force: bool,
 }
 
 #[derive(clap::Args)]
 pub struct SeedOption {
     /// The same seed gives the same result
-    #[arg(long, default_value_t = 1, display_order = 799)]
+    #[arg(long, default_value_t = USUAL_SEED.0, display_order = 799)]
     seed: u64,
 }
 
@@ -39,8 +34,10 @@ pub struct FacesOption {
     pub faces: Option<PathBuf>,
 }
 
-impl FacesOption {
-    pub fn open(&self) -> Result<Faces, pareido_stimuli::Error> {
-        Faces::open(self.faces.as_deref())
-    }
+/// Parses a library's enum by the names that it is stored under.
+pub fn one_of<T>(names: &[&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: DeserializeOwned + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
 }

@@ -1,14 +1,11 @@
 use crate::terminal::Terminal;
 use anyhow::{Context, Result};
 use pareido_core::language::Language;
-use pareido_core::seed::Seed;
-use pareido_files::Existing;
+use pareido_jobs::Watcher;
+use pareido_jobs::study::{FindOrInit, FoundStudy};
 use pareido_server::Server;
-use pareido_workflow::{Study, opening};
 use serde_json::json;
-use std::path::{Path, PathBuf};
-
-const DEFAULT_DIR: &str = "pareido-study";
+use std::path::PathBuf;
 
 /// Serve the examiner's and the participant's pages, until Ctrl-C
 ///
@@ -31,36 +28,24 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
-        let here = Path::new(".");
-        let is_here = Study::is_at(here) || Existing::Refuse.check(here).is_ok();
-        let is_named = self.dir.is_some();
-        let dir = self.dir.unwrap_or_else(|| if is_here { here.into() } else { DEFAULT_DIR.into() });
-        let study = if Study::is_at(&dir) {
-            Study::open(&dir)?
-        } else {
-            if is_named { opening::check_is_meant_to_be_new(&dir) } else { opening::check_holds_no_study(here) }?;
-            let study = Study::init(&dir, self.lang, Seed(1), Existing::Refuse, &terminal.progress("Making pictures"))?;
-            terminal.note(&format!("There was no study in {}, so a new one was made.", dir.display()));
-            study
-        };
-        if let Some(date) = study.backup_date()? {
-            terminal.note(&format!(
-                "This is a backup of {date}. It lacks later answers, and still holds anyone who has been erased since."
-            ));
-        }
+        let FoundStudy { folder, study } = terminal.watch(&FindOrInit { study: self.dir, language: self.lang })?;
         let _serving = study.begin_serving()?;
-        let (name, port) = (study.name(), self.port);
+        let name = study.name();
+        let port = self.port;
         let server = Server::bind(study, port, self.lan).with_context(|| {
             format!("cannot listen on port {port}; stop the other server, or choose another --port")
         })?;
         let url = server.examiner_link();
-        terminal.finish(&json!({ "url": url, "port": server.port(), "lan": self.lan, "study": dir }), || {
-            let reach = if self.lan { "Tablets on this network can open participants' links.\n" } else { "" };
-            format!(
-                "Serving {name}. Open this link in your browser, and keep it to yourself:\n\n  {url}\n\n\
+        terminal.print(
+            &json!({ "url": url, "port": server.port(), "lan": self.lan, "study": folder.to_string_lossy() }),
+            || {
+                let reach = if self.lan { "Tablets on this network can open participants' links.\n" } else { "" };
+                format!(
+                    "Serving {name}. Open this link in your browser, and keep it to yourself:\n\n  {url}\n\n\
                  {reach}Leave this window open. Ctrl-C stops the server."
-            )
-        })?;
+                )
+            },
+        )?;
         Ok(server.run(|problem| terminal.note(&format!("error: {problem}")))?)
     }
 }

@@ -1,9 +1,10 @@
 use super::options::SeedOption;
 use crate::terminal::Terminal;
 use anyhow::{Result, bail};
+use pareido_jobs::simulate::Simulate;
 use pareido_report::page::percent;
-use pareido_workflow::Study;
-use pareido_workflow::simulate::{Simulated, Simulation};
+use pareido_stimuli::simulated::Group;
+use pareido_workflow::simulate::{GroupRates, Simulated, Simulation, USUAL_PEOPLE};
 use std::path::PathBuf;
 
 /// Add simulated people to a study, flagged as such
@@ -16,7 +17,7 @@ pub struct Args {
     /// The study
     dir: PathBuf,
     /// People in each group, or three numbers for control, AD and DLB
-    #[arg(long, value_name = "N", value_delimiter = ',', default_value = "20")]
+    #[arg(long, value_name = "N", value_delimiter = ',', default_values_t = [USUAL_PEOPLE])]
     people: Vec<usize>,
     /// The study's forms to take, in turn, one at each visit [default: all, noise forms first]
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
@@ -38,24 +39,22 @@ impl Args {
             [control, ad, dlb] => [control, ad, dlb],
             _ => bail!("--people takes one number, or three for control, AD and DLB, such as 30,10,20"),
         };
-        let visits = self.visits.unwrap_or(self.form.len().max(1));
-        let simulation = Simulation { people, forms: self.form, visits, protocol: self.protocol };
-        let added =
-            simulation.run(&Study::open(&self.dir)?, self.seed.seed(), &terminal.progress("Showing pictures"))?;
-        terminal.finish(&added, || summary(&added))
+        let groups = Group::published(people);
+        let simulation = Simulation { groups, forms: self.form, visits: self.visits, protocol: self.protocol };
+        terminal.run(&Simulate { study: self.dir, simulation, seed: self.seed.seed() }, describe)
     }
 }
 
-fn summary(added: &Simulated) -> String {
-    let shown = |rate: Option<f64>| rate.map_or("-".into(), percent);
+fn describe(added: &Simulated) -> String {
     let Simulated { participants, sessions, forms, .. } = added;
     let mut text =
         format!("Added {participants} simulated people, with {sessions} sessions on {}.\n\n", forms.join(", "));
     text += "Group    People  Hits  Illusions  People with an illusion\n";
-    for group in added.groups.iter().filter(|group| group.people > 0) {
-        let (hits, illusions) = (shown(group.hit_rate), shown(group.illusion_rate));
-        text +=
-            &format!("{:<8} {:>6} {hits:>5} {illusions:>10} {:>24}\n", group.group, group.people, group.with_illusion);
+    for rates in added.groups.iter().filter(|rates| rates.people > 0) {
+        let GroupRates { group, people, with_illusion, .. } = rates;
+        let hits = rates.hit_rate.map_or("-".into(), percent);
+        let illusions = rates.illusion_rate.map_or("-".into(), percent);
+        text += &format!("{group:<8} {people:>6} {hits:>5} {illusions:>10} {with_illusion:>24}\n");
     }
     text
 }

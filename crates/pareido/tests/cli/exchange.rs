@@ -74,7 +74,8 @@ fn redcap_gets_a_row_per_session_and_nacc_s_fields_only_for_a_whole_form_of_7_an
     }
     let desk = study_of(&table);
     desk.run("export study --format redcap -o r.csv --record-id study_id --event visit_arm_1 --nacc");
-    let (data, dictionary) = (desk.read("r.csv"), desk.read("r_dictionary.csv"));
+    let data = desk.read("r.csv");
+    let dictionary = desk.read("r_dictionary.csv");
     let [header, first, second] = data.lines().collect::<Vec<_>>()[..] else { panic!("{data}") };
     assert!(header.starts_with("study_id,redcap_event_name,redcap_repeat_instrument,redcap_repeat_instance,"));
     assert!(header.ends_with("lbnpface,lbnpnois,lbnptcor,lbnppard,pareido_complete"));

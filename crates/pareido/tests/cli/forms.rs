@@ -18,7 +18,7 @@ fn condition<'a>(item: &'a Item, name: &str) -> &'a str {
 }
 
 /// Grey pictures of 160×120, each unlike the others.
-fn photos(desk: &Desk, names: &[&str]) {
+pub fn photos(desk: &Desk, names: &[&str]) {
     fs::create_dir(desk.path("photos")).unwrap();
     for (step, name) in (7..).zip(names) {
         let photo = Field::from_fn(160, 120, |x, y| 0.3 + ((x * x + step * y) % 41) as f32 / 100.0);
@@ -36,8 +36,8 @@ fn the_default_noise_form_has_three_practice_pictures_and_eight_faces_in_forty()
     for item in items {
         let features = form.mask_points(item).unwrap();
         assert!(item.sha256.starts_with(&item.id) && item.file == format!("{}.png", item.id));
-        assert_eq!([item.regions.len() == 1, !features.is_empty()], [item.truth == Truth::Signal; 2]);
-        assert!(features.iter().all(|&point| item.regions[0].contains(point)));
+        assert_eq!([item.faces().len() == 1, !features.is_empty()], [item.truth == Truth::Signal; 2]);
+        assert!(features.iter().all(|&point| item.faces()[0].contains(point)));
     }
     assert!(form.manifest.credits[0].contains("CC BY 4.0") && form.manifest.settings["dial"] == "nominal");
 }
@@ -72,7 +72,7 @@ fn faces_darken_their_features_more_with_power_and_lures_count_as_noise() {
     };
     assert!(whiteness("0.15") > whiteness("0.45") && whiteness("0.45") > whiteness("1"));
     let lures = form.manifest.items.iter().filter(|item| condition(item, "lure_power") == "0.4");
-    assert_eq!(lures.map(|item| (item.truth, item.regions.len())).collect::<Vec<_>>(), [(Truth::Noise, 0); 3]);
+    assert_eq!(lures.map(|item| (item.truth, item.control_sites().len())).collect::<Vec<_>>(), [(Truth::Noise, 0); 3]);
 }
 
 #[test]
@@ -122,7 +122,7 @@ fn imported_pictures_keep_their_order_and_take_their_truth_from_their_regions() 
     let items = form(&desk, "form").manifest.items;
     let listed: Vec<_> = items.iter().map(|item| (condition(item, "source"), item.practice, item.truth)).collect();
     assert_eq!(listed, [("try", true, Truth::Noise), ("2", false, Truth::Noise), ("10", false, Truth::Signal)]);
-    assert_eq!(items[2].regions, [pareido_core::geometry::Ellipse::upright(30.0, 50.0, 20.0, 30.0)]);
+    assert_eq!(items[2].faces(), [pareido_core::geometry::Ellipse::upright(30.0, 50.0, 20.0, 30.0)]);
     labelme("11.png", 160);
     desk.refuses("form import photos -o other", "has no picture \"11.png\"");
     labelme("10.png", 320);

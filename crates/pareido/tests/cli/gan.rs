@@ -116,7 +116,9 @@ fn training_notices_inverted_colours_and_divergence() {
     let scale = |name: &str, factor: f32| {
         let path = desk.path("run/shade-lambda10-seed1/checkpoint.safetensors");
         let mut state = Weights::read(&path).unwrap();
-        state.tensors.get_mut(name).unwrap().values.iter_mut().for_each(|value| *value *= factor);
+        for value in &mut state.tensors.get_mut(name).unwrap().values {
+            *value *= factor;
+        }
         state.write(&path, pareido_files::Existing::Replace, Storage::F32).unwrap();
     };
     assert_eq!(desk.json(&train(120))["jobs"][0]["inverted"], false);
@@ -181,7 +183,8 @@ fn damaged_sets_and_runs_give_errors_and_never_panics() {
         let whole = fs::read(desk.path(file)).unwrap();
         let digits: Vec<usize> = (0..whole.len().min(2000)).filter(|&at| whole[at].is_ascii_digit()).collect();
         for round in 0..10 {
-            let (mut bytes, draw) = (whole.clone(), Seed(round).named(file).0 as usize);
+            let mut bytes = whole.clone();
+            let draw = Seed(round).named(file).0 as usize;
             match round {
                 0..2 => bytes.truncate(draw % whole.len() * round as usize),
                 _ => bytes[digits[draw % digits.len()]] = b"0199-e"[draw / 1000 % 6],

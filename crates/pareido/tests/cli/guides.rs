@@ -27,7 +27,9 @@ fn the_research_guide_works_word_for_word() {
     desk.run("gan generate -o photos --count 3 --power 0.5");
     let steps = commands(&root().join("docs/research-guide.md"));
     assert!(steps.len() > 15);
-    steps.iter().for_each(|step| drop(desk.run(step)));
+    for step in &steps {
+        desk.run(step);
+    }
     for promised in ["pilot/forms/own/contact-sheet.png", "report-figures/methods.txt", "accuracy.html", "trials.csv"] {
         assert!(desk.path(promised).is_file(), "{promised}");
     }

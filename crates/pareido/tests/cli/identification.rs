@@ -132,14 +132,16 @@ fn a_damaged_model_is_refused_or_gives_probabilities() {
     for round in 0..150 {
         let draw = |what: &str, below: usize| (Seed(round).named(what).0 % below as u64) as usize;
         // The references, which fill the second half, are all alike.
-        let (mut damaged, line) = (lines.clone(), draw("line", lines.len() * 2 / 3));
+        let mut damaged = lines.clone();
+        let line = draw("line", lines.len() * 2 / 3);
         let number = ["0", "-1", "1e300", "-1e-300", "null"][draw("number", 5)];
         let changed: String =
             lines[line].replace(lines[line].trim_end_matches(',').rsplit(' ').next().unwrap(), number);
         damaged[line] = if draw("drop", 4) == 0 { "" } else { &changed };
         fs::write(desk.path("bad.json"), damaged.join("\n")).unwrap();
         let output = desk.command("identify new.csv --model bad.json --adaptive --json").output().unwrap();
-        let (out, message) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+        let out = String::from_utf8_lossy(&output.stdout);
+        let message = String::from_utf8_lossy(&output.stderr);
         let sound = output.status.success() && !out.contains("\"probability\":null");
         assert!(sound || output.status.code() == Some(1), "line {line} as {changed}: {message}{out}");
     }

@@ -15,6 +15,7 @@ mod keeping;
 mod people;
 mod privacy;
 mod records;
+mod remake;
 mod round_trip;
 mod scores;
 mod sequences;

@@ -148,7 +148,8 @@ fn an_erasure_or_a_correction_that_is_killed_is_finished_by_the_next_command_or_
             let desk = Desk::new();
             crate::support::copy_folder(&original.path("study"), &desk.path("study"));
             let server = Server::start(desk.command(SERVE));
-            let (port, line) = (server.port, format!("POST {}{path}", server.examiner));
+            let port = server.port;
+            let line = format!("POST {}{path}", server.examiner);
             let asking =
                 std::thread::spawn(move || crate::server::ask(port, &line, crate::server::FORM, fields).is_ok());
             std::thread::sleep(std::time::Duration::from_micros(150 * step + 5 * step * step));

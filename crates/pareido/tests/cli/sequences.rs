@@ -91,7 +91,8 @@ impl Clinic {
 
     /// Asks for it, and kills the server at about the time that it is carried out.
     fn post_and_kill(&mut self, path: &str, fields: String) {
-        let (port, line) = (self.server().port, format!("POST {}{path}", self.server().examiner));
+        let port = self.server().port;
+        let line = format!("POST {}{path}", self.server().examiner);
         let asking = thread::spawn(move || ask(port, &line, FORM, &fields));
         thread::sleep(Duration::from_micros(self.rng.random_range(0..15_000)));
         self.server = None;
@@ -101,7 +102,8 @@ impl Clinic {
 
     fn act(&mut self, index: usize) {
         let Visit { page, owner, .. } = &self.visits[index];
-        let (page, owner) = (page.clone(), *owner);
+        let page = page.clone();
+        let owner = *owner;
         let other = self.visits.choose(&mut self.rng).unwrap().owner;
         let post = |path: &str, fields: &str| self.server.as_ref().unwrap().post(&format!("{page}/{path}"), fields).0;
         match self.rng.random_range(0..9) {

@@ -38,7 +38,8 @@ fn long_study(desk: &Desk) {
 fn a_participant_s_link_reaches_no_other_session_no_examiner_page_and_no_key() {
     let desk = Desk::new();
     let server = Server::start(desk.command(SERVE));
-    let (link, other) = (server.begin("HIDDEN-ID"), server.begin("other"));
+    let link = server.begin("HIDDEN-ID");
+    let other = server.begin("other");
     let token = link.strip_prefix("/t/").unwrap();
     assert_eq!(token.len(), 32);
     let strays = ["/", "/e/", "/t/1", "/forms", "/sessions/1", "/assets/../study.db", "/assets/%2e%2e/src/lib.rs"];
@@ -77,7 +78,8 @@ fn the_examiner_s_pages_refuse_other_sites_other_host_names_and_the_last_run_s_l
 fn a_damaged_request_is_refused_and_harms_nothing() {
     let desk = Desk::new();
     let server = Server::start(desk.command(SERVE));
-    let (link, mut rng) = (server.begin("P1"), Seed(1).rng());
+    let link = server.begin("P1");
+    let mut rng = Seed(1).rng();
     for position in 0..300 {
         let mut body = report(position % 43).into_bytes();
         let at = rng.random_range(0..body.len());
@@ -92,7 +94,8 @@ fn a_damaged_request_is_refused_and_harms_nothing() {
 
 #[test]
 fn a_hundred_kills_under_load_lose_no_acknowledged_answer_and_double_none() {
-    let (desk, mut rng) = (Desk::new(), Seed(1).rng());
+    let desk = Desk::new();
+    let mut rng = Seed(1).rng();
     long_study(&desk);
     let server = Server::start(desk.command(SERVE));
     let mut people: Vec<_> = (0..6).map(|id| (server.begin(&format!("P{id}")), 0)).collect();
@@ -124,7 +127,8 @@ fn a_hundred_kills_under_load_lose_no_acknowledged_answer_and_double_none() {
 
 #[test]
 fn a_backup_made_while_answers_arrive_is_whole() {
-    let (desk, elsewhere) = (Desk::new(), Desk::new());
+    let desk = Desk::new();
+    let elsewhere = Desk::new();
     long_study(&desk);
     let server = Server::start(desk.command(SERVE));
     let link = server.begin("P1");

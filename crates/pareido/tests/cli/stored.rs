@@ -132,7 +132,9 @@ fn an_upgraded_study_s_form_loses_its_ids_and_erasure_still_finds_the_form_and_t
 
     // The same ids, with other answers.
     let mut foreign: Value = serde_json::from_str(&desk.read("clinic/models/short.json")).unwrap();
-    foreign["references"].as_array_mut().unwrap().iter_mut().for_each(|one| one["place"][0] = 7.into());
+    for reference in foreign["references"].as_array_mut().unwrap() {
+        reference["place"][0] = 7.into();
+    }
     desk.write("clinic/models/theirs.json", &foreign.to_string());
     let server = Server::start(desk.command("serve clinic --port 0 --json"));
     server.submit("people/1/erase", "id=MC-001");

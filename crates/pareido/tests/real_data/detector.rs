@@ -53,7 +53,8 @@ fn the_built_in_detector_finds_sitters_that_it_never_saw() {
 
 #[test]
 fn thresholded_photographs_score_higher_upright_than_inverted() {
-    let (desk, mut scores) = (Desk::new(), [Vec::new(), Vec::new()]);
+    let desk = Desk::new();
+    let mut scores = [Vec::new(), Vec::new()];
     for portrait in held_out_sitters() {
         let grey = Field::luminance(&picture::read(&portrait).unwrap().crop_imm(110, 50, 292, 400)).blurred(4.0);
         let upright = picture::Picture::from(grey.threshold(0.85 * grey.mean_and_sd().0));

@@ -8,5 +8,3 @@ pub mod tables;
 pub use figures::Figure;
 pub use methods::methods;
 pub use render::{AnalysisReport, Materials, render};
-
-pub type Report = AnalysisReport;

@@ -4,7 +4,7 @@ use super::figures::{Figure, curve_figures, level_figures, participant_figures};
 use super::methods::methods;
 use super::tables::{self, SummaryTable};
 use crate::page::{Page, decimal, figure, table, tiles};
-use crate::picture::{Overlay, Picture, key};
+use crate::picture::{AnnotatedPicture, Overlay, key};
 use maud::{Markup, html};
 use pareido_analysis::estimate::quantile;
 use pareido_analysis::summary::{Measure, Summary};
@@ -22,9 +22,9 @@ const STYLE: &str = ".gallery.small { grid-template-columns: repeat(auto-fill, m
 #[derive(Default)]
 pub struct Materials {
     /// Each picture that was marked, with its marks and a caption.
-    pub maps: Vec<(Picture, String)>,
+    pub maps: Vec<(AnnotatedPicture, String)>,
     /// The places where most people saw a face that nobody planted, each with a caption.
-    pub crops: Vec<(Picture, String)>,
+    pub crops: Vec<(AnnotatedPicture, String)>,
     /// Sentences on how the forms were made and given.
     pub methods: Vec<String>,
     /// They follow the summary's own notes.
@@ -139,7 +139,7 @@ fn marked_pictures(materials: &Materials) -> Markup {
     }
 }
 
-fn gallery(pictures: &[(Picture, String)]) -> Markup {
+fn gallery(pictures: &[(AnnotatedPicture, String)]) -> Markup {
     html! { @for (picture, caption) in pictures { (figure(picture.svg(caption), caption)) } }
 }
 

@@ -5,7 +5,7 @@
 use super::contents::Booklet;
 use super::layout::SizeMm;
 use super::pen::{BLACK, Pen, THIN_LINE_MM};
-use pareido_core::manifest::form_kind;
+use pareido_core::manifest::FormKind;
 
 const MARGIN_MM: f32 = 28.0;
 const INDENT_MM: f32 = 6.0;
@@ -80,7 +80,7 @@ fn draw_small_print(pen: &mut Pen, booklet: &Booklet, y: f32, width: f32) {
     const CREDIT_PT: f32 = 7.0;
     const MAX_CREDITS: usize = 4;
     const MAX_CREDIT_CHARACTERS: usize = 170;
-    let notice = if booklet.manifest.kind == form_kind::IMPORT { "booklet-research" } else { "booklet-no-cut-off" };
+    let notice = if booklet.manifest.kind == FormKind::Import { "booklet-research" } else { "booklet-no-cut-off" };
     let mut y = pen.paragraph([MARGIN_MM, y], width, NOTICE_PT, &booklet.words().get(notice));
     for credit in booklet.manifest.credits.iter().take(MAX_CREDITS) {
         let credit: String = credit.chars().take(MAX_CREDIT_CHARACTERS).collect();

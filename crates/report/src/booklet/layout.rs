@@ -1,6 +1,7 @@
 //! The choices that shape a booklet, and the sizes that follow from them.
 
 use pareido_core::language::Language;
+use serde::{Deserialize, Serialize};
 use std::str::FromStr;
 
 /// The most that fits both papers, so that a picture is the same size on either.
@@ -20,7 +21,8 @@ impl Default for BookletLayout {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Paper {
     #[default]
     A4,

@@ -14,8 +14,6 @@ pub use contents::Booklet;
 pub use layout::{BookletLayout, MAX_WIDTH_MM, Paper};
 pub use plate::Plate;
 
-pub type Layout = BookletLayout;
-
 use krilla::Document;
 use krilla::metadata::Metadata;
 use layout::SizeMm;

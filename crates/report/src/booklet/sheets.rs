@@ -111,7 +111,7 @@ impl SheetPage<'_> {
             (SheetKind::ScoreSheet, _) => draw_tick_boxes(pen, caption_start, words),
             (SheetKind::Key, Truth::Noise) => pen.text(caption_start, BODY_PT, &words.get("booklet-no-face")),
             (SheetKind::Key, Truth::Signal) => {
-                for region in &item.regions {
+                for region in item.faces() {
                     pen.outline(placement, region);
                 }
                 pen.text(caption_start, BODY_PT, &words.get("booklet-face"));

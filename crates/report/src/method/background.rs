@@ -1,10 +1,10 @@
 //! The parts of the method report that explain the test, its figures and their limits.
 
-use super::inputs::FidelityRates;
 use crate::page::{figure, percent, table};
 use crate::picture::{AnnotatedPicture, Overlay, key};
 use maud::{Markup, html};
 use pareido_analysis::cohort::Headcount;
+use pareido_core::fidelity::Fidelity;
 
 pub fn glossary(positive: &str) -> Markup {
     html! {
@@ -50,7 +50,7 @@ fn key_to(samples: &[(AnnotatedPicture, String)]) -> Markup {
     key(&entries)
 }
 
-pub fn emulation(fidelity: Option<FidelityRates>) -> Markup {
+pub fn emulation(fidelity: Option<Fidelity>) -> Markup {
     html! {
         h2 { "Detectors that emulate each person" }
         p {
@@ -63,7 +63,7 @@ pub fn emulation(fidelity: Option<FidelityRates>) -> Markup {
     }
 }
 
-fn fidelity_table(rates: FidelityRates) -> Markup {
+fn fidelity_table(rates: Fidelity) -> Markup {
     let row = |holds: &str, rate: f64, ideal: &str| vec![holds.to_owned(), percent(rate), ideal.to_owned()];
     let rows = [
         row("A pattern that this person took for a face", rates.own, "nearly always"),

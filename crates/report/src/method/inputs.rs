@@ -2,6 +2,7 @@
 
 use crate::picture::AnnotatedPicture;
 use pareido_analysis::cohort::{EmbeddingMaps, Evaluation, Model, PaperEvaluation};
+use pareido_core::fidelity::Fidelity;
 
 /// What one table of answers showed on people held out.
 pub struct CohortFindings {
@@ -20,23 +21,10 @@ pub struct Replication {
     pub emulated: bool,
 }
 
-/// The share of fresh pictures of each kind on which the detectors report a face.
-#[derive(Clone, Copy, Debug)]
-pub struct FidelityRates {
-    /// With a pattern that the person took for a face.
-    pub own: f64,
-    /// With a piece of noise that nobody took for a face.
-    pub unmarked: f64,
-    /// With nothing added.
-    pub blank: f64,
-    /// With a real face.
-    pub faces: f64,
-}
-
 /// What the report shows of the test itself, where it is known.
 #[derive(Default)]
 pub struct Illustrations {
     /// Each with its caption.
     pub samples: Vec<(AnnotatedPicture, String)>,
-    pub fidelity: Option<FidelityRates>,
+    pub fidelity: Option<Fidelity>,
 }

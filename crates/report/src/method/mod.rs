@@ -7,10 +7,8 @@ mod paper;
 mod phrases;
 mod plots;
 
-pub use inputs::{CohortFindings, FidelityRates, Illustrations, Replication};
+pub use inputs::{CohortFindings, Illustrations, Replication};
 pub use phrases::{auc_with_interval, headcount, length};
-
-pub use {CohortFindings as Findings, FidelityRates as Fidelity};
 
 use crate::page::Page;
 use maud::html;

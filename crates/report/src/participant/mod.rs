@@ -23,7 +23,8 @@ use maud::html;
 use pareido_core::visit::Status;
 
 impl ParticipantReport {
-    pub fn render(&self, words: Words) -> String {
+    /// `toolbar` goes above the report, for a page that serves it.
+    pub fn render(&self, words: Words, toolbar: Option<&maud::Markup>) -> String {
         let finished_short_test = self.shortened.as_ref().filter(|_| self.visit.status == Status::Shortened);
         let body = html! {
             (heading::heading(self, words))
@@ -45,6 +46,6 @@ impl ParticipantReport {
         let simulated = words.get("visit-simulated");
         let footer = words.get("visit-footer");
         let wording = Wording { lang: words.0.code(), simulated: &simulated, footer: &footer };
-        Page { wording, style: include_str!("page.css"), ..Page::new(&title, "", self.simulated) }.render(body)
+        Page { wording, toolbar, style: include_str!("page.css"), ..Page::new(&title, "", self.simulated) }.render(body)
     }
 }

@@ -3,7 +3,7 @@
 //! `assets/examiner/console.js` keeps it up to date from [`super::live`].
 
 use super::desk::Desk;
-use super::fields::Values;
+use super::fields::FieldValues;
 use super::layout::{EditedForm, Section, card, form, heading};
 use super::links::links_card;
 use super::live::LiveState;
@@ -185,11 +185,12 @@ fn remark_card(desk: &Desk, session: &Session) -> Markup {
     };
     let action = command_action(session);
     // The script fills in `was`, since what the box holds follows the picture.
-    let edited = EditedForm { action: &action, was: Values::new(), saves_on_leaving: true };
+    let edited = EditedForm { action: &action, was: FieldValues::new(), saves_on_leaving: true };
     html! { div #remark { (card(&desk.say("remark-title"), edited.around(fields))) } }
 }
 
 pub async fn report(desk: Desk, Path(key): Path<i64>) -> Result<Html<String>> {
-    let report = desk.study().participant_report(key, desk.language())?;
-    Ok(desk.with_toolbar(&report, &format!("sessions/{key}")))
+    let report = desk.study().participant_report(key)?;
+    let toolbar = desk.toolbar(&format!("sessions/{key}"));
+    Ok(Html(report.render(desk.words, Some(&toolbar))))
 }

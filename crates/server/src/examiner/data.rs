@@ -1,26 +1,39 @@
 //! Getting the data out: exports, the analysis of the whole study, and backups.
 
-use super::layout::{card, form, heading};
-use super::{Desk, Done, Fields, download, link};
+use super::desk::Desk;
+use super::fields::{FieldValues, InQuery, Posted, is_sent};
+use super::layout::{Section, card, form, heading};
+use super::reply::{Done, download, link};
 use crate::failure::Result;
-use axum::extract::Query;
+use axum::Json;
 use axum::response::{Html, Response};
-use axum::{Form, Json};
 use maud::{Markup, html};
-use pareido_analysis::summary::{Settings, Summary};
+use pareido_analysis::summary::{Summary, SummarySettings};
 use pareido_core::visit::column;
-use pareido_files::Existing;
+use pareido_report::analysis::render;
 use pareido_study::tables::RowFilter;
-use pareido_workflow::export::{Format, Include, Redcap};
-use pareido_workflow::{Error, analysis};
+use pareido_workflow::export::{ExportSettings, ExportedFiles, Format, Include, Redcap, zipped};
+use pareido_workflow::{Declined, Error, analysis};
+use serde::Deserialize;
 use std::path::Path;
 
-const MAX_DOWNLOAD_MB: u64 = 2048;
+/// Begins the name of the box that lets an imported column out.
+const COLUMN_PREFIX: &str = "column.";
 
 pub async fn page(desk: Desk) -> Result<Markup> {
     let private_columns = desk.study().private_columns()?;
     let protocols = desk.study().store.read(|db| db.protocols_used())?;
-    let exports = html! {
+    let content = html! {
+        (heading(None, desk.say("data-title"), html! {}))
+        (card(&desk.say("data-export"), export_form(&desk, &private_columns)))
+        (card(&desk.say("data-analysis"), analysis_links(&desk, &protocols)))
+        (card(&desk.say("data-backup"), form("data", backup_fields(&desk))))
+    };
+    Ok(desk.page(&desk.say("data-title"), Section::Data, content))
+}
+
+fn export_form(desk: &Desk, private_columns: &[String]) -> Markup {
+    html! {
         form action="data/export" data-download {
             div.fields {
                 (desk.field("data-format", html! {
@@ -38,13 +51,17 @@ pub async fn page(desk: Desk) -> Result<Markup> {
             @if !private_columns.is_empty() {
                 fieldset {
                     legend.note { (desk.say("data-columns")) }
-                    @for name in &private_columns { label.check { input type="checkbox" name={ "column." (name) }; (name) } }
+                    @for name in private_columns { label.check { input type="checkbox" name={ (COLUMN_PREFIX) (name) }; (name) } }
                 }
             }
             div.actions { (desk.submit("data-download")) }
         }
-    };
-    let analysis = html! {
+    }
+}
+
+/// Where the study has used several protocols, each can be analysed alone.
+fn analysis_links(desk: &Desk, protocols: &[String]) -> Markup {
+    html! {
         p { (desk.say("data-analysis-text")) }
         div.actions {
             a.button href="data/analysis" { (desk.say("data-analyse")) }
@@ -54,62 +71,109 @@ pub async fn page(desk: Desk) -> Result<Markup> {
                 }
             }
         }
-    };
-    let backup = html! {
+    }
+}
+
+fn backup_fields(desk: &Desk) -> Markup {
+    html! {
         p { (desk.say("data-backup-text")) }
         div.fields {
             (desk.field("data-folder", html! { input name="folder" required; }))
             div.actions { button { (desk.say("data-back-up")) } }
         }
-    };
-    let content = html! {
-        (heading(None, desk.say("data-title"), html! {}))
-        (card(&desk.say("data-export"), exports))
-        (card(&desk.say("data-analysis"), analysis))
-        (card(&desk.say("data-backup"), form("data", backup)))
-    };
-    Ok(desk.page(&desk.say("data-title"), "data", content))
-}
-
-pub async fn export(desk: Desk, Query(query): Query<Fields>) -> Result<Response> {
-    let redcap =
-        || Format::Redcap(Redcap { record_id: query.get("record_id").into(), events: Vec::new(), nacc: false });
-    let (format, name, which) = match query.get("format") {
-        "xlsx" => (Format::Xlsx, "trials.xlsx", 0),
-        "redcap" => (redcap(), "redcap.csv", 0),
-        "dictionary" => (redcap(), "redcap-dictionary.csv", 1),
-        _ => (Format::Csv, "trials.csv", 0),
-    };
-    let columns = query.0.keys().filter_map(|field| field.strip_prefix("column.")).map(String::from).collect();
-    let include =
-        Include { notes: query.has("notes"), dates: query.has("dates"), voided: query.has("voided"), columns };
-    let scratch = desk.study().scratch()?;
-    let exported = desk.study().export(&format, &include, &scratch.path().join(name), Existing::Refuse);
-    let exported = exported.map_err(|error| if matches!(error, Error::Missing(_)) { no_answers() } else { error })?;
-    if matches!(format, Format::Csv) && exported.marks > 0 {
-        return Ok(download("trials.zip", "application/zip", exported.zipped()?));
     }
-    Ok(download(name, "application/octet-stream", pareido_files::read(&exported.files[which], MAX_DOWNLOAD_MB)?))
 }
 
-/// Of the `protocol` in the query, or else of the usual one.
-pub async fn analysis(desk: Desk, Query(query): Query<Fields>) -> Result<Html<String>> {
+/// What the export form offers.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Download {
+    Xlsx,
+    Redcap,
+    /// The data dictionary of REDCap's instrument.
+    Dictionary,
+    #[default]
+    #[serde(other)]
+    Csv,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct ExportFields {
+    format: Download,
+    record_id: String,
+    #[serde(deserialize_with = "is_sent")]
+    notes: bool,
+    #[serde(deserialize_with = "is_sent")]
+    dates: bool,
+    #[serde(deserialize_with = "is_sent")]
+    voided: bool,
+    /// Among them, the boxes of the columns to let out.
+    #[serde(flatten)]
+    others: FieldValues,
+}
+
+impl ExportFields {
+    fn settings(&self) -> ExportSettings {
+        let format = match self.format {
+            Download::Csv => Format::CSV,
+            Download::Xlsx => Format::XLSX,
+            Download::Redcap | Download::Dictionary => Format::REDCAP,
+        };
+        let columns = self.others.keys().filter_map(|field| field.strip_prefix(COLUMN_PREFIX));
+        let columns = columns.map(String::from).collect();
+        ExportSettings {
+            format,
+            include: Include { notes: self.notes, dates: self.dates, voided: self.voided, columns },
+            redcap: Redcap { record_id: self.record_id.clone(), ..Redcap::default() },
+        }
+    }
+}
+
+pub async fn export(desk: Desk, InQuery(fields): InQuery<ExportFields>) -> Result<Response> {
+    let ExportedFiles { summary, mut files } = match desk.study().export_to_memory(&fields.settings()) {
+        Err(Error::Missing(_)) => return Err(Declined::NoAnswers.into()),
+        exported => exported?,
+    };
+    let (name, file) = match fields.format {
+        Download::Csv if summary.marks > 0 => return Ok(download("trials.zip", "application/zip", zipped(&files)?)),
+        Download::Csv => ("trials.csv", files.remove(0)),
+        Download::Xlsx => ("trials.xlsx", files.remove(0)),
+        Download::Redcap => ("redcap.csv", files.remove(0)),
+        Download::Dictionary => ("redcap-dictionary.csv", files.remove(1)),
+    };
+    Ok(download(name, "application/octet-stream", file.bytes))
+}
+
+#[derive(Deserialize)]
+pub struct AnalysisFields {
+    /// With none, the usual one.
+    protocol: Option<String>,
+}
+
+pub async fn analysis(desk: Desk, InQuery(fields): InQuery<AnalysisFields>) -> Result<Html<String>> {
     let study = desk.study();
-    let filter =
-        query.0.get(column::PROTOCOL).map(|name| RowFilter { column: column::PROTOCOL.into(), value: name.clone() });
-    let table = study.filtered_table(filter.as_slice());
-    let table = table.map_err(|error| if matches!(error, Error::Refused(_)) { no_answers() } else { error })?;
-    let summary = Summary::of(&table, &Settings::default()).map_err(|error| Error::Refused(error.to_string()))?;
-    Ok(desk.with_toolbar(&analysis::report(&table, &summary, &study.name(), Some(study), &[])?.html, "data"))
+    let filter = fields.protocol.map(|value| RowFilter { column: column::PROTOCOL.into(), value });
+    let table = match study.filtered_table(filter.as_slice()) {
+        Err(Error::Refused(_)) => return Err(Declined::NoAnswers.into()),
+        table => table?,
+    };
+    let summary =
+        Summary::of(&table, &SummarySettings::default()).map_err(|error| Error::Refused(error.to_string()))?;
+    let mut materials = analysis::materials(&table, &summary, Some(study), &[])?;
+    materials.toolbar = Some(desk.toolbar("data"));
+    Ok(Html(render(&summary, &study.name(), &materials).html))
 }
 
-fn no_answers() -> Error {
-    Error::declined("no-answers", "")
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct BackupFields {
+    folder: String,
 }
 
-pub async fn back_up(desk: Desk, Form(fields): Form<Fields>) -> Result<Json<Done>> {
+pub async fn back_up(desk: Desk, Posted(fields): Posted<BackupFields>) -> Result<Json<Done>> {
     // Windows copies a path with quotation marks around it.
-    let copy = desk.study().back_up_into(Path::new(fields.get("folder").trim().trim_matches('"')))?;
+    let copy = desk.study().back_up_into(Path::new(fields.folder.trim().trim_matches('"')))?;
     let say = Some(desk.say_with("data-backed-up", [("folder", copy.display().to_string().into())]));
     Ok(Json(Done { say, ..Done::default() }))
 }

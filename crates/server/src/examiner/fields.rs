@@ -21,7 +21,7 @@ use serde::{Deserialize, Deserializer};
 use std::str::FromStr;
 
 /// What each field of a form holds, by its name.
-pub type Values = IndexMap<String, String>;
+pub type FieldValues = IndexMap<String, String>;
 
 /// The fields of a posted form.
 pub struct Posted<T>(pub T);
@@ -47,7 +47,7 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequestParts<S> for InQuery<T> {
     }
 }
 
-fn typed<T: DeserializeOwned>(values: Values) -> Result<T, Failure> {
+fn typed<T: DeserializeOwned>(values: FieldValues) -> Result<T, Failure> {
     let object: serde_json::Value = values.into_iter().collect();
     serde_json::from_value(object).map_err(|error| Error::Missing(format!("such thing ({error})")).into())
 }
@@ -77,15 +77,15 @@ pub fn is_sent<'de, D: Deserializer<'de>>(field: D) -> Result<bool, D::Error> {
 /// The hidden field `was`: what the fields of a [`super::layout::EditedForm`] held when its page was loaded.
 #[derive(Default, Deserialize)]
 #[serde(from = "String")]
-pub struct Loaded(pub Values);
+pub struct AsLoaded(pub FieldValues);
 
-impl From<String> for Loaded {
-    fn from(json: String) -> Loaded {
-        Loaded(serde_json::from_str(&json).unwrap_or_default())
+impl From<String> for AsLoaded {
+    fn from(json: String) -> AsLoaded {
+        AsLoaded(serde_json::from_str(&json).unwrap_or_default())
     }
 }
 
-impl Loaded {
+impl AsLoaded {
     /// The change to the field `name`, which holds `now`.
     pub fn edit(&self, name: &str, now: String) -> Edit<String> {
         Edit { was: self.0.get(name).cloned(), now }
@@ -117,11 +117,11 @@ pub fn detail_field(detail: &str) -> String {
 
 /// The visit details among a form's fields, by their names in `study.toml`.
 #[derive(Default, Deserialize)]
-#[serde(from = "Values")]
+#[serde(from = "FieldValues")]
 pub struct Details(pub IndexMap<String, String>);
 
-impl From<Values> for Details {
-    fn from(values: Values) -> Details {
+impl From<FieldValues> for Details {
+    fn from(values: FieldValues) -> Details {
         let mut details = IndexMap::new();
         for (field, value) in values {
             if let Some(detail) = field.strip_prefix(DETAIL_PREFIX) {
@@ -129,22 +129,6 @@ impl From<Values> for Details {
             }
         }
         Details(details)
-    }
-}
-
-/// All fields as text, for a route that has no struct of its own.
-#[derive(Deserialize)]
-#[serde(transparent)]
-pub struct Fields(pub Values);
-
-impl Fields {
-    /// Empty if it was not sent.
-    pub fn get(&self, name: &str) -> &str {
-        self.0.get(name).map_or("", String::as_str)
-    }
-
-    pub fn has(&self, name: &str) -> bool {
-        self.0.contains_key(name)
     }
 }
 

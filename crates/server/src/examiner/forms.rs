@@ -14,7 +14,7 @@ use maud::{Markup, html};
 use pareido_core::manifest::{Item, Truth};
 use pareido_stimuli::form::Form;
 use pareido_workflow::Error;
-use pareido_workflow::booklet::{self, Layout, Paper};
+use pareido_workflow::booklet::{self, BookletLayout, Paper};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -46,7 +46,7 @@ fn row(desk: &Desk, name: &str) -> Markup {
             th scope="row" { a href=(link("form", &[("name", name)])) { (name) } }
             @match desk.study().form(name).map(|form| form.manifest) {
                 Ok(manifest) => {
-                    td { (desk.say_name("kind", &manifest.kind)) }
+                    td { (desk.say_name("kind", manifest.kind.name())) }
                     td { (manifest.scored_items().count()) }
                     td { (manifest.scored_items().filter(|item| item.truth == Truth::Signal).count()) }
                     td.end { (ways_to_give(desk, Shelf::Forms, name)) " " (shelf::button(desk, Shelf::Forms, name)) }
@@ -191,7 +191,8 @@ pub async fn booklet(desk: Desk, InQuery(query): InQuery<BookletQuery>) -> Resul
     let name = if is_short_test { &query.short } else { &query.form };
     let form = if is_short_test { desk.study().short_form(name)? } else { desk.study().form(name)? };
 
-    let layout = Layout { paper: query.paper.unwrap_or_default(), language: desk.language(), ..Layout::default() };
+    let layout =
+        BookletLayout { paper: query.paper.unwrap_or_default(), language: desk.language(), ..BookletLayout::default() };
     let pdf = booklet::pdf(&form, name, layout)?;
     Ok(download(&format!("booklet-{name}.pdf"), "application/pdf", pdf))
 }

@@ -90,7 +90,7 @@ pub async fn draft(desk: Desk, InQuery(query): InQuery<DraftQuery>) -> Result<Ma
 fn figure(desk: &Desk, item: &Item, source: &str) -> Markup {
     let file_name = item.conditions.get("source").unwrap_or(&item.id);
     html! {
-        figure data-item=(item.id) data-regions=(json!(item.regions)) {
+        figure data-item=(item.id) data-regions=(json!(item.faces())) {
             div.frame {
                 img src=(source) alt=(file_name);
                 svg role="application" aria-label=(desk.say("runner-overlay")) {}

@@ -1,10 +1,9 @@
 //! The frame around every examiner's page, and the parts that several share.
 
 use super::desk::Desk;
-use super::fields::{Values, detail_field};
+use super::fields::{FieldValues, detail_field};
 use crate::assets;
 use crate::failure::{DISTINCT_GROUP_BOX, DISTINCT_ID_BOX};
-use axum::response::Html;
 use indexmap::IndexMap;
 use maud::{Markup, Render, html};
 use pareido_core::language::Language;
@@ -103,17 +102,16 @@ impl Desk {
         heading(Some((section.path(), &section.title(self))), title, actions)
     }
 
-    /// A self-contained report, with buttons above it that are not printed.
-    pub fn with_toolbar(&self, report: &str, back: &str) -> Html<String> {
-        let toolbar = html! {
+    /// The buttons above a report, which are not printed.
+    pub fn toolbar(&self, back: &str) -> Markup {
+        html! {
             link rel="stylesheet" href="/assets/examiner/report.css";
             script type="module" src="/assets/examiner/report.js" {}
             nav.toolbar aria-label=(self.say("page-menu")) {
                 a href={ (self.app.examiner_path) (back) } { (self.say("page-back")) }
                 button #print type="button" { (self.say("page-print")) }
             }
-        };
-        Html(report.replacen("<body>", &format!("<body>{}", toolbar.into_string()), 1))
+        }
     }
 
     /// A control under its label, which is the id of a message.
@@ -213,7 +211,7 @@ pub fn form(action: &str, content: Markup) -> Markup {
 pub struct EditedForm<'a> {
     pub action: &'a str,
     /// What its fields hold as the page is made.
-    pub was: Values,
+    pub was: FieldValues,
     /// What is typed is saved when the examiner leaves the page. Otherwise she is asked.
     pub saves_on_leaving: bool,
 }

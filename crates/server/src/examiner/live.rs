@@ -2,7 +2,7 @@
 
 use super::answer_log;
 use super::desk::Desk;
-use super::fields::{Loaded, Posted, parsed};
+use super::fields::{AsLoaded, Posted, parsed};
 use super::reply::Done;
 use crate::assets;
 use crate::failure::Result;
@@ -138,7 +138,7 @@ pub enum CommandFields {
         #[serde(default)]
         text: String,
         #[serde(default)]
-        was: Loaded,
+        was: AsLoaded,
     },
 }
 

@@ -1,6 +1,6 @@
 //! The examiner's pages. Their links are relative to `/e/SECRET/`, and `routes.rs` lists them.
 //!
-//! A page is HTML made here. Its forms are sent by `assets/examiner/forms.js`, which follows a [`Done`] or shows the
+//! A page is HTML made here. Its forms are sent by `assets/examiner/forms.js`, which follows a [`reply::Done`] or shows the
 //! error beside the form, so nothing that was typed is lost.
 
 mod answer_log;
@@ -27,7 +27,3 @@ mod start;
 mod test_choice;
 
 pub use routes::routes;
-
-use desk::Desk;
-use fields::Fields;
-use reply::{Done, download, link};

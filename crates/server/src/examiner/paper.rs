@@ -1,7 +1,7 @@
 //! The score sheet of a test that was given on paper.
 
 use super::desk::Desk;
-use super::fields::{Loaded, Posted, Values};
+use super::fields::{AsLoaded, FieldValues, Posted};
 use super::layout::{EditedForm, card};
 use super::reply::Done;
 use crate::failure::Result;
@@ -43,8 +43,8 @@ fn count_field(position: u32) -> String {
 }
 
 /// What the sheet shows, by field.
-fn sheet_values(progress: &SessionProgress) -> Values {
-    let mut values = Values::new();
+fn sheet_values(progress: &SessionProgress) -> FieldValues {
+    let mut values = FieldValues::new();
     values.insert("date".into(), progress.session.date.map(|date| date.to_string()).unwrap_or_default());
     for position in 0..progress.session.plan.stimuli.len() as u32 {
         let line = progress.answer_at(position).map(SheetLine::of);
@@ -65,7 +65,7 @@ fn count_text(line: SheetLine) -> Option<String> {
 }
 
 /// The line that the fields give for a position; `None` if it is blank.
-fn line_in(values: &Values, position: u32) -> Option<SheetLine> {
+fn line_in(values: &FieldValues, position: u32) -> Option<SheetLine> {
     let key = values.get(&answer_field(position))?;
     let column = ANSWER_COLUMNS.into_iter().find(|column| column.key == key)?;
     let count = values.get(&count_field(position)).and_then(|count| count.parse().ok());
@@ -99,7 +99,7 @@ pub fn sheet(desk: &Desk, progress: &SessionProgress) -> Result<Markup> {
     })
 }
 
-fn row(desk: &Desk, session: &Session, position: u32, values: &Values) -> Result<Markup> {
+fn row(desk: &Desk, session: &Session, position: u32, values: &FieldValues) -> Result<Markup> {
     let stimulus = desk.study().store.read(|db| db.stimulus(session.plan.stimuli[position as usize]))?;
     let has_face = stimulus.truth == Some(Truth::Signal);
     let name = desk.picture_name(session, position);
@@ -133,15 +133,15 @@ fn row(desk: &Desk, session: &Session, position: u32, values: &Values) -> Result
 pub struct SheetFields {
     date: String,
     /// Without it, every line is stored as it is sent.
-    was: Option<Loaded>,
+    was: Option<AsLoaded>,
     /// An [`answer_field`] and a [`count_field`] for each position.
     #[serde(flatten)]
-    lines: Values,
+    lines: FieldValues,
 }
 
 impl SheetFields {
     fn line_edit(&self, position: u32) -> Edit<Option<SheetLine>> {
-        let was = self.was.as_ref().map(|Loaded(values)| line_in(values, position));
+        let was = self.was.as_ref().map(|AsLoaded(values)| line_in(values, position));
         Edit { was, now: line_in(&self.lines, position) }
     }
 }

@@ -1,7 +1,7 @@
 //! One participant: their visits, and correcting their record.
 
 use super::desk::Desk;
-use super::fields::{DistinctBoxes, Loaded, Posted, Values};
+use super::fields::{AsLoaded, DistinctBoxes, FieldValues, Posted};
 use super::layout::{EditedForm, Section, card, group_list};
 use super::reply::Done;
 use crate::failure::Result;
@@ -92,8 +92,8 @@ fn record_form(desk: &Desk, person: &Participant) -> Result<Markup> {
 }
 
 /// What [`record_form`] shows, by field.
-fn record_values(person: &Participant) -> Values {
-    Values::from([
+fn record_values(person: &Participant) -> FieldValues {
+    FieldValues::from([
         ("id".into(), person.id.clone()),
         ("group".into(), person.group.clone()),
         ("notes".into(), person.notes.clone()),
@@ -106,7 +106,7 @@ pub struct RecordFields {
     id: String,
     group: String,
     notes: String,
-    was: Loaded,
+    was: AsLoaded,
     #[serde(flatten)]
     distinct: DistinctBoxes,
 }

@@ -1,7 +1,7 @@
 //! The part of a session's page that puts its record right: details and notes, voiding, and moving it.
 
 use super::desk::Desk;
-use super::fields::{Details, Loaded, Posted, Values, detail_field, if_valid};
+use super::fields::{AsLoaded, Details, FieldValues, Posted, detail_field, if_valid};
 use super::layout::{EditedForm, card, form};
 use super::reply::Done;
 use crate::failure::Result;
@@ -17,8 +17,8 @@ use serde::Deserialize;
 const VOID_REASONS: [&str; 4] = ["void-false-start", "void-wrong-form", "void-twice", "void-unreliable"];
 
 /// What [`notes_card`] shows, by field.
-fn notes_values(desk: &Desk, session: &Session) -> Values {
-    let mut values = Values::new();
+fn notes_values(desk: &Desk, session: &Session) -> FieldValues {
+    let mut values = FieldValues::new();
     for name in &desk.study().settings.visit_details {
         values.insert(detail_field(name), session.details.get(name).cloned().unwrap_or_default());
     }
@@ -49,7 +49,7 @@ pub struct NotesFields {
     /// Only an imported visit has it.
     date: Option<String>,
     notes: String,
-    was: Loaded,
+    was: AsLoaded,
     #[serde(flatten)]
     details: Details,
 }

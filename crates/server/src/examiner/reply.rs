@@ -1,6 +1,6 @@
 //! Replies other than pages, and the addresses that they lead to.
 
-use super::fields::Values;
+use super::fields::FieldValues;
 use axum::Json;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
@@ -16,7 +16,7 @@ pub struct Done {
     /// What to say instead of "Saved".
     pub say: Option<String>,
     /// What the form's fields are to hold now, which includes what was changed elsewhere.
-    pub values: Option<Values>,
+    pub values: Option<FieldValues>,
 }
 
 impl Done {
@@ -24,7 +24,7 @@ impl Done {
         Json(Done::default())
     }
 
-    pub fn showing(values: Values) -> Json<Done> {
+    pub fn showing(values: FieldValues) -> Json<Done> {
         Json(Done { values: Some(values), ..Done::default() })
     }
 

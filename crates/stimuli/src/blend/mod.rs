@@ -6,19 +6,18 @@ mod motif;
 mod site;
 mod work;
 
-use crate::Error;
 use crate::dial::Dial;
+use crate::error::Error;
 use crate::faces::Faces;
 use crate::field::Field;
-use crate::form::{Draft, Form, NewForm};
+use crate::form::{Depicts, Design, Draft, FormPlan, Inputs};
 use crate::picture::{self, GrayImage, Picture};
 use image::imageops;
 use motif::{Control, Motif};
-use pareido_core::Progress;
-use pareido_core::manifest::{Truth, form_kind};
+use pareido_core::fields::check_range;
+use pareido_core::manifest::FormKind;
 use pareido_core::seed::Seed;
-use pareido_files::Existing;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use site::Site;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -26,8 +25,12 @@ use std::sync::OnceLock;
 const FACE_PX: usize = 256;
 const LEAST_SIDE_PX: u32 = 64;
 const MOST_ASPECT: u32 = 16;
+/// The contact sheet gives each photograph a row, if it has this many versions or fewer.
+const MOST_SHEET_COLUMNS: usize = 13;
 
-#[derive(Clone, Debug, Serialize)]
+/// Each photograph gets a face of its own, in one place at every power.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct BlendForm {
     #[serde(flatten)]
     pub dial: Dial,
@@ -37,55 +40,128 @@ pub struct BlendForm {
     pub face_size: Option<f32>,
     /// Larger photographs are shrunk to this longest side.
     pub max_side_px: u32,
-    /// For the manifest, beside those of the faces.
-    #[serde(skip)]
-    pub credits: Vec<String>,
+}
+
+impl Default for BlendForm {
+    fn default() -> BlendForm {
+        let dial = Dial::nominal(vec![0.0, 0.25, 0.5, 0.75, 1.0]);
+        BlendForm { dial, controls: false, face_size: None, max_side_px: 2048 }
+    }
+}
+
+impl Design for BlendForm {
+    type Error = Error;
+
+    fn kind() -> FormKind {
+        FormKind::Blend
+    }
+
+    fn plan(&self, inputs: &Inputs, seed: Seed) -> Result<FormPlan, Error> {
+        let photos = inputs.picture_files()?;
+        if photos.is_empty() {
+            return Err(Error::Setting("a blend needs its photographs; give [[pictures]]".into()));
+        }
+        let faces = inputs.open_faces()?;
+        self.check()?;
+
+        let names: Vec<_> = photos.iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy()).collect();
+        let of_photos = vec![format!("Photographs: {}", names.join(", "))];
+        let credits = [faces.credits(), inputs.credits.clone(), of_photos].concat();
+
+        let versions = self.versions();
+        let per_photo = versions.len();
+        let count = photos.len() * per_photo;
+        let drafter = Drafter {
+            design: self.clone(),
+            sources: picture::distinct_stems(&photos),
+            sites: vec![OnceLock::new(); photos.len()],
+            photos,
+            versions,
+            faces,
+            seed,
+        };
+        let mut plan = FormPlan::new(Self::kind(), self, count, move |item| drafter.draft(item))?;
+        plan.seed = Some(seed);
+        plan.credits = credits;
+        plan.sheet_columns = if (2..=MOST_SHEET_COLUMNS).contains(&per_photo) { per_photo } else { 6 };
+        plan.shuffled = true;
+        Ok(plan)
+    }
+
+    fn set_dial(&mut self, dial: Dial) -> Result<(), Error> {
+        self.dial = dial;
+        Ok(())
+    }
+}
+
+/// One of the pictures that are made of each photograph.
+#[derive(Clone, Copy)]
+struct Version {
+    control: Control,
+    power: f32,
 }
 
 impl BlendForm {
-    /// Each photograph gets a face of its own, in one place at every power.
-    pub fn write(
-        &self,
-        photos: &[PathBuf],
-        faces: &Faces,
-        seed: Seed,
-        folder: &Path,
-        existing: Existing,
-        progress: Progress,
-    ) -> Result<Form, Error> {
+    fn check(&self) -> Result<(), Error> {
         self.dial.check()?;
-        Error::unless_within("--face-size", self.face_size.unwrap_or(0.5), 0.2..=0.95)?;
-        Error::unless_within("--max-size", self.max_side_px, LEAST_SIDE_PX..=8192)?;
-        let controls =
-            if self.controls { &[Control::None, Control::Scrambled, Control::Inverted][..] } else { &[Control::None] };
-        let versions = controls.iter().flat_map(|&control| self.dial.powers.iter().map(move |&power| (control, power)));
-        let versions: Vec<_> = versions.filter(|&(control, power)| control == Control::None || power > 0.0).collect();
-        let (sources, sites) = (picture::distinct_stems(photos), vec![OnceLock::new(); photos.len()]);
-        let names: Vec<_> =
-            photos.iter().map(|photo| photo.file_name().unwrap_or_default().to_string_lossy()).collect();
-        let credits =
-            [faces.credits(), self.credits.clone(), vec![format!("Photographs: {}", names.join(", "))]].concat();
-        let sheet_columns = if (2..=13).contains(&versions.len()) { versions.len() } else { 6 };
-        let about =
-            NewForm { credits, sheet_columns, shuffled: true, ..NewForm::new(form_kind::BLEND, Some(seed), self) };
-        about.write(folder, existing, photos.len() * versions.len(), progress, |item| {
-            let (index, (control, power)) = (item / versions.len(), versions[item % versions.len()]);
-            let photo = self.read(&photos[index])?;
-            let motif = Motif::of(faces.face(index, seed, FACE_PX)?);
-            let sizes = self.face_size.map_or(site::SIZES.into(), |size| vec![size]);
-            let site = *sites[index].get_or_init(|| Site::best(&photo, &motif, &sizes));
-            let draft = blended(photo, &motif, site, control, power)
-                .with("kind", form_kind::BLEND)
-                .with("source", &sources[index])
-                .with("power", power);
-            Ok(if self.controls { draft.with("control", control.name()) } else { draft })
-        })
+        if let Some(face_size) = self.face_size {
+            check_range("face_size", face_size, 0.2..=0.95)?;
+        }
+        check_range("max_side_px", self.max_side_px, LEAST_SIDE_PX..=8192)?;
+        Ok(())
+    }
+
+    fn versions(&self) -> Vec<Version> {
+        let mut versions = Vec::new();
+        for &power in &self.dial.powers {
+            versions.push(Version { control: Control::None, power });
+        }
+        if self.controls {
+            for control in [Control::Scrambled, Control::Inverted] {
+                // At power 0 a control would be the untouched photograph again.
+                for &power in self.dial.powers.iter().filter(|&&power| power > 0.0) {
+                    versions.push(Version { control, power });
+                }
+            }
+        }
+        versions
+    }
+}
+
+/// Draws every version of the first photograph, then of the second, and so on.
+struct Drafter {
+    design: BlendForm,
+    photos: Vec<PathBuf>,
+    /// Each photograph's name in the trial table.
+    sources: Vec<String>,
+    /// Where each photograph's face goes, found once for all its versions.
+    sites: Vec<OnceLock<Site>>,
+    versions: Vec<Version>,
+    faces: Faces,
+    seed: Seed,
+}
+
+impl Drafter {
+    fn draft(&self, item: usize) -> Result<Draft, Error> {
+        let index = item / self.versions.len();
+        let Version { control, power } = self.versions[item % self.versions.len()];
+        let photo = self.read(&self.photos[index])?;
+        let motif = Motif::of(self.faces.face(index, self.seed, FACE_PX)?);
+        let sizes = self.design.face_size.map_or(site::SIZES.into(), |size| vec![size]);
+        let site = *self.sites[index].get_or_init(|| Site::best(&photo, &motif, &sizes));
+
+        let draft = blended(photo, &motif, site, control, power)
+            .with("kind", FormKind::Blend.name())
+            .with("source", &self.sources[index])
+            .with("power", power);
+        Ok(if self.design.controls { draft.with("control", control.name()) } else { draft })
     }
 
     fn read(&self, path: &Path) -> Result<Picture, Error> {
-        let photo = picture::at_most(picture::read(path)?, self.max_side_px);
+        let photo = picture::at_most(picture::read(path)?, self.design.max_side_px);
         let (width, height) = (photo.width(), photo.height());
-        if width.min(height) < LEAST_SIDE_PX.max(width.max(height) / MOST_ASPECT) {
+        let least_side = LEAST_SIDE_PX.max(width.max(height) / MOST_ASPECT);
+        if width.min(height) < least_side {
             let problem = format!(
                 "is too small or narrow for a face at {width}×{height} pixels; give one of at least {LEAST_SIDE_PX} a side"
             );
@@ -95,22 +171,25 @@ impl BlendForm {
     }
 }
 
-/// Every version records the region, though only an upright face at a power above 0 is a signal.
+/// Only an upright face at a power above 0 is a signal. Every other version records the site as a control's.
 fn blended(photo: Picture, motif: &Motif, site: Site, control: Control, power: f32) -> Draft {
-    let plain = |picture: Picture| Draft { regions: vec![site.region()], ..Draft::new(picture, Truth::Noise) };
+    let as_control = Depicts::Control { site: site.region() };
     if power == 0.0 {
-        return plain(photo);
+        return Draft::new(photo, as_control);
     }
     let [left, top, width, height] = [site.left, site.top, site.width, site.height].map(|pixels| pixels as u32);
     let piece = Field::channels(&photo.crop_imm(left, top, width, height).into_rgb8());
-    let worked = work::work(&piece, &motif.drawn(control, site.width, site.height), power);
-    let (mut mask, mut picture) = (GrayImage::new(photo.width(), photo.height()), photo.into_rgb8());
+    let worked = work::work(&piece, &motif.shading(control, site.width, site.height), power);
+    let mut picture = photo.into_rgb8();
     imageops::replace(&mut picture, &Field::to_rgb(&worked), left.into(), top.into());
     if control != Control::None {
-        return plain(picture.into());
+        return Draft::new(picture, as_control);
     }
-    imageops::replace(&mut mask, &motif.features(site.width, site.height).threshold(0.5), left.into(), top.into());
-    Draft { truth: Truth::Signal, mask: Some(mask), ..plain(picture.into()) }
+
+    let mut mask = GrayImage::new(picture.width(), picture.height());
+    let features = motif.features(site.width, site.height).threshold(0.5);
+    imageops::replace(&mut mask, &features, left.into(), top.into());
+    Draft::new(picture, Depicts::face(site.region(), mask))
 }
 
 #[cfg(test)]
@@ -126,10 +205,11 @@ mod tests {
     #[test]
     fn the_face_rises_with_power_while_tone_detail_and_surroundings_stay() {
         for seed in (0..3).map(Seed) {
-            let (photo, motif) =
-                (rough_photo(seed), Motif::of(Faces::open(None).unwrap().face(0, seed, FACE_PX).unwrap()));
+            let photo = rough_photo(seed);
+            let motif = Motif::of(Faces::open(None).unwrap().face(0, seed, FACE_PX).unwrap());
             let site @ Site { left, top, width, height } = Site::best(&photo, &motif, &site::SIZES);
-            let (window, face) = (motif::window(width, height), motif.drawn(Control::None, width, height));
+            let window = motif::window(width, height);
+            let face = motif.shading(Control::None, width, height);
             let measure = |control, power| {
                 let picture = blended(photo.clone(), &motif, site, control, power).picture.into_rgb8();
                 for (x, y, pixel) in picture.enumerate_pixels() {
@@ -155,6 +235,7 @@ mod tests {
         let motif = Motif::of(Faces::open(None).unwrap().face(0, Seed(1), FACE_PX).unwrap());
         let photo = Picture::from(Field::filled(64, 300, 0.5).to_grey());
         let draft = blended(photo.clone(), &motif, Site::best(&photo, &motif, &[0.95]), Control::None, 1.0);
-        assert!(Field::luminance(&draft.picture).mean_and_sd_under(&Field::from_grey(&draft.mask.unwrap())).0 < 0.45);
+        let features = Field::from_grey(&draft.depicts.into_mask().unwrap());
+        assert!(Field::luminance(&draft.picture).mean_and_sd_under(&features).0 < 0.45);
     }
 }

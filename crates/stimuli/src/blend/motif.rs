@@ -68,7 +68,7 @@ impl Motif {
     }
 
     /// The shading over a region's bounding box, with mean 0 and variance 1 under [`window`].
-    pub fn drawn(&self, control: Control, width: usize, height: usize) -> Field {
+    pub fn shading(&self, control: Control, width: usize, height: usize) -> Field {
         let shading = self.face.in_region(&self.shading);
         let drawn = over_box(width, height, |u, v| {
             let u = MARGIN * u;

@@ -120,7 +120,7 @@ impl Survey {
 
     fn best_at_size(&self, motif: &Motif, size: f32) -> ScoredSite {
         let (columns, rows) = box_size(size, SEARCH_PX);
-        let scores = self.scores(&motif.drawn(Control::None, columns, rows));
+        let scores = self.scores(&motif.shading(Control::None, columns, rows));
         let places = scores.values.iter().enumerate();
         let (index, score) = places.max_by(|(_, a), (_, b)| a.total_cmp(b)).expect("at least one place");
         let (x, y) = scores.pixel_of(index);

@@ -2,7 +2,7 @@
 
 use super::landmarks::{LEFT_MOUTH_CORNER, LIP_LINE, Landmarks, RIGHT_MOUTH_CORNER};
 use super::vector::Vec3;
-use super::view::View;
+use super::view::FaceView;
 use crate::field::{lerp, smoothstep};
 
 /// How far a full smile draws each corner of the mouth out.
@@ -26,7 +26,7 @@ pub struct Expression {
 }
 
 impl Expression {
-    pub fn new(view: &View, landmarks: &Landmarks) -> Expression {
+    pub fn new(view: &FaceView, landmarks: &Landmarks) -> Expression {
         Expression {
             smile: view.smile,
             gape: view.gape,

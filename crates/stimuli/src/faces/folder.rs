@@ -111,7 +111,7 @@ impl FaceFolder {
 
     /// The last part of the folder's path.
     pub fn name(&self) -> String {
-        crate::folder_name(&self.path)
+        crate::names::folder_name(&self.path)
     }
 
     /// The file of one portrait.

@@ -30,7 +30,7 @@ pub fn learn(folder: &FaceFolder, credits: Vec<String>, progress: Progress) -> R
         return Err(Error::unusable(folder.path(), "has no landmarks; put a WebMorph .tem file beside each portrait"));
     }
     let sitters = folder.count();
-    Error::unless_within("the number of portraits", sitters, MIN_SITTERS..=MAX_SITTERS)?;
+    Error::check_derived("the number of portraits", sitters, MIN_SITTERS..=MAX_SITTERS)?;
 
     let shapes: Vec<Landmarks> = (0..sitters).map(|index| folder.landmarks(index)).collect::<Result<_, _>>()?;
     let mean_shape = mean_shape(&shapes);

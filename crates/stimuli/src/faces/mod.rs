@@ -40,7 +40,7 @@ pub use head::Head;
 pub use learn::learn;
 pub use model::FaceModel;
 pub use source::Faces;
-pub use view::{Light, View};
+pub use view::{FaceView, Light};
 
 #[cfg(test)]
 mod tests;

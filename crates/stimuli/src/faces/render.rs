@@ -7,7 +7,7 @@ use super::head::Head;
 use super::raster::{Fragment, rasterise};
 use super::shading::vertex_brightness;
 use super::vector::{Rotation, Vec2, Vec3};
-use super::view::{Light, View};
+use super::view::{FaceView, Light};
 use crate::field::{Field, lerp, pixels_around};
 use pareido_core::geometry::Ellipse;
 
@@ -26,7 +26,7 @@ const TRANSPARENT_UP_TO: f32 = 0.05;
 
 impl Head {
     /// A picture of `size` pixels a side.
-    pub fn render(&self, view: &View, size: usize) -> Face {
+    pub fn render(&self, view: &FaceView, size: usize) -> Face {
         let expression = Expression::new(view, &self.landmarks);
         let rotation = Rotation::of_degrees(view.yaw_deg, view.pitch_deg, view.roll_deg);
         let pose = |point: Vec3| rotation.apply(point - PIVOT);
@@ -68,7 +68,7 @@ impl Head {
     }
 
     /// The backdrop alone, and the region that the face will fill.
-    fn empty_picture(&self, view: &View, size: usize) -> Face {
+    fn empty_picture(&self, view: &FaceView, size: usize) -> Face {
         let middle = f64::from(size as f32 / 2.0);
         let radii = REGION_RADII * (size as f32 / FRAME);
         let theta = f64::from(view.roll_deg.to_radians());

@@ -4,7 +4,7 @@ use super::face::Face;
 use super::folder::FaceFolder;
 use super::head::Head;
 use super::model::FaceModel;
-use super::view::View;
+use super::view::FaceView;
 use crate::field::Field;
 use crate::picture::RgbImage;
 use crate::{Error, sheet};
@@ -47,7 +47,7 @@ impl Faces {
 
     /// As [`Faces::head`], rendered in a mild pose and light of its own.
     pub fn face(&self, index: usize, seed: Seed, size: usize) -> Result<Face, Error> {
-        let view = View::mild(&mut seed.named("view").at(index).rng());
+        let view = FaceView::mild(&mut seed.named("view").at(index).rng());
         Ok(self.head(index, seed)?.render(&view, size))
     }
 

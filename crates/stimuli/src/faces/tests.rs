@@ -13,7 +13,7 @@ use std::path::Path;
 
 const SIZE: usize = 128;
 
-fn mean_face(view: View) -> Face {
+fn mean_face(view: FaceView) -> Face {
     FaceModel::built_in().mean().render(&view, SIZE)
 }
 
@@ -35,7 +35,7 @@ fn save(path: &Path, picture: impl Into<Picture>) {
 fn portraits(folder: &Path, count: usize, also: impl Fn(usize, &Head, &Face)) {
     for index in 0..count {
         let head = FaceModel::built_in().draw(Seed(index as u64));
-        let face = head.render(&View::default(), SIZE);
+        let face = head.render(&FaceView::default(), SIZE);
         save(&folder.join(format!("{index}.png")), Field::to_rgb(&face.colour));
         also(index, &head, &face);
     }
@@ -43,8 +43,8 @@ fn portraits(folder: &Path, count: usize, also: impl Fn(usize, &Head, &Face)) {
 
 fn assert_first_portrait_renders_as_drawn(folder: &Path, layout: PortraitLayout, within_px: f32) {
     let opened = FaceFolder::open(folder).unwrap();
-    let read = opened.head(0).unwrap().render(&View::default(), SIZE);
-    let drawn = FaceModel::built_in().draw(Seed(0)).render(&View::default(), SIZE);
+    let read = opened.head(0).unwrap().render(&FaceView::default(), SIZE);
+    let drawn = FaceModel::built_in().draw(Seed(0)).render(&FaceView::default(), SIZE);
     assert_eq!(opened.layout(), layout);
     assert_eq!(read.source, "0");
 
@@ -62,7 +62,7 @@ fn the_built_in_model_is_small_and_its_masks_lie_on_dark_features() {
     assert!(model.to_bytes().len() < 1_000_000);
     assert!(model.sitters() >= 4 * model.components());
     for seed in 0..10 {
-        let face = model.draw(Seed(seed)).render(&View::mild(&mut Seed(seed).rng()), SIZE);
+        let face = model.draw(Seed(seed)).render(&FaceView::mild(&mut Seed(seed).rng()), SIZE);
         assert!(face.pattern().mean_under(&face.features()) < -0.5, "seed {seed}");
         assert!(centroid(&face.eyes).y + 20.0 < centroid(&face.mouth).y);
         assert!(face.alpha[(SIZE / 2, SIZE / 2)] > 0.99);
@@ -72,14 +72,14 @@ fn the_built_in_model_is_small_and_its_masks_lie_on_dark_features() {
 
 #[test]
 fn pose_and_light_go_the_way_that_their_signs_say() {
-    let mouth = |view: View| centroid(&mean_face(view).mouth);
-    let frontal = mouth(View::default());
-    assert!(mouth(View { yaw_deg: 40.0, ..View::default() }).x > frontal.x + 5.0);
-    assert!(mouth(View { pitch_deg: 25.0, ..View::default() }).y < frontal.y - 5.0);
-    assert!(mouth(View { roll_deg: 30.0, ..View::default() }).x < frontal.x - 5.0);
+    let mouth = |view: FaceView| centroid(&mean_face(view).mouth);
+    let frontal = mouth(FaceView::default());
+    assert!(mouth(FaceView { yaw_deg: 40.0, ..FaceView::default() }).x > frontal.x + 5.0);
+    assert!(mouth(FaceView { pitch_deg: 25.0, ..FaceView::default() }).y < frontal.y - 5.0);
+    assert!(mouth(FaceView { roll_deg: 30.0, ..FaceView::default() }).x < frontal.x - 5.0);
 
     let light = Light { azimuth_deg: 70.0, elevation_deg: 0.0, strength: 1.0 };
-    let lit = mean_face(View { light, ..View::default() }).luminance();
+    let lit = mean_face(FaceView { light, ..FaceView::default() }).luminance();
     let luminance_at = |place: Vec2| {
         let pixel = frame::to_pixels(place, SIZE);
         lit[(pixel.x as usize, pixel.y as usize)]
@@ -151,7 +151,7 @@ proptest! {
         let mut bytes = FaceModel::built_in().to_bytes();
         bytes[at] = value;
         if let Ok(model) = FaceModel::from_bytes(&bytes, Path::new("x")) {
-            prop_assert!(model.draw(Seed(1)).render(&View::default(), 16).luminance().mean().is_finite());
+            prop_assert!(model.draw(Seed(1)).render(&FaceView::default(), 16).luminance().mean().is_finite());
         }
     }
 }

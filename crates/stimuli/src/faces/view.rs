@@ -16,7 +16,7 @@ pub struct Light {
 
 /// The default is the portrait as it was taken.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct View {
+pub struct FaceView {
     /// Positive looks to the picture's right. The relief holds to about 60.
     pub yaw_deg: f32,
     /// Positive looks up.
@@ -30,10 +30,10 @@ pub struct View {
     pub light: Light,
 }
 
-impl View {
+impl FaceView {
     /// The range that forms use, in which both eyes and the mouth always show.
-    pub fn mild(rng: &mut Rng) -> View {
-        View {
+    pub fn mild(rng: &mut Rng) -> FaceView {
+        FaceView {
             yaw_deg: rng.random_range(-16.0..16.0),
             pitch_deg: rng.random_range(-7.0..7.0),
             roll_deg: rng.random_range(-10.0..10.0),

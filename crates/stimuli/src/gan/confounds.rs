@@ -15,20 +15,23 @@ type MeasureRow = [Option<f32>; MEASURES.len()];
 /// The name and level of each factor that defines a condition.
 type FactorLevels = Vec<(String, String)>;
 
-/// A picture's statistics, and the contrast of its eyes and mouth. A real scene has no such features.
 #[derive(Clone, Copy)]
-pub struct Measured(pub Statistics, pub Option<f32>);
+pub struct PictureMeasures {
+    pub statistics: Statistics,
+    /// Of its eyes and mouth. A real scene has none.
+    pub feature_contrast: Option<f32>,
+}
 
-impl Measured {
+impl PictureMeasures {
     fn row(&self) -> MeasureRow {
-        let Measured(Statistics { luminance, contrast, spectral_slope }, feature_contrast) = *self;
-        [Some(luminance), Some(contrast), Some(spectral_slope), feature_contrast]
+        let Statistics { luminance, contrast, spectral_slope } = self.statistics;
+        [Some(luminance), Some(contrast), Some(spectral_slope), self.feature_contrast]
     }
 }
 
 /// A summary of the pictures that differ only in their source.
 #[derive(Clone, Debug, Serialize)]
-pub struct Condition {
+pub struct ConditionSummary {
     /// The level of each factor.
     pub conditions: IndexMap<String, String>,
     pub pictures: usize,
@@ -39,8 +42,8 @@ pub struct Condition {
     pub sd: IndexMap<&'static str, Option<f32>>,
 }
 
-impl Condition {
-    fn of(levels: FactorLevels, rows: &[MeasureRow]) -> Condition {
+impl ConditionSummary {
+    fn of(levels: FactorLevels, rows: &[MeasureRow]) -> ConditionSummary {
         let mut means = IndexMap::new();
         let mut sds = IndexMap::new();
         for (column, measure) in MEASURES.into_iter().enumerate() {
@@ -48,7 +51,7 @@ impl Condition {
             means.insert(measure, values.as_deref().map(mean));
             sds.insert(measure, values.as_deref().and_then(sample_sd));
         }
-        Condition { conditions: levels.into_iter().collect(), pictures: rows.len(), mean: means, sd: sds }
+        ConditionSummary { conditions: levels.into_iter().collect(), pictures: rows.len(), mean: means, sd: sds }
     }
 }
 
@@ -67,18 +70,18 @@ fn sample_sd(values: &[f32]) -> Option<f32> {
 }
 
 /// The conditions in the order of their first items. `measured` has an entry for each item.
-pub fn by_condition(items: &[Item], measured: &[Measured]) -> Vec<Condition> {
+pub fn by_condition(items: &[Item], measured: &[PictureMeasures]) -> Vec<ConditionSummary> {
     let mut groups: IndexMap<FactorLevels, Vec<MeasureRow>> = IndexMap::new();
     for (item, measured) in items.iter().zip(measured) {
         let mut levels: FactorLevels = item.conditions.clone().into_iter().collect();
         levels.retain(|(factor, _)| !POOLED_OVER.contains(&factor.as_str()));
         groups.entry(levels).or_default().push(measured.row());
     }
-    groups.into_iter().map(|(levels, rows)| Condition::of(levels, &rows)).collect()
+    groups.into_iter().map(|(levels, rows)| ConditionSummary::of(levels, &rows)).collect()
 }
 
 /// One row per item, to be joined to a trial table.
-pub fn csv(items: &[Item], measured: &[Measured]) -> String {
+pub fn csv(items: &[Item], measured: &[PictureMeasures]) -> String {
     let mut csv = format!("item,{}\n", MEASURES.join(","));
     for (item, measured) in items.iter().zip(measured) {
         let cells = measured.row().map(csv_cell);

@@ -1,7 +1,7 @@
 //! Portraits and scenes as square pictures, and the folder that keeps some back from training.
 
 use crate::Error;
-use crate::faces::{Head, View};
+use crate::faces::{FaceView, Head};
 use crate::field::Field;
 use crate::picture::{self, GrayImage, Picture, RgbImage};
 use pareido_core::geometry::Ellipse;
@@ -35,7 +35,7 @@ pub struct Portrait {
 impl Portrait {
     /// In its own light, with a slight turn and expression.
     pub fn of(head: &Head, size_px: u32, seed: Seed) -> Portrait {
-        let view = View { light: Default::default(), ..View::mild(&mut seed.rng()) };
+        let view = FaceView { light: Default::default(), ..FaceView::mild(&mut seed.rng()) };
         let face = head.render(&view, size_px as usize);
         let picture = Field::to_rgb(&face.colour);
         let mask = face.features().to_grey();

@@ -35,6 +35,7 @@ const WRITING_SPLITS: Range<usize> = 45..100;
 
 /// What to make a training set from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Preparation {
     /// A folder of portraits or a face model; with none, the built-in model.
     pub faces: Option<PathBuf>,
@@ -48,6 +49,14 @@ pub struct Preparation {
     pub train: Option<usize>,
     /// How many of each to hold out, though never more than half.
     pub test: usize,
+}
+
+impl Default for Preparation {
+    /// It still needs its scenes.
+    fn default() -> Preparation {
+        let preprocess = BTreeSet::from([Preprocess::Shade]);
+        Preparation { faces: None, scenes: Vec::new(), preprocess, size_px: 256, train: None, test: 15 }
+    }
 }
 
 impl Preparation {

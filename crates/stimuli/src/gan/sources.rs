@@ -89,7 +89,7 @@ impl<'a> Sources<'a> {
         };
         let mut paths = Vec::new();
         for folder in folders {
-            self.credits.push(format!("Scenes: photographs from the folder \"{}\"", crate::folder_name(folder)));
+            self.credits.push(format!("Scenes: photographs from the folder \"{}\"", crate::names::folder_name(folder)));
             let pictures = picture::list(folder)?;
             self.note_other_files(folder, &pictures);
             paths.extend(pictures);

@@ -2,104 +2,163 @@
 
 mod regions;
 
-use crate::Error;
-use crate::form::{Draft, Form, NewForm, has_size};
-use crate::picture::{self, Picture};
-use pareido_core::Progress;
+use crate::error::Error;
+use crate::form::{Depicts, Design, Draft, FormPlan, Inputs, has_size};
+use crate::names::folder_name;
+use crate::picture;
 use pareido_core::geometry::Ellipse;
-use pareido_core::manifest::{Truth, form_kind};
+use pareido_core::manifest::{FormKind, Manifest};
 use pareido_core::seed::Seed;
-use pareido_files::Existing;
-pub use regions::Regions;
-use serde::Serialize;
+use regions::Annotation;
+pub use regions::Annotations;
+use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 /// Larger pictures are shrunk, with their regions: no screen or page shows more.
 pub const MAX_SIDE_PX: u32 = 4096;
 
-#[derive(Clone, Debug, Default, Serialize)]
+/// Its inputs are one folder of pictures, and their regions. With no `regions`, any that lie beside the pictures.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct ImportForm {
     /// The names of the pictures that are for practice, with or without their extension.
     pub practice: Vec<String>,
     /// Lists the pictures in a random order, and not by name.
-    #[serde(skip)]
-    pub shuffle: Option<Seed>,
-    #[serde(skip)]
-    pub credits: Vec<String>,
+    pub shuffle: bool,
+}
+
+/// One of the folder's pictures, with what is known of it.
+struct Imported {
+    path: PathBuf,
+    /// Its name in the trial table.
+    source: String,
+    annotation: Option<Annotation>,
+    practice: bool,
+}
+
+impl Design for ImportForm {
+    type Error = Error;
+
+    fn kind() -> FormKind {
+        FormKind::Import
+    }
+
+    fn plan(&self, inputs: &Inputs, seed: Seed) -> Result<FormPlan, Error> {
+        let [folder] = &inputs.pictures[..] else {
+            return Err(Error::Setting(
+                "an imported form needs its pictures; give [[pictures]] the one folder that holds them".into(),
+            ));
+        };
+        let regions = Annotations::read(inputs.regions.as_ref().unwrap_or(folder))?;
+        let pictures = self.pictures_in(folder, &regions)?;
+
+        let mut plan = self.plan_of(pictures.len(), move |index| pictures[index].draft())?;
+        plan.seed = self.shuffle.then_some(seed);
+        plan.shuffled = self.shuffle;
+        plan.credits = vec![format!("Pictures from the folder \"{}\"", folder_name(folder))];
+        plan.credits.extend_from_slice(&inputs.credits);
+        if regions.is_empty() {
+            let note = "No regions were found, so every picture counts as noise. Give [[regions]] if some hold a face.";
+            plan.notes.push(note.into());
+        }
+        Ok(plan)
+    }
+
+    fn recorded_in(manifest: &Manifest) -> Result<ImportForm, serde_json::Error> {
+        Ok(ImportForm { shuffle: manifest.seed.is_some(), ..ImportForm::deserialize(&manifest.settings)? })
+    }
 }
 
 impl ImportForm {
-    pub fn write(
+    /// For pictures that come from elsewhere than a folder.
+    pub fn plan_of(
         &self,
-        pictures: &Path,
-        regions: &Regions,
-        folder: &Path,
-        existing: Existing,
-        progress: Progress,
-    ) -> Result<Form, Error> {
-        let mut paths = picture::list(pictures)?;
+        count: usize,
+        draft: impl Fn(usize) -> Result<Draft, Error> + Sync + 'static,
+    ) -> Result<FormPlan, Error> {
+        // A manifest shows by its seed whether it was shuffled.
+        FormPlan::new(Self::kind(), &serde_json::json!({ "practice": self.practice }), count, draft)
+    }
+
+    /// The practice pictures and then the others, each in order of name.
+    fn pictures_in(&self, folder: &Path, regions: &Annotations) -> Result<Vec<Imported>, Error> {
+        let mut paths = picture::list(folder)?;
         paths.sort_by_cached_key(|path| natural_key(&picture::stem(path)));
-        let names = Names::of(pictures, &paths);
-        let mut marked = vec![None; paths.len()];
+        let names = Names::of(folder, &paths);
+        let sources = picture::distinct_stems(&paths);
+        let mut pictures = Vec::new();
+        for (path, source) in paths.into_iter().zip(sources) {
+            pictures.push(Imported { path, source, annotation: None, practice: false });
+        }
+
         for (name, annotation) in &regions.0 {
-            // A picture that was opened but not marked, and has since been taken away, loses nothing.
-            match names.find(name, "has regions") {
-                Ok(index) if !annotation.faces.is_empty() => marked[index] = Some(annotation),
-                Err(error) if !annotation.faces.is_empty() => return Err(error),
-                _ => (),
+            // A picture that was opened but not marked may since have been taken away, and nothing is lost.
+            if !annotation.faces.is_empty() {
+                pictures[names.find(name, "has regions")?].annotation = Some(annotation.clone());
             }
         }
-        let practice: Vec<usize> =
-            self.practice.iter().map(|name| names.find(name, "is named for practice")).collect::<Result<_, _>>()?;
-        let mut order: Vec<usize> = (0..paths.len()).collect();
-        order.sort_by_key(|index| !practice.contains(index));
-        if order.iter().all(|index| practice.contains(index)) {
-            return Err(Error::unusable(pictures, "holds nothing but practice pictures; add those to be scored"));
+        for name in &self.practice {
+            pictures[names.find(name, "is named for practice")?].practice = true;
         }
-        let sources = picture::distinct_stems(&paths);
-        let credits =
-            [vec![format!("Pictures from the folder \"{}\"", crate::folder_name(pictures))], self.credits.clone()]
-                .concat();
-        let about = NewForm {
-            credits,
-            shuffled: self.shuffle.is_some(),
-            ..NewForm::new(form_kind::IMPORT, self.shuffle, self)
-        };
-        about.write(folder, existing, paths.len(), progress, |item| {
-            let index = order[item];
-            let draft = draft(&paths[index], picture::read(&paths[index])?, marked[index])?;
-            Ok(Draft { practice: practice.contains(&index), ..draft }.with("source", &sources[index]))
-        })
+        if pictures.iter().all(|picture| picture.practice) {
+            return Err(Error::unusable(folder, "holds nothing but practice pictures; add those to be scored"));
+        }
+        pictures.sort_by_key(|picture| !picture.practice);
+        Ok(pictures)
     }
 }
 
-fn draft(path: &Path, picture: Picture, annotation: Option<&regions::Annotation>) -> Result<Draft, Error> {
-    let (width, height) = (picture.width(), picture.height());
-    let picture = picture::at_most(picture, MAX_SIDE_PX);
-    let Some(annotation) = annotation else { return Ok(Draft::new(picture, Truth::Noise)) };
-    if let Some([drawn_width, drawn_height]) = annotation.size.filter(|&size| size != [width, height].map(f64::from)) {
-        let problem = format!(
-            "is {width}×{height} pixels, but its regions were drawn on {drawn_width}×{drawn_height}; draw them again on this picture"
-        );
-        return Err(Error::unusable(path, problem));
+impl Imported {
+    fn draft(&self) -> Result<Draft, Error> {
+        let whole = picture::read(&self.path)?;
+        let full_width = whole.width();
+        let faces = self.faces(full_width, whole.height())?;
+
+        let shrunk = picture::at_most(whole, MAX_SIDE_PX);
+        let zoom = f64::from(shrunk.width()) / f64::from(full_width);
+        let zoomed = faces.iter().map(|face| Ellipse {
+            cx: zoom * face.cx,
+            cy: zoom * face.cy,
+            rx: zoom * face.rx,
+            ry: zoom * face.ry,
+            theta: face.theta,
+        });
+        let mut draft = Draft::new(shrunk, Depicts::outlined(zoomed.collect()));
+        draft.practice = self.practice;
+        Ok(draft.with("source", &self.source))
     }
-    let is_inside = |face: &Ellipse| (0.0..width.into()).contains(&face.cx) && (0.0..height.into()).contains(&face.cy);
-    if !annotation.faces.iter().all(|face| has_size(face) && is_inside(face)) {
-        return Err(Error::unusable(path, "has a region with no size or outside the picture; draw it again"));
+
+    /// The outlined faces, unless they were not drawn on a picture of this size.
+    fn faces(&self, width: u32, height: u32) -> Result<&[Ellipse], Error> {
+        let Some(annotation) = &self.annotation else { return Ok(&[]) };
+        let size = [f64::from(width), f64::from(height)];
+        if let Some([drawn_width, drawn_height]) = annotation.size.filter(|&drawn_on| drawn_on != size) {
+            let problem = format!(
+                "is {width}×{height} pixels, but its regions were drawn on {drawn_width}×{drawn_height}; draw them again on this picture"
+            );
+            return Err(Error::unusable(&self.path, problem));
+        }
+        for face in &annotation.faces {
+            let is_inside = (0.0..width.into()).contains(&face.cx) && (0.0..height.into()).contains(&face.cy);
+            if !has_size(face) || !is_inside {
+                let problem = "has a region with no size or outside the picture; draw it again";
+                return Err(Error::unusable(&self.path, problem));
+            }
+        }
+        Ok(&annotation.faces)
     }
-    let by = f64::from(picture.width()) / f64::from(width);
-    let scaled =
-        |face: &Ellipse| Ellipse { cx: by * face.cx, cy: by * face.cy, rx: by * face.rx, ry: by * face.ry, ..*face };
-    Ok(Draft { regions: annotation.faces.iter().map(scaled).collect(), ..Draft::new(picture, Truth::Signal) })
 }
 
 /// Sorts `2` before `10`, as a file manager does.
 fn natural_key(name: &str) -> String {
     let letters: Vec<char> = name.to_lowercase().chars().collect();
-    let runs = letters.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(String::from_iter);
-    runs.map(|run| if run.starts_with(|first: char| first.is_ascii_digit()) { format!("{run:0>20}") } else { run })
-        .collect()
+    let mut key = String::new();
+    for run in letters.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+        let text = String::from_iter(run);
+        key += &if run[0].is_ascii_digit() { format!("{text:0>20}") } else { text };
+    }
+    key
 }
 
 /// Finds a folder's pictures by the names that other tools give them: in any case, and perhaps with another extension.

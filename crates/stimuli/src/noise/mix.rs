@@ -6,9 +6,7 @@ use pareido_core::geometry::Ellipse;
 /// A planted patch has full weight out to this many radii of its ellipse.
 const FEATHER_INNER: f32 = 0.8;
 /// A planted patch has no weight beyond this many radii.
-const FEATHER_OUTER: f32 = 1.2;
-/// The inner and outer limits of a patch's soft edge.
-pub(crate) const FEATHER: [f32; 2] = [FEATHER_INNER, FEATHER_OUTER];
+pub(crate) const FEATHER_OUTER: f32 = 1.2;
 
 /// Mixes a patch of unit variance into noise as `(w·patch + (1−w)·noise) / √(w² + (1−w)²)`, which keeps the variance.
 ///

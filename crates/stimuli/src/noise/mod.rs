@@ -8,7 +8,7 @@ mod perlin;
 mod power_law;
 mod spectral;
 
-pub(crate) use mix::{FEATHER, mix};
+pub(crate) use mix::{FEATHER_OUTER, mix};
 
 use crate::field::Field;
 use pareido_core::seed::Rng;
@@ -20,7 +20,7 @@ pub const THRESHOLD_SD: f32 = -0.15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum NoiseKind {
     /// 1/f noise, as in the clinical test.
     Spectral,
     /// Perlin noise, as in Zhu, Kastner and Satoh.
@@ -29,7 +29,7 @@ pub enum Kind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Noise {
-    pub kind: Kind,
+    pub kind: NoiseKind,
     /// The corner frequency, in cycles per picture height. More gives smaller blobs.
     pub cycles: f32,
     /// Above the corner, amplitude falls as frequency to minus this power. Less gives rougher edges.
@@ -38,7 +38,7 @@ pub struct Noise {
 
 impl Default for Noise {
     fn default() -> Noise {
-        Noise { kind: Kind::Spectral, cycles: 7.0, exponent: 3.0 }
+        Noise { kind: NoiseKind::Spectral, cycles: 7.0, exponent: 3.0 }
     }
 }
 
@@ -47,8 +47,8 @@ impl Noise {
     pub fn field(&self, width: usize, height: usize, rng: &mut Rng) -> Field {
         let law = PowerLaw { corner: self.cycles, exponent: self.exponent };
         match self.kind {
-            Kind::Spectral => spectral::field(law, width, height, rng),
-            Kind::Perlin => perlin::field(law, width, height, rng),
+            NoiseKind::Spectral => spectral::field(law, width, height, rng),
+            NoiseKind::Perlin => perlin::field(law, width, height, rng),
         }
     }
 }
@@ -60,7 +60,7 @@ mod tests {
 
     #[test]
     fn one_stream_draws_one_standard_picture_at_any_size() {
-        for kind in [Kind::Spectral, Kind::Perlin] {
+        for kind in [NoiseKind::Spectral, NoiseKind::Perlin] {
             let draw = |width, height| Noise { kind, ..Noise::default() }.field(width, height, &mut Seed(4).rng());
             let small = draw(160, 120);
             let (mean, sd) = small.mean_and_sd();

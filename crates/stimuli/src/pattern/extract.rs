@@ -1,6 +1,6 @@
 //! Finds each participant's patterns from their marks.
 
-use super::{Pattern, Source};
+use super::cut::{Pattern, Source};
 use crate::Error;
 use crate::form::Form;
 use crate::picture::Picture;
@@ -18,7 +18,7 @@ const GREYS: Range<u8> = 64..192;
 
 /// A participant, with every piece of noise that they marked as a face.
 #[derive(Clone, Debug)]
-pub struct Marker {
+pub struct ParticipantPatterns {
     pub participant: String,
     pub group: String,
     pub simulated: bool,
@@ -27,7 +27,7 @@ pub struct Marker {
     pub patterns: Vec<Pattern>,
 }
 
-impl Marker {
+impl ParticipantPatterns {
     /// Someone who saw false faces but marked none in noise has nothing to be emulated from. To give them the healthy
     /// detector would be to say that they saw none.
     pub fn can_be_emulated(&self) -> bool {
@@ -38,7 +38,7 @@ impl Marker {
 /// Everyone in the table, in order, with the patterns of all their sessions.
 ///
 /// A mark on a planted face is no pattern, and nor is one on a photograph or a generated scene.
-pub fn extract(table: &TrialTable, forms: &[Form]) -> Result<Vec<Marker>, Error> {
+pub fn extract(table: &TrialTable, forms: &[Form]) -> Result<Vec<ParticipantPatterns>, Error> {
     let mut participants = participants_without_patterns(table);
 
     let marked_items = marked_items(table, forms)?;
@@ -59,10 +59,10 @@ fn participant_index(table: &TrialTable, row: usize) -> usize {
 }
 
 /// Each has the first group that any of their rows gives.
-fn participants_without_patterns(table: &TrialTable) -> Vec<Marker> {
+fn participants_without_patterns(table: &TrialTable) -> Vec<ParticipantPatterns> {
     let mut participants = Vec::new();
     for id in table.participant.levels() {
-        participants.push(Marker {
+        participants.push(ParticipantPatterns {
             participant: id.into(),
             group: String::new(),
             simulated: table.simulated,

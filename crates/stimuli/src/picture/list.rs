@@ -12,12 +12,25 @@ const SIGNATURE_BYTES: usize = 16;
 
 /// The pictures directly in a folder, sorted by name. Hidden files and other kinds of file are passed over.
 pub fn list(folder: &Path) -> Result<Vec<PathBuf>, Error> {
-    let mut paths = crate::visible_files(folder)?;
+    let mut paths = crate::names::visible_files(folder)?;
     paths.retain(|path| is_picture(path));
     if paths.is_empty() {
         return Err(Error::unusable(folder, format!("holds no pictures; give a folder of {FORMATS} files")));
     }
     Ok(paths)
+}
+
+/// The paths, with each folder replaced by the pictures in it.
+pub fn picture_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
+    let mut files = Vec::new();
+    for path in paths {
+        if path.is_dir() {
+            files.append(&mut list(path)?);
+        } else {
+            files.push(path.clone());
+        }
+    }
+    Ok(files)
 }
 
 /// A file named as a picture counts whatever it holds, so that a damaged one is reported and not silently left out.
@@ -39,5 +52,5 @@ pub fn stem(path: &Path) -> String {
 
 /// Each file's stem, numbered where an earlier file has the same one.
 pub(crate) fn distinct_stems(paths: &[PathBuf]) -> Vec<String> {
-    crate::numbered(paths.iter().map(|path| stem(path)))
+    crate::names::numbered(paths.iter().map(|path| stem(path)))
 }

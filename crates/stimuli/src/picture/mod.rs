@@ -12,7 +12,7 @@ pub use decode::{MAX_FILE_MB, decode, read};
 pub use encode::png;
 pub use image::{GrayImage, Luma, Rgb, RgbImage};
 pub(crate) use list::distinct_stems;
-pub use list::{list, stem};
+pub use list::{list, picture_files, stem};
 pub use pixels::Picture;
 pub(crate) use resize::resample;
 pub use resize::{at_most, fitted, resized};

@@ -2,9 +2,9 @@
 
 use super::sitters::{Sitters, any_view};
 use super::threshold::{HEIGHT_PX, shadow_level, softly_thresholded};
-use crate::faces::{Face, View};
+use crate::faces::{Face, FaceView};
 use crate::field::Field;
-use crate::noise::{self, Kind, Noise, THRESHOLD_SD};
+use crate::noise::{self, Noise, NoiseKind, THRESHOLD_SD};
 use crate::pattern::{Augmentation, Pattern};
 use crate::picture::GrayImage;
 use pareido_core::geometry::{Ellipse, Point};
@@ -75,7 +75,7 @@ pub fn draw(sitters: &Sitters, decoys: &[Pattern], rng: &mut Rng) -> (GrayImage,
 
 fn background(is_usual: bool, rng: &mut Rng) -> Field {
     let width_px = if is_usual { HEIGHT_PX * 4 / 3 } else { *UNUSUAL_WIDTHS_PX.choose(rng).expect("some widths") };
-    let kind = if rng.random() { Kind::Perlin } else { Kind::Spectral };
+    let kind = if rng.random() { NoiseKind::Perlin } else { NoiseKind::Spectral };
     let mut noise = Noise { kind, ..Noise::default() };
     if !is_usual {
         noise.cycles = rng.random_range(UNUSUAL_CYCLES);
@@ -98,7 +98,7 @@ struct PlantedFace {
 fn plant_face(sitters: &Sitters, field: &mut Field, centre: Point, height_px: f64, rng: &mut Rng) -> PlantedFace {
     let is_as_in_forms = rng.random_bool(AS_IN_FORMS_SHARE);
     let is_upright = rng.random_bool(UPRIGHT_SHARE);
-    let view = if is_as_in_forms { View::mild(rng) } else { any_view(rng) };
+    let view = if is_as_in_forms { FaceView::mild(rng) } else { any_view(rng) };
     let face = sitters.random_face(&view, rng);
 
     let mut region = face.region_at(centre.x, centre.y, height_px);

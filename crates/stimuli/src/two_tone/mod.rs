@@ -11,7 +11,7 @@ mod threshold;
 
 use crate::Error;
 use crate::faces::FaceFolder;
-use crate::pattern::{Maker, Pattern};
+use crate::pattern::{Pattern, unmarked_patterns};
 use crate::picture::GrayImage;
 use pareido_core::geometry::Ellipse;
 use pareido_core::seed::Seed;
@@ -30,7 +30,7 @@ pub struct TwoTone {
 impl TwoTone {
     /// Faces come from the built-in model, and half of them from `folder` if there is one.
     pub fn new(folder: Option<&FaceFolder>, seed: Seed) -> Result<TwoTone, Error> {
-        Ok(TwoTone { sitters: Sitters::read(folder)?, decoys: Maker::unmarked(DECOYS, seed) })
+        Ok(TwoTone { sitters: Sitters::read(folder)?, decoys: unmarked_patterns(DECOYS, seed) })
     }
 
     /// A picture and its upright faces. Each kind of picture is as likely as the other.

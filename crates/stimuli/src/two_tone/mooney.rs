@@ -4,7 +4,7 @@ use super::sitters::{Sitters, any_view};
 use super::threshold::{HEIGHT_PX, shadow_level, softly_thresholded};
 use crate::faces::Face;
 use crate::field::{EllipseAxes, Field, lerp, smoothstep};
-use crate::noise::{Kind, Noise};
+use crate::noise::{Noise, NoiseKind};
 use crate::picture::{GrayImage, Luma};
 use pareido_core::geometry::Ellipse;
 use pareido_core::seed::Rng;
@@ -133,7 +133,8 @@ impl Distortions {
 /// Smooth noise of the sketch's size, with a corner frequency among `cycles` and a standard deviation up to `most_sd`.
 fn blobs(width: usize, cycles: Range<f32>, most_sd: f32, rng: &mut Rng) -> Field {
     const EXPONENTS: Range<f32> = 1.8..3.0;
-    let noise = Noise { kind: Kind::Perlin, cycles: rng.random_range(cycles), exponent: rng.random_range(EXPONENTS) };
+    let noise =
+        Noise { kind: NoiseKind::Perlin, cycles: rng.random_range(cycles), exponent: rng.random_range(EXPONENTS) };
     let sd = rng.random_range(0.0..most_sd);
     noise.field(width, SKETCH_HEIGHT_PX, rng).map(|value| sd * value)
 }

@@ -1,7 +1,7 @@
 //! Whose faces are shown, and in what pose and light.
 
 use crate::Error;
-use crate::faces::{Face, FaceFolder, FaceModel, Head, Light, View};
+use crate::faces::{Face, FaceFolder, FaceModel, FaceView, Head, Light};
 use pareido_core::seed::{Rng, Seed};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -25,7 +25,7 @@ impl Sitters {
     }
 
     /// Half the time a portrait, if there are any, and otherwise a new identity.
-    pub fn random_face(&self, view: &View, rng: &mut Rng) -> Face {
+    pub fn random_face(&self, view: &FaceView, rng: &mut Rng) -> Face {
         match self.portraits.choose(rng) {
             Some(portrait) if rng.random() => portrait.render(view, FACE_PX),
             _ => FaceModel::built_in().draw(Seed(rng.random())).render(view, FACE_PX),
@@ -33,10 +33,10 @@ impl Sitters {
     }
 }
 
-/// A far wider range than [`View::mild`].
-pub fn any_view(rng: &mut Rng) -> View {
+/// A far wider range than [`FaceView::mild`].
+pub fn any_view(rng: &mut Rng) -> FaceView {
     let mut within = |least: f32, most: f32| rng.random_range(least..most);
-    View {
+    FaceView {
         // The second factor makes small angles the more common.
         yaw_deg: within(-75.0, 75.0) * within(0.2, 1.0),
         pitch_deg: within(-25.0, 25.0) * within(0.3, 1.0),

@@ -1,7 +1,7 @@
 //! Answers, which are only ever appended. An undo or a correction marks the earlier one as superseded.
 
 use super::circumstances::Circumstances;
-use super::columns::Columns;
+use super::columns::RowReader;
 use super::db::Db;
 use super::error::Result;
 use jiff::Timestamp;
@@ -32,7 +32,7 @@ pub struct StoredAnswer {
 
 /// The row has [`COLUMNS`], and then the circumstances or NULL.
 fn read(row: &Row) -> Result<StoredAnswer> {
-    let mut columns = Columns::of(row);
+    let mut columns = RowReader::of(row);
     let position = columns.value()?;
     let attempt = columns.value()?;
     let stimulus = columns.value()?;

@@ -1,6 +1,6 @@
 //! The list of work on a study's files that changes to its store have called for.
 
-use super::columns::Columns;
+use super::columns::RowReader;
 use super::db::Db;
 use super::error::Result;
 use rusqlite::Row;
@@ -34,7 +34,7 @@ pub struct PendingChore {
 }
 
 fn read(row: &Row) -> Result<PendingChore> {
-    let mut columns = Columns::of(row);
+    let mut columns = RowReader::of(row);
     let key = columns.value()?;
     let json = columns.text()?.unwrap_or_default();
     Ok(PendingChore { key, chore: serde_json::from_str(json)? })

@@ -7,14 +7,14 @@ use serde::de::DeserializeOwned;
 use serde::de::value::StrDeserializer;
 
 /// Each method takes the next column.
-pub struct Columns<'a> {
+pub struct RowReader<'a> {
     row: &'a Row<'a>,
     next_index: usize,
 }
 
-impl<'a> Columns<'a> {
-    pub fn of(row: &'a Row<'a>) -> Columns<'a> {
-        Columns { row, next_index: 0 }
+impl<'a> RowReader<'a> {
+    pub fn of(row: &'a Row<'a>) -> RowReader<'a> {
+        RowReader { row, next_index: 0 }
     }
 
     pub fn value<T: FromSql>(&mut self) -> Result<T> {

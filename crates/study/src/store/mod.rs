@@ -38,10 +38,5 @@ pub use participants::{GroupSize, Participant};
 pub use population::Population;
 pub use session::{Session, SessionPlan, SessionSource, SessionState, Shortening};
 pub use stimuli::Stimulus;
-pub use trials::{Contents, Extras};
+pub use trials::{Extras, StudyAnswers};
 pub use visits::{FormLengths, VisitRecord};
-
-pub use SessionPlan as Plan;
-pub use SessionSource as Source;
-pub use SessionState as State;
-pub use StoredAnswer as Answer;

@@ -1,6 +1,6 @@
 //! The people of a study.
 
-use super::columns::{Columns, pair};
+use super::columns::{RowReader, pair};
 use super::db::Db;
 use super::error::{Error, Result};
 use super::population::Population;
@@ -29,7 +29,7 @@ pub struct GroupSize {
 }
 
 fn read(row: &Row) -> Result<Participant> {
-    let mut columns = Columns::of(row);
+    let mut columns = RowReader::of(row);
     Ok(Participant { key: columns.value()?, id: columns.value()?, group: columns.value()?, notes: columns.value()? })
 }
 

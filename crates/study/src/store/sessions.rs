@@ -2,7 +2,7 @@
 //!
 //! An instance is a visit's number in REDCap. A participant's instances only ever rise, so that none is used twice.
 
-use super::columns::{Columns, pair, single};
+use super::columns::{RowReader, pair, single};
 use super::db::Db;
 use super::error::Result;
 use super::session::{Session, SessionSource};
@@ -17,7 +17,7 @@ const SELECT: &str = "SELECT key, participant, label, form, replicate, source, t
 
 /// The fields are read in the order of [`SELECT`].
 fn read(row: &Row) -> Result<Session> {
-    let mut columns = Columns::of(row);
+    let mut columns = RowReader::of(row);
     Ok(Session {
         key: columns.value()?,
         participant: columns.value()?,

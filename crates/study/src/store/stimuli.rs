@@ -1,12 +1,12 @@
 //! What was shown. The store keeps its own record, so that answers outlive a form that is moved or replaced.
 
 use super::answers::StoredAnswer;
-use super::columns::{Columns, single};
+use super::columns::{RowReader, single};
 use super::db::Db;
 use super::error::{Error, Result};
 use indexmap::IndexMap;
 use pareido_core::geometry::Ellipse;
-use pareido_core::manifest::{Item, Truth};
+use pareido_core::manifest::{Item, Regions, Truth};
 use pareido_core::scoring::Outcome;
 use rusqlite::Row;
 use serde::{Deserialize, Serialize};
@@ -25,8 +25,8 @@ pub struct Stimulus {
     pub file: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub sha256: String,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub regions: Vec<Ellipse>,
+    #[serde(skip_serializing_if = "Regions::is_empty")]
+    pub regions: Regions,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mask: Option<String>,
     pub conditions: IndexMap<String, String>,
@@ -45,6 +45,11 @@ impl From<&Item> for Stimulus {
 }
 
 impl Stimulus {
+    /// Where the planted faces are.
+    pub fn faces(&self) -> &[Ellipse] {
+        self.truth.map_or(&[], |truth| self.regions.faces(truth))
+    }
+
     /// `None` for a missing answer or an unknown truth.
     pub fn outcome(&self, answer: &StoredAnswer) -> Option<Outcome> {
         Outcome::of(self.truth?, answer.response, answer.score.located)
@@ -52,7 +57,7 @@ impl Stimulus {
 }
 
 fn read(row: &Row) -> Result<Stimulus> {
-    let mut columns = Columns::of(row);
+    let mut columns = RowReader::of(row);
     let item = columns.json()?;
     Ok(Stimulus { pattern_of: columns.value()?, ..item })
 }

@@ -35,29 +35,29 @@ fn table_of(people: &[&str], session: &str, response: Response) -> TrialTable {
             rating: Some(0.1),
             rt_ms: Some(812.25),
         };
-        let row = table.push(full, [("power", "0.5"), ("town", &*format!("town of {participant}"))]);
-        table.marks.push((row, Mark::Point(Point { x: 0.1, y: 7.0 })));
+        let row = table.push(full, [("power", "0.5"), ("town", &*format!("town of {participant}"))]).unwrap();
+        table.add_marks(row, [Mark::Point(Point { x: 0.1, y: 7.0 })]).unwrap();
         let bare = Trial { participant, group: "dlb", form: "A", session, replicate: "3", ..Trial::default() };
-        table.push(bare, []);
+        table.push(bare, []).unwrap();
     }
     table
 }
 
 fn import(store: &Store, table: &TrialTable) -> Result<Imported> {
-    store.write(|db| db.import(table, false))
+    store.write(|db| db.import(&crate::tables::TableWithVisits::new(table.clone()), false))
 }
 
 /// The store's trials, without the columns that it adds about visits.
 fn held(store: &Store) -> TrialTable {
     let mut table = store.read(|db| db.trial_table()).unwrap();
-    table.conditions.retain(|name, _| !column::ALL.contains(&name.as_str()));
+    table.retain_conditions(|name, _| !column::ALL.contains(&name));
     table
 }
 
 #[test]
 fn every_column_survives_and_importing_twice_adds_nothing() {
     let (_dir, store) = new_store();
-    let table = TrialTable { simulated: true, emulated: true, ..table_of(&["007", "7"], "1", Response::Yes) };
+    let table = table_of(&["007", "7"], "1", Response::Yes).with_simulated(true).with_emulated(true);
     assert_eq!(
         import(&store, &table).unwrap(),
         Imported { participants: 2, sessions: 2, trials: 4, marks: 2, ..Imported::default() }
@@ -82,7 +82,7 @@ fn other_answers_are_a_later_visit_unless_they_claim_the_same_session() {
 fn real_and_simulated_people_are_never_mixed() {
     let (_dir, store) = new_store();
     import(&store, &table_of(&["a"], "", Response::Yes)).unwrap();
-    let simulated = TrialTable { simulated: true, ..table_of(&["a"], "2", Response::Yes) };
+    let simulated = table_of(&["a"], "2", Response::Yes).with_simulated(true);
     assert!(matches!(import(&store, &simulated), Err(Error::Mixed { holds: Population::REAL, .. })));
 }
 

@@ -1,7 +1,7 @@
 //! The study's answers as a trial table.
 
 use crate::note_column;
-use crate::store::{Answer, Db, Error, FormLengths, Participant, Result, Source, Stimulus, VisitRecord};
+use crate::store::{Db, Error, FormLengths, Participant, Result, SessionSource, Stimulus, StoredAnswer, VisitRecord};
 use crate::tables::{IMPORTED, TableVisit, TableWithVisits, VisitNotes};
 use indexmap::IndexMap;
 use pareido_core::table::{Columns, InvalidTable, Labels, TimeMs, Trial, TrialTable};
@@ -24,7 +24,7 @@ pub struct Extras {
 
 /// The visits of a study that have answers.
 #[derive(Default)]
-pub struct Contents {
+pub struct StudyAnswers {
     pub answers: TableWithVisits,
     /// The voided visits that are not in the table, and so have no rows.
     pub voided: Vec<TableVisit>,
@@ -37,7 +37,7 @@ impl Db<'_> {
         Ok(self.contents(Extras::default())?.answers.into_table())
     }
 
-    pub fn contents(&self, extras: Extras) -> Result<Contents> {
+    pub fn contents(&self, extras: Extras) -> Result<StudyAnswers> {
         let mut builder = TableBuilder::new(self, extras)?;
         let mut voided = Vec::new();
         let mut lengths = FormLengths::default();
@@ -53,7 +53,7 @@ impl Db<'_> {
                 }
             }
         }
-        Ok(Contents { answers: builder.finish()?, voided })
+        Ok(StudyAnswers { answers: builder.finish()?, voided })
     }
 
     /// One visit's rows, whatever its status.
@@ -155,7 +155,7 @@ impl<'a> TableBuilder<'a> {
     /// Returns the rows that they took.
     fn add_answers(&mut self, visit: &TableVisit, record: &VisitRecord) -> Result<Range<usize>> {
         let session = &record.session;
-        let with_circumstances = self.extras.circumstances && session.source != Source::Paper;
+        let with_circumstances = self.extras.circumstances && session.source != SessionSource::Paper;
         let answers =
             if with_circumstances { self.db.answers_in_full(session.key)? } else { self.db.answers(session.key)? };
         let remarks = if self.extras.notes { self.db.remarks(session.key)? } else { Default::default() };
@@ -177,7 +177,7 @@ impl<'a> TableBuilder<'a> {
 
     /// A page could once store a time or a mark that no table may hold. Since an answer can never be changed, such a
     /// value is left out, and does not keep the whole study from being read.
-    fn add_answer(&mut self, visit: &TableVisit, answer: &Answer) -> Result<usize> {
+    fn add_answer(&mut self, visit: &TableVisit, answer: &StoredAnswer) -> Result<usize> {
         let stimulus = self.db.stimulus_among(&mut self.stimuli, answer.stimulus)?;
         let trial = Trial {
             participant: &visit.participant,

@@ -1,7 +1,7 @@
 //! Brings an older store up to date, in one transaction.
 
 use super::chores::Chore;
-use super::columns::{Columns, single};
+use super::columns::{RowReader, single};
 use super::db::Db;
 use super::error::Result;
 use super::session::{Session, SessionSource, SessionState};
@@ -9,7 +9,6 @@ use crate::dates;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use pareido_core::geometry::Mark;
-use pareido_core::manifest::Truth;
 use pareido_core::protocol::Protocol;
 use pareido_core::scoring::false_faces_among;
 use pareido_core::visit::{self, Status, column};
@@ -101,7 +100,7 @@ struct MarkedAnswer {
 }
 
 fn read_marked(row: &Row) -> Result<MarkedAnswer> {
-    let mut columns = Columns::of(row);
+    let mut columns = RowReader::of(row);
     Ok(MarkedAnswer {
         session: columns.value()?,
         position: columns.value()?,
@@ -123,8 +122,8 @@ fn count_false_faces(db: &Db) -> Result<()> {
     let mut stimuli = HashMap::new();
     for answer in db.all(sql, [], read_marked)? {
         let shown = db.stimulus_among(&mut stimuli, answer.stimulus)?;
-        if shown.truth == Some(Truth::Signal) && !shown.regions.is_empty() {
-            let false_faces = false_faces_among(&answer.marks, &shown.regions, answer.located);
+        if !shown.faces().is_empty() {
+            let false_faces = false_faces_among(&answer.marks, shown.faces(), answer.located);
             let sql = "UPDATE answers SET false_faces = ? WHERE session = ? AND position = ? AND attempt = ?";
             db.execute(sql, params![false_faces, answer.session, answer.position, answer.attempt])?;
         }

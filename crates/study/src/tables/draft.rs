@@ -4,7 +4,7 @@ use pareido_core::table::Columns;
 use std::ops::Range;
 
 #[derive(Default)]
-pub struct Draft {
+pub struct TableDraft {
     pub columns: Columns,
     /// What the user should know about how the files were read.
     pub notes: Vec<String>,

@@ -3,7 +3,7 @@
 //! A mark's trial is the one that has the same cells in every column that the two files share.
 
 use super::column_names::{AS_WRITTEN, mark};
-use super::draft::Draft;
+use super::draft::TableDraft;
 use super::error::{Error, Problem, shown};
 use super::numbers::NumberParser;
 use super::reading::{Content, FileToRead, Reading};
@@ -49,7 +49,7 @@ impl WrittenMarks {
             return Ok(None);
         }
         let reading = Reading { sheet: Some(MARKS_SHEET.into()), ..Reading::default() };
-        let mut draft = Draft::default();
+        let mut draft = TableDraft::default();
         match source::read(&FileToRead { path: &path, reading: &reading, content: Content::Marks }, &mut draft) {
             Ok(()) => (),
             Err(Problem::Empty | Problem::Sheet(_)) => return Ok(None),

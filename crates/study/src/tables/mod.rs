@@ -40,7 +40,7 @@ pub use ids::exported_ids;
 pub use marks::{MARKS_SHEET, MARKS_SUFFIX, marks_file};
 pub use read::{Loaded, read};
 pub use reading::{ColumnName, Reading, RowFilter, ValueName};
-pub use sheet::{Field, Sheet, Value, stream_xlsx};
+pub use sheet::{Sheet, SheetColumn, Value, stream_xlsx};
 pub use table_visit::{TableVisit, VisitNotes};
 pub use trial_sheets::write_csv;
 pub use with_visits::TableWithVisits;

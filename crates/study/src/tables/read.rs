@@ -1,7 +1,7 @@
 //! Reads files as one table.
 
 use super::column_names::{FILE_NAME, FOLDER_NAME};
-use super::draft::{Draft, FileRows};
+use super::draft::{FileRows, TableDraft};
 use super::error::Error;
 use super::marks::{WrittenMarks, marks_file};
 use super::reading::{Content, FileToRead, Reading};
@@ -23,14 +23,14 @@ pub struct Loaded {
 /// Reads CSV, TSV and xlsx files as one table.
 pub fn read(paths: &[PathBuf], reading: &Reading) -> Result<Loaded, Error> {
     let paths = files_of_trials(paths);
-    let mut draft = Draft::default();
+    let mut draft = TableDraft::default();
     let mut reading = reading.clone();
     name_people_by_folder_if_needed(&mut reading, &paths, &mut draft.notes);
     for path in &paths {
         read_file(path, &reading, &mut draft)?;
     }
 
-    let Draft { columns, mut notes, unread, files, .. } = draft;
+    let TableDraft { columns, mut notes, unread, files, .. } = draft;
     match tidy::into_table(columns, &files, &reading, &mut notes) {
         Ok(table) => Ok(Loaded { table, notes, unread }),
         Err(problem) => Err(Error { files: paths.into(), problem }),
@@ -67,7 +67,7 @@ fn name_people_by_folder_if_needed(reading: &mut Reading, paths: &[PathBuf], not
 }
 
 /// Adds a file's trials to the draft, with their marks if those are asked for.
-fn read_file(path: &Path, reading: &Reading, draft: &mut Draft) -> Result<(), Error> {
+fn read_file(path: &Path, reading: &Reading, draft: &mut TableDraft) -> Result<(), Error> {
     let marks = if reading.marks { WrittenMarks::read(path)? } else { None };
     let as_written = marks.as_ref().map(WrittenMarks::column_names).unwrap_or_default();
     let first_row = draft.columns.len();

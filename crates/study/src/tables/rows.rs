@@ -3,7 +3,7 @@
 use super::cells::{FLAGS, RESPONSES, is_missing};
 use super::column::{Column, Row};
 use super::column_names::{AS_WRITTEN, SITE_COLUMNS, STANDARD};
-use super::draft::Draft;
+use super::draft::TableDraft;
 use super::error::Problem;
 use super::header::Header;
 use super::reading::Reading;
@@ -21,7 +21,7 @@ const MAX_ROWS_RESERVED: usize = 16_000_000;
 
 pub struct RowReader<'a> {
     header: &'a Header,
-    draft: &'a mut Draft,
+    draft: &'a mut TableDraft,
     checks: RowChecks<'a>,
     values: ValueReader<'a>,
     /// These are out of the draft until [`RowReader::finish`], so that they can grow on another thread.
@@ -39,7 +39,7 @@ struct TextColumn<'a> {
 }
 
 impl<'a> RowReader<'a> {
-    pub fn new(header: &'a Header, reading: &Reading, draft: &'a mut Draft) -> RowReader<'a> {
+    pub fn new(header: &'a Header, reading: &Reading, draft: &'a mut TableDraft) -> RowReader<'a> {
         RowReader {
             header,
             checks: RowChecks::new(header),
@@ -95,7 +95,7 @@ impl<'a> RowReader<'a> {
     /// `separator` is `None` for a workbook.
     pub fn finish(self, file: &Path, separator: Option<u8>) -> Result<(), Problem> {
         self.values.check_decimal_marks(separator)?;
-        let Draft { columns, notes, .. } = self.draft;
+        let TableDraft { columns, notes, .. } = self.draft;
         if columns.len() == self.first_row && self.passed_over == 0 && !self.header.has_filters() {
             return Err(Problem::Empty);
         }
@@ -136,7 +136,7 @@ fn push_texts(trials: &[&Row], texts: &mut [TextColumn]) {
 }
 
 /// Takes out of the draft each column of text that this file fills.
-fn take_text_columns<'a>(header: &'a Header, reading: &Reading, draft: &mut Draft) -> Vec<TextColumn<'a>> {
+fn take_text_columns<'a>(header: &'a Header, reading: &Reading, draft: &mut TableDraft) -> Vec<TextColumn<'a>> {
     let mut texts = Vec::new();
     for (name, labels) in draft.columns.text_columns_mut() {
         if let Some(column) = header.column(name) {

@@ -29,20 +29,20 @@ impl<'a> Value<'a> {
 }
 
 /// A column of an export, with the cell for each row.
-pub struct Field<'a> {
+pub struct SheetColumn<'a> {
     pub name: String,
     pub cell: Box<dyn Fn(usize) -> Value<'a> + 'a>,
 }
 
-impl<'a> Field<'a> {
-    pub fn new(name: &str, cell: impl Fn(usize) -> Value<'a> + 'a) -> Field<'a> {
-        Field { name: name.into(), cell: Box::new(cell) }
+impl<'a> SheetColumn<'a> {
+    pub fn new(name: &str, cell: impl Fn(usize) -> Value<'a> + 'a) -> SheetColumn<'a> {
+        SheetColumn { name: name.into(), cell: Box::new(cell) }
     }
 }
 
 /// Every format is written from a sheet, so that each column is defined once.
 pub struct Sheet<'a> {
-    pub fields: Vec<Field<'a>>,
+    pub fields: Vec<SheetColumn<'a>>,
     pub rows: usize,
 }
 

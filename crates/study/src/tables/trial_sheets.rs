@@ -1,7 +1,7 @@
 //! The sheets of a trial table: one of its trials, and one of its marks. Together they read back as the same table.
 
 use super::column_names::{STANDARD, mark};
-use super::sheet::{Field, Sheet, Value};
+use super::sheet::{Sheet, SheetColumn, Value};
 use pareido_core::geometry::{Ellipse, Mark, Point};
 use pareido_core::table::{Labels, TrialTable, column_key};
 use pareido_files::Existing;
@@ -22,24 +22,24 @@ impl<'a> Sheet<'a> {
             text_field("form", &table.form),
             text_field("session", &table.session),
             text_field("replicate", &table.replicate),
-            Field::new("trial", |row| Value::number(table.trial[row])),
+            SheetColumn::new("trial", |row| Value::number(table.trial[row])),
             text_field("item", &table.item),
             text_field("pattern_of", &table.pattern_of),
-            Field::new("truth", |row| Value::text(table.truth[row].map_or("", |truth| truth.name()))),
-            Field::new("response", |row| Value::Text(table.response[row].name())),
-            Field::new("count", |row| Value::number(table.count[row])),
-            Field::new("located", |row| Value::number(table.located[row])),
-            Field::new("false_faces", |row| Value::number(table.false_faces[row])),
-            Field::new("rating", |row| Value::number(table.rating[row])),
-            Field::new("rt_ms", |row| Value::number(table.rt_ms[row])),
+            SheetColumn::new("truth", |row| Value::text(table.truth[row].map_or("", |truth| truth.name()))),
+            SheetColumn::new("response", |row| Value::Text(table.response[row].name())),
+            SheetColumn::new("count", |row| Value::number(table.count[row])),
+            SheetColumn::new("located", |row| Value::number(table.located[row])),
+            SheetColumn::new("false_faces", |row| Value::number(table.false_faces[row])),
+            SheetColumn::new("rating", |row| Value::number(table.rating[row])),
+            SheetColumn::new("rt_ms", |row| Value::number(table.rt_ms[row])),
         ];
         for (name, labels) in &table.conditions {
             let is_taken = STANDARD.contains(&column_key(name).as_str());
             let name = if is_taken { format!("{name}_condition") } else { name.clone() };
             fields.push(text_field(&name, labels));
         }
-        fields.push(Field::new("simulated", |_| Value::number(Some(table.simulated))));
-        fields.push(Field::new("emulated", |_| Value::number(table.emulated.then_some(1))));
+        fields.push(SheetColumn::new("simulated", |_| Value::number(Some(table.simulated))));
+        fields.push(SheetColumn::new("emulated", |_| Value::number(table.emulated.then_some(1))));
 
         if !table.is_empty() {
             fields.retain(|field| (0..table.len()).any(|row| (field.cell)(row) != Value::Missing));
@@ -53,27 +53,27 @@ impl<'a> Sheet<'a> {
         let mark_at = |index: usize| table.marks[index].1;
 
         let mut fields = Vec::new();
-        for Field { name, cell } in Sheet::trials(table).fields {
+        for SheetColumn { name, cell } in Sheet::trials(table).fields {
             if mark::KEYS.contains(&name.as_str()) || name == "simulated" || name == "emulated" {
-                fields.push(Field::new(&name, move |index| cell(row_of(index))));
+                fields.push(SheetColumn::new(&name, move |index| cell(row_of(index))));
             }
         }
         fields.extend([
-            Field::new(mark::X, move |index| Value::Number(place_of(mark_at(index)).x)),
-            Field::new(mark::Y, move |index| Value::Number(place_of(mark_at(index)).y)),
-            Field::new(mark::RX, move |index| if_ellipse(mark_at(index), |ellipse| ellipse.rx)),
-            Field::new(mark::RY, move |index| if_ellipse(mark_at(index), |ellipse| ellipse.ry)),
-            Field::new(mark::THETA, move |index| if_ellipse(mark_at(index), |ellipse| ellipse.theta)),
+            SheetColumn::new(mark::X, move |index| Value::Number(place_of(mark_at(index)).x)),
+            SheetColumn::new(mark::Y, move |index| Value::Number(place_of(mark_at(index)).y)),
+            SheetColumn::new(mark::RX, move |index| if_ellipse(mark_at(index), |ellipse| ellipse.rx)),
+            SheetColumn::new(mark::RY, move |index| if_ellipse(mark_at(index), |ellipse| ellipse.ry)),
+            SheetColumn::new(mark::THETA, move |index| if_ellipse(mark_at(index), |ellipse| ellipse.theta)),
         ]);
         if let Some(showings) = showings(table) {
-            fields.push(Field::new(mark::SHOWING, move |index| Value::number(Some(showings[row_of(index)]))));
+            fields.push(SheetColumn::new(mark::SHOWING, move |index| Value::number(Some(showings[row_of(index)]))));
         }
         Sheet { fields, rows: table.marks.len() }
     }
 }
 
-fn text_field<'a>(name: &str, labels: &'a Labels) -> Field<'a> {
-    Field::new(name, |row| Value::text(labels.get(row)))
+fn text_field<'a>(name: &str, labels: &'a Labels) -> SheetColumn<'a> {
+    SheetColumn::new(name, |row| Value::text(labels.get(row)))
 }
 
 /// Adding 0 turns a point's −0 into 0.

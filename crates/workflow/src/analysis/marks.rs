@@ -1,14 +1,15 @@
 //! Maps of where people saw faces, and crops of the faces that nobody planted.
 
-use pareido_core::geometry::{Mark, Point};
+use pareido_core::geometry::Mark;
 use pareido_core::manifest::{Item, Truth};
 use pareido_core::scoring::is_false_face;
 use pareido_core::table::TrialTable;
 use pareido_report::analysis::Materials;
-use pareido_report::picture::Picture;
+use pareido_report::picture::AnnotatedPicture;
 use pareido_stimuli::form::Form;
 use pareido_stimuli::picture;
 use rayon::prelude::*;
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 /// These keep the report small enough to send.
@@ -21,97 +22,152 @@ const MAX_THUMBNAIL_SIDE: u32 = 420;
 const CROP_SIDE: u32 = 200;
 /// A point is taken to mark a face of this share of the picture's shorter side, as in the noise test.
 const FACE_SHARE: f64 = 0.4;
+/// A drawn ellipse is cropped to this many of its longer radii, and to no less than this share of the shorter side.
+const CROP_RADII: f64 = 2.4;
+const LEAST_CROP_SHARE: f64 = 0.1;
 
-/// A mark, and the code of the participant who made it.
-type Sighting = (Mark, u32);
+#[derive(Clone, Copy)]
+struct Sighting {
+    mark: Mark,
+    /// The code of the participant who made it.
+    person: u32,
+}
 
-struct Marked<'a> {
+struct MarkedPicture<'a> {
     form: &'a Form,
     item: &'a Item,
     sightings: Vec<Sighting>,
 }
 
-/// People, a picture and its caption.
-type Crop = (usize, Picture, String);
+/// What is drawn of one marked picture.
+struct Drawn {
+    map: AnnotatedPicture,
+    caption: String,
+    crop: Option<Crop>,
+}
+
+/// The place in a picture where the most people saw a face that nobody planted.
+struct Crop {
+    people: usize,
+    picture: AnnotatedPicture,
+    caption: String,
+}
 
 pub fn add_pictures(table: &TrialTable, forms: &BTreeMap<&str, Form>, materials: &mut Materials) {
-    let mut sightings = HashMap::<_, Vec<Sighting>>::new();
-    for &(row, mark) in &table.marks {
-        let picture = (table.form.get(row), table.item.get(row));
-        sightings.entry(picture).or_default().push((mark, table.participant.codes()[row]));
-    }
-    let items = forms.iter().flat_map(|(&name, form)| form.manifest.items.iter().map(move |item| (name, form, item)));
-    let marked = items
-        .filter_map(|(name, form, item)| Some(Marked { form, item, sightings: sightings.remove(&(name, &*item.id))? }));
-    let mut marked: Vec<_> = marked.collect();
-    marked.sort_by_cached_key(|one| std::cmp::Reverse((people(strays(one)), people(one.sightings.iter()))));
-    let mut left_out = sightings.len();
+    let (mut marked, mut missing) = marked_pictures(table, forms);
+    marked.sort_by_cached_key(|picture| Reverse((people(picture.false_faces()), people(picture.sightings.iter()))));
     if marked.len() > MAX_MAPS {
         materials.notes.push(format!("Of {} marked pictures, the {MAX_MAPS} most marked are mapped.", marked.len()));
         marked.truncate(MAX_MAPS);
     }
 
-    let side = MAX_THUMBNAIL_SIDE.min((THUMBNAIL_PIXELS / marked.len().max(1) as f64).sqrt() as u32);
-    let drawn: Vec<_> = marked.par_iter().map(|one| Some(draw(one, one.form.picture(one.item).ok()?, side))).collect();
-    left_out += drawn.iter().filter(|drawn| drawn.is_none()).count();
-    let (maps, crops): (Vec<_>, Vec<_>) = drawn.into_iter().flatten().unzip();
-    let mut crops: Vec<Crop> = crops.into_iter().flatten().collect();
-    crops.sort_by_key(|(people, ..)| std::cmp::Reverse(*people));
-    materials.crops = crops.into_iter().take(MAX_CROPS).map(|(_, picture, caption)| (picture, caption)).collect();
-    materials.maps = maps;
-    if left_out > 0 {
-        materials.notes.push(format!("Marked pictures that are missing from the study or have changed: {left_out}."));
+    let pixels_each = THUMBNAIL_PIXELS / marked.len().max(1) as f64;
+    let side = MAX_THUMBNAIL_SIDE.min(pixels_each.sqrt() as u32);
+    let drawings: Vec<Option<Drawn>> = marked.par_iter().map(|picture| picture.draw(side)).collect();
+    let mut crops = Vec::new();
+    for drawing in drawings {
+        let Some(Drawn { map, caption, crop }) = drawing else {
+            missing += 1;
+            continue;
+        };
+        materials.maps.push((map, caption));
+        if let Some(crop) = crop {
+            crops.push(crop);
+        }
+    }
+
+    crops.sort_by_key(|crop| Reverse(crop.people));
+    materials.crops = crops.into_iter().take(MAX_CROPS).map(|crop| (crop.picture, crop.caption)).collect();
+    if missing > 0 {
+        materials.notes.push(format!("Marked pictures that are missing from the study or have changed: {missing}."));
     }
 }
 
+/// Those of the forms' pictures that have marks, and how many other pictures have some.
+fn marked_pictures<'a>(table: &TrialTable, forms: &'a BTreeMap<&str, Form>) -> (Vec<MarkedPicture<'a>>, usize) {
+    let mut by_picture = HashMap::<(&str, &str), Vec<Sighting>>::new();
+    for &(row, mark) in &table.marks {
+        let sighting = Sighting { mark, person: table.participant.codes()[row] };
+        by_picture.entry((table.form.get(row), table.item.get(row))).or_default().push(sighting);
+    }
+    let mut marked = Vec::new();
+    for (&name, form) in forms {
+        for item in &form.manifest.items {
+            if let Some(sightings) = by_picture.remove(&(name, &item.id)) {
+                marked.push(MarkedPicture { form, item, sightings });
+            }
+        }
+    }
+    (marked, by_picture.len())
+}
+
 fn people<'a>(sightings: impl Iterator<Item = &'a Sighting>) -> usize {
-    sightings.map(|(_, person)| person).collect::<HashSet<_>>().len()
+    sightings.map(|sighting| sighting.person).collect::<HashSet<_>>().len()
 }
 
-/// The marks that are on no planted face. A face whose region is unknown could be anywhere.
-fn strays<'a>(marked: &'a Marked) -> impl Iterator<Item = &'a Sighting> {
-    let faces = marked.item.faces();
-    let is_known = marked.item.truth == Truth::Noise || !faces.is_empty();
-    marked.sightings.iter().filter(move |(mark, _)| is_known && is_false_face(mark, faces))
+impl MarkedPicture<'_> {
+    /// The marks that are on no planted face. A face whose region is unknown could be anywhere, so then there are none.
+    fn false_faces(&self) -> impl Iterator<Item = &Sighting> {
+        let faces = self.item.faces();
+        let are_faces_known = self.item.truth == Truth::Noise || !faces.is_empty();
+        self.sightings.iter().filter(move |sighting| are_faces_known && is_false_face(&sighting.mark, faces))
+    }
+
+    fn caption(&self, people: usize) -> String {
+        format!("{people} {} in {}", if people == 1 { "person" } else { "people" }, self.item.id)
+    }
+
+    /// `None` if the picture is missing or has changed.
+    fn draw(&self, side: u32) -> Option<Drawn> {
+        let whole = self.form.picture(self.item).ok()?;
+        let crop = self.crop(&whole);
+        let step = self.sightings.len().div_ceil(MAX_MARKS_DRAWN);
+        let map = AnnotatedPicture {
+            width: whole.width(),
+            height: whole.height(),
+            png: picture::png(&picture::at_most(whole, side)),
+            regions: self.item.faces().into(),
+            marks: self.sightings.iter().step_by(step).map(|sighting| sighting.mark).collect(),
+            ..AnnotatedPicture::default()
+        };
+        let mut caption = self.caption(people(self.sightings.iter()));
+        for (name, value) in self.item.condition_pairs().filter(|(_, value)| !value.is_empty()) {
+            caption += &format!("; {name} {value}");
+        }
+        Some(Drawn { map, caption, crop })
+    }
+
+    fn crop(&self, whole: &picture::Picture) -> Option<Crop> {
+        let shorter_side = f64::from(whole.width().min(whole.height()));
+        let false_faces: Vec<&Sighting> = self.false_faces().take(MAX_MARKS_CLUSTERED).collect();
+        // Two marks are on the same face if they lie within a third of its side.
+        let people_near = |mark: &Mark| {
+            let reach = face_side(mark, shorter_side) / 3.0;
+            people(false_faces.iter().copied().filter(|other| distance(&other.mark, mark) <= reach))
+        };
+        let mark = false_faces.iter().map(|sighting| sighting.mark).max_by_key(people_near)?;
+
+        let side = (face_side(&mark, shorter_side) as u32).max(1);
+        let start = |centre: f64, length: u32| ((centre - f64::from(side) / 2.0) as u32).min(length - side);
+        let left = start(mark.centre().x, whole.width());
+        let top = start(mark.centre().y, whole.height());
+        let png = picture::png(&picture::at_most(whole.crop_imm(left, top, side, side), CROP_SIDE));
+        let picture = AnnotatedPicture { png, width: side, height: side, ..AnnotatedPicture::default() };
+        let people = people_near(&mark);
+        Some(Crop { people, picture, caption: self.caption(people) })
+    }
 }
 
-fn caption(item: &Item, people: usize) -> String {
-    format!("{people} {} in {}", if people == 1 { "person" } else { "people" }, item.id)
+/// The side of a square that holds the face that was marked.
+fn face_side(mark: &Mark, shorter_side: f64) -> f64 {
+    match mark {
+        Mark::Point(_) => FACE_SHARE * shorter_side,
+        Mark::Ellipse(drawn) => {
+            (CROP_RADII * drawn.rx.max(drawn.ry)).clamp(LEAST_CROP_SHARE * shorter_side, shorter_side)
+        }
+    }
 }
 
-fn draw(marked: &Marked, whole: picture::Picture, side: u32) -> ((Picture, String), Option<Crop>) {
-    let (crop, Marked { item, sightings, .. }) = (crop(marked, &whole), marked);
-    let map = Picture {
-        width: whole.width(),
-        height: whole.height(),
-        png: picture::png(&picture::at_most(whole, side)),
-        regions: item.faces().into(),
-        marks: sightings.iter().step_by(sightings.len().div_ceil(MAX_MARKS_DRAWN)).map(|(mark, _)| *mark).collect(),
-        ..Picture::default()
-    };
-    let conditions = item.conditions.iter().filter(|(_, value)| !value.is_empty());
-    let conditions: String = conditions.map(|(name, value)| format!("; {name} {value}")).collect();
-    ((map, caption(item, people(sightings.iter())) + &conditions), crop)
-}
-
-/// The place where the most people saw a face that nobody planted.
-fn crop(marked: &Marked, whole: &picture::Picture) -> Option<Crop> {
-    let shorter = f64::from(whole.width().min(whole.height()));
-    let strays: Vec<_> = strays(marked).take(MAX_MARKS_CLUSTERED).collect();
-    let side_of = |mark: &Mark| match mark {
-        Mark::Point(_) => FACE_SHARE * shorter,
-        Mark::Ellipse(drawn) => (2.4 * drawn.rx.max(drawn.ry)).clamp(0.1 * shorter, shorter),
-    };
-    let near = |mark: Mark| {
-        let (Point { x, y }, reach) = (mark.centre(), side_of(&mark) / 3.0);
-        strays.iter().copied().filter(move |(other, _)| (other.centre().x - x).hypot(other.centre().y - y) <= reach)
-    };
-    let (people, mark) =
-        strays.iter().map(|&&(mark, _)| (people(near(mark)), mark)).max_by_key(|(people, _)| *people)?;
-    let side = (side_of(&mark) as u32).max(1);
-    let start = |centre: f64, length: u32| ((centre - f64::from(side) / 2.0) as u32).min(length - side);
-    let piece =
-        whole.crop_imm(start(mark.centre().x, whole.width()), start(mark.centre().y, whole.height()), side, side);
-    let png = picture::png(&picture::at_most(piece, CROP_SIDE));
-    Some((people, Picture { png, width: side, height: side, ..Picture::default() }, caption(marked.item, people)))
+fn distance(one: &Mark, other: &Mark) -> f64 {
+    (one.centre().x - other.centre().x).hypot(one.centre().y - other.centre().y)
 }

@@ -5,7 +5,7 @@
 //! 3. A [`Format`] says which files there are, and how to fill each.
 //! 4. `output` streams those to the disk, or to memory.
 //!
-//! A new format is a file that implements `Exporter`, listed in `format`.
+//! A new format is a file that implements `Exporter` and defines its constant, which is listed in [`FORMATS`].
 
 mod allowed;
 mod exporter;
@@ -17,6 +17,7 @@ mod session_names;
 mod tests;
 
 pub use allowed::Include;
-pub use format::{Format, Redcap};
+pub use exporter::{ExportSettings, Format, Redcap};
+pub use format::FORMATS;
 pub use output::{NamedFile, zipped};
 pub use run::{Exported, ExportedFiles};

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 /// Streams a file's bytes to a writer, so that a large table need not be in memory twice.
 pub type Fill<'a> = Box<dyn FnOnce(&mut (dyn Write + Send)) -> io::Result<()> + 'a>;
 
-pub enum Output<'a> {
+pub enum ExportOutput<'a> {
     /// A file, and others that are named after it.
     File { main: PlannedFile<'a>, companions: Vec<Companion<'a>> },
     /// `marker` is one of the files. It shows that a folder is such an export, so that no other is ever replaced.
@@ -53,7 +53,7 @@ impl<'a> PlannedFile<'a> {
     }
 }
 
-impl Output<'_> {
+impl ExportOutput<'_> {
     /// The main file comes first.
     pub fn into_memory(self) -> Result<Vec<NamedFile>> {
         let mut files = Vec::new();
@@ -68,8 +68,8 @@ impl Output<'_> {
     /// Writes each file, or the folder, whole or not at all, for its owner alone. Returns their paths.
     pub fn write(self, path: &Path, existing: Existing) -> Result<Vec<PathBuf>> {
         match self {
-            Output::File { main, companions } => write_files(main, companions, path, existing),
-            Output::Folder { marker, files } => {
+            ExportOutput::File { main, companions } => write_files(main, companions, path, existing),
+            ExportOutput::Folder { marker, files } => {
                 let staged = Staged::folder(path, existing, marker)?.private();
                 fill_folder(staged.path(), files).map_err(|cause| FileError::Write { path: path.into(), cause })?;
                 staged.commit()?;
@@ -79,12 +79,12 @@ impl Output<'_> {
     }
 }
 
-impl<'a> Output<'a> {
+impl<'a> ExportOutput<'a> {
     /// Under their own names, and without a companion that has no rows.
     fn into_files(self) -> Vec<PlannedFile<'a>> {
         match self {
-            Output::Folder { files, .. } => files,
-            Output::File { main, companions } => {
+            ExportOutput::Folder { files, .. } => files,
+            ExportOutput::File { main, companions } => {
                 let main_name = PathBuf::from(&main.name);
                 let mut files = vec![main];
                 for companion in companions.into_iter().filter(|companion| companion.has_rows) {

@@ -1,17 +1,16 @@
 //! Exports a study.
 
 use super::allowed::{Allowed, Include};
-use super::exporter::Content;
-use super::format::Format;
-use super::output::{NamedFile, Output, zipped};
+use super::exporter::{ExportContent, ExportSettings};
+use super::output::{ExportOutput, NamedFile};
 use crate::{Error, Result, Study};
 use indexmap::IndexSet;
-use pareido_analysis::alike::LeftOut;
-use pareido_core::manifest::form_kind;
+use pareido_analysis::comparable::LeftOut;
+use pareido_core::manifest::FormKind;
 use pareido_files::Existing;
 use pareido_stimuli::form::Form;
-use pareido_study::store::{Contents, Extras};
-use pareido_study::tables::TableVisit;
+use pareido_study::store::{Extras, StudyAnswers};
+use pareido_study::tables::{TableVisit, TableWithVisits};
 use serde::Serialize;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -42,27 +41,27 @@ pub struct ExportedFiles {
 
 impl Study {
     /// Streams the answers to the disk. `path` is that of the main file or of a folder.
-    pub fn export(&self, format: &Format, include: &Include, path: &Path, existing: Existing) -> Result<Exported> {
-        let (summary, files) = self.export_with(format, include, |output| output.write(path, existing))?;
+    pub fn export(&self, settings: &ExportSettings, path: &Path, existing: Existing) -> Result<Exported> {
+        let (summary, files) = self.export_with(settings, |output| output.write(path, existing))?;
         Ok(Exported { files, ..summary })
     }
 
     /// The same bytes, with nothing written.
-    pub fn export_to_memory(&self, format: &Format, include: &Include) -> Result<ExportedFiles> {
-        let (summary, files) = self.export_with(format, include, |output| output.into_memory())?;
+    pub fn export_to_memory(&self, settings: &ExportSettings) -> Result<ExportedFiles> {
+        let (summary, files) = self.export_with(settings, |output| output.into_memory())?;
         Ok(ExportedFiles { summary, files })
     }
 
     /// Gives the files to `consume`, unless someone has been erased or corrected since the answers were read.
     fn export_with<T>(
         &self,
-        format: &Format,
-        include: &Include,
-        consume: impl FnOnce(Output) -> Result<T>,
+        settings: &ExportSettings,
+        consume: impl FnOnce(ExportOutput) -> Result<T>,
     ) -> Result<(Exported, T)> {
+        let include = &settings.include;
         let read_at = self.moment()?;
         let extras = Extras { voided_visits: include.voided, circumstances: true, notes: include.notes };
-        let Contents { mut answers, voided } = self.store.read(|db| db.contents(extras))?;
+        let StudyAnswers { mut answers, voided } = self.store.read(|db| db.contents(extras))?;
         if answers.table().is_empty() {
             return Err(Error::Missing("answers to export".into()));
         }
@@ -70,7 +69,7 @@ impl Study {
         let held_back = Allowed::new(&forms).apply(&mut answers, include)?;
 
         let table = answers.table();
-        let exporter = format.exporter();
+        let exporter = settings.exporter();
         let (taken, not_taken): (Vec<_>, Vec<_>) = answers.visits().iter().partition(|visit| exporter.takes(visit));
         let summary = Exported {
             files: Vec::new(),
@@ -84,7 +83,7 @@ impl Study {
             visits_left_out: voided.iter().chain(not_taken).map(left_out).collect(),
         };
 
-        let content = Content { table, visits: taken, generated_forms: names_of_generated(&forms) };
+        let content = ExportContent { table, visits: taken, generated_forms: names_of_generated(&forms) };
         let consumed = self.write_as_of(read_at, || consume(exporter.output(&content)?))?;
         Ok((summary, consumed))
     }
@@ -104,7 +103,7 @@ impl Study {
 }
 
 fn names_of_generated(forms: &[Form]) -> HashSet<String> {
-    forms.iter().filter(|form| form.manifest.kind != form_kind::IMPORT).map(Form::name).collect()
+    forms.iter().filter(|form| form.manifest.kind != FormKind::Import).map(Form::name).collect()
 }
 
 /// It is named by its REDCap instance, since an earlier export may have put it there.
@@ -117,15 +116,12 @@ fn left_out(visit: &TableVisit) -> LeftOut {
     }
 }
 
-impl Exported {
-    /// The files that were written, read back as one ZIP archive.
-    pub fn zipped(&self) -> Result<Vec<u8>> {
-        let mut files = Vec::new();
-        for path in &self.files {
-            let bytes =
-                std::fs::read(path).map_err(|cause| pareido_files::Error::Read { path: path.clone(), cause })?;
-            files.push(NamedFile { name: path.file_name().unwrap_or_default().to_string_lossy().into(), bytes });
-        }
-        zipped(&files)
+impl ExportSettings {
+    /// The files of a table that is in no study. Nothing is held back from them.
+    pub fn files_of(&self, answers: &TableWithVisits) -> Result<Vec<NamedFile>> {
+        let exporter = self.exporter();
+        let visits = answers.visits().iter().filter(|visit| exporter.takes(visit)).collect();
+        let content = ExportContent { table: answers.table(), visits, generated_forms: HashSet::new() };
+        exporter.output(&content)?.into_memory()
     }
 }

@@ -29,11 +29,12 @@ fn an_export_has_the_same_bytes_in_memory_as_on_the_disk() {
     let study = Study::create(&folder.path().join("study"), Language::English, Existing::Refuse, |_| Ok(())).unwrap();
     study.import(table(), true).unwrap();
 
-    for (number, format) in [Format::Csv, Format::Bids, Format::Redcap(Redcap::default())].iter().enumerate() {
+    for (number, format) in [Format::CSV, Format::BIDS, Format::REDCAP].into_iter().enumerate() {
+        let settings = ExportSettings::of(format);
         let out = folder.path().join(number.to_string());
         std::fs::create_dir(&out).unwrap();
-        study.export(format, &Include::default(), &out, Existing::Refuse).unwrap();
-        let in_memory = study.export_to_memory(format, &Include::default()).unwrap();
+        study.export(&settings, &out, Existing::Refuse).unwrap();
+        let in_memory = study.export_to_memory(&settings).unwrap();
         assert_eq!(in_memory.summary.left_out, ["email"]);
 
         let entries = walkdir::WalkDir::new(&out).into_iter().map(Result::unwrap);
@@ -49,18 +50,21 @@ fn an_export_has_the_same_bytes_in_memory_as_on_the_disk() {
 #[test]
 fn a_table_is_exported_without_a_study() {
     let answers = TableWithVisits::new(table());
-    assert_eq!(names_of(&Format::Csv.files_of(&answers).unwrap()), ["trials.csv", "trials_marks.csv"]);
-    assert!(Format::Xlsx.files_of(&answers).unwrap()[0].bytes.starts_with(b"PK"));
-    let dataset = Format::Bids.files_of(&answers).unwrap();
+    assert_eq!(
+        names_of(&ExportSettings::of(Format::CSV).files_of(&answers).unwrap()),
+        ["trials.csv", "trials_marks.csv"]
+    );
+    assert!(ExportSettings::of(Format::XLSX).files_of(&answers).unwrap()[0].bytes.starts_with(b"PK"));
+    let dataset = ExportSettings::of(Format::BIDS).files_of(&answers).unwrap();
     assert!(names_of(&dataset).contains(&"sub-P1x2/ses-1/beh/sub-P1x2_ses-1_task-pareidolia_beh.tsv"));
     assert!(zipped(&dataset).unwrap().starts_with(b"PK"));
 }
 
 #[test]
 fn settings_that_are_left_out_take_their_defaults() {
-    assert_eq!(serde_json::to_value(Format::default()).unwrap(), json!("csv"));
-    let format: Format = serde_json::from_value(json!({ "redcap": { "nacc": true } })).unwrap();
-    let in_full = json!({ "redcap": { "record_id": "record_id", "events": [], "nacc": true } });
-    assert_eq!(serde_json::to_value(format).unwrap(), in_full);
+    assert_eq!(serde_json::to_value(Format::CSV).unwrap(), json!("csv"));
+    assert_eq!(serde_json::from_value::<Format>(json!("bids")).unwrap(), Format::BIDS);
+    let redcap: Redcap = serde_json::from_value(json!({ "nacc": true })).unwrap();
+    assert_eq!(serde_json::to_value(redcap).unwrap(), json!({ "record_id": "record_id", "events": [], "nacc": true }));
     assert!(serde_json::from_value::<Include>(json!({ "dates": true })).unwrap().dates);
 }

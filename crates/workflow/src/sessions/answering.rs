@@ -128,6 +128,6 @@ fn is_same_answer(stored: &StoredAnswer, submitted: &SubmittedAnswer) -> bool {
 fn feedback_on(db: &Db, answer: &StoredAnswer) -> Result<Feedback> {
     let shown = db.stimulus(answer.stimulus)?;
     let correct = shown.outcome(answer).is_some_and(|outcome| !outcome.is_error());
-    let regions = if shown.truth == Some(Truth::Signal) { shown.regions } else { Vec::new() };
+    let regions = shown.faces().to_vec();
     Ok(Feedback { position: answer.position, truth: shown.truth, correct, regions })
 }

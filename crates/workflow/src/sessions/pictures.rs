@@ -10,12 +10,12 @@ impl Study {
     pub fn picture_at(&self, session: &Session, position: u32) -> Result<Vec<u8>> {
         let item = self.store.read(|db| item_at(db, session, position))?;
         let form = self.files_of(session);
-        form.png(&item).map_err(|_| Declined::PictureChanged { path: form.folder.join(&item.file) }.into())
+        form.png(&item).map_err(|_| Declined::PictureChanged { path: form.path_of(&item.file) }.into())
     }
 
     /// The session's form with an empty manifest, which is enough to read the files of an [`item_at`].
     pub(super) fn files_of(&self, session: &Session) -> Form {
-        Form { folder: self.form_folder(&session.form), manifest: Manifest::default() }
+        Form::in_folder(&self.form_folder(&session.form), Manifest::default())
     }
 }
 

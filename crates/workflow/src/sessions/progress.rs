@@ -83,7 +83,7 @@ impl Study {
                 return Ok(false);
             }
             let Score { count, located, .. } = answer.score;
-            so_far.push(cohort::Answer::new(answer.response, count, located, answer.rating));
+            so_far.push(cohort::ItemAnswer::new(answer.response, count, located, answer.rating));
         }
         Ok(!so_far.is_empty() && model.next_item(&so_far).is_none())
     }

@@ -41,7 +41,7 @@ impl Study {
         }
         let protocol = self.protocol_for(&new)?;
         let form = self.form_for(&new)?;
-        form.verify().map_err(|_| Declined::PictureChanged { path: form.folder.clone() })?;
+        form.verify().map_err(|_| Declined::PictureChanged { path: self.form_folder(&form.name()) })?;
 
         let seed = Seed(rand::random::<u32>().into());
         let items = protocol.arrange(&form.manifest.items, seed);

@@ -1,14 +1,14 @@
 //! An answer as a page sends it, and the checks that it must pass to be stored.
 
 use jiff::{SignedDuration, Timestamp};
-use pareido_core::geometry::{Ellipse, Mark, Point};
+use pareido_core::geometry::Mark;
 use pareido_core::protocol::Protocol;
 use pareido_core::scoring::Response;
+use pareido_core::table::{CheckedMark, TimeMs};
 use pareido_study::store::{Circumstances, Session};
 use serde::Deserialize;
 
 const MAX_MARKS: usize = 100;
-const MAX_PIXELS: f64 = 100_000.0;
 const MAX_ID_BYTES: usize = 64;
 /// What [`Circumstances::input`] may be. It is empty where the participant pressed nothing.
 const INPUTS: [&str; 5] = ["", "touch", "mouse", "pen", "key"];
@@ -45,21 +45,11 @@ impl SubmittedAnswer {
             return false;
         }
         self.marks.len() <= MAX_MARKS
-            && self.marks.iter().all(is_sound)
+            && self.marks.iter().all(|&mark| CheckedMark::new(mark).is_ok())
             && self.rating.is_none_or(|rating| is_on_scale(rating, protocol))
-            && self.rt_ms.is_none_or(|rt_ms| rt_ms >= 0.0)
+            && self.rt_ms.is_none_or(|rt_ms| TimeMs::new(rt_ms).is_ok())
             && (1..=MAX_ID_BYTES).contains(&self.circumstances.id.len())
             && INPUTS.contains(&self.circumstances.input.as_str())
-    }
-}
-
-fn is_sound(mark: &Mark) -> bool {
-    let is_bounded = |pixels: f64| pixels.abs() <= MAX_PIXELS;
-    match *mark {
-        Mark::Point(Point { x, y }) => is_bounded(x) && is_bounded(y),
-        Mark::Ellipse(Ellipse { cx, cy, rx, ry, .. }) => {
-            [cx, cy, rx, ry].into_iter().all(is_bounded) && rx > 0.0 && ry > 0.0
-        }
     }
 }
 

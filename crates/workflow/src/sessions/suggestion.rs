@@ -1,6 +1,6 @@
 //! Which form to offer first when a session is started.
 
-use pareido_core::manifest::{Manifest, form_kind};
+use pareido_core::manifest::{FormKind, Manifest};
 use pareido_core::visit::Status;
 use pareido_stimuli::form::Form;
 use pareido_study::store::VisitRecord;
@@ -50,7 +50,7 @@ fn are_parallel(one: &Manifest, other: &Manifest) -> bool {
 fn could_be_a_test(manifest: &Manifest) -> bool {
     let signals = manifest.signal_count();
     let has_both_truths = signals > 0 && signals < manifest.scored_items().count();
-    has_both_truths && manifest.kind != form_kind::EMULATION
+    has_both_truths && manifest.kind != FormKind::Emulation
 }
 
 fn has_finished(visit: &VisitRecord, form: &Form) -> bool {

@@ -2,7 +2,7 @@
 
 use super::answer::ItemAnswer;
 use super::matrix::{AnswerMatrix, Respondent};
-use crate::cohort::average::RunningMean;
+use crate::average::RunningMean;
 use pareido_core::manifest::Truth;
 use serde::{Deserialize, Serialize};
 

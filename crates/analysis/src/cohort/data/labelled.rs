@@ -3,8 +3,8 @@
 use super::grading::{GradedErrors, Grading};
 use super::matrix::{AnswerMatrix, Respondent};
 use super::visits::FirstVisits;
-use crate::alike::{LeftOut, some_of};
 use crate::cohort::error::Error;
+use crate::comparable::{LeftOut, some_of};
 use pareido_core::manifest::Truth;
 use pareido_core::names::{folded, same_group};
 use pareido_core::table::TrialTable;

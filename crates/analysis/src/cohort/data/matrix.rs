@@ -2,7 +2,7 @@
 
 use super::answer::ItemAnswer;
 use super::visits::{by_person, item_code, latest_whole, restricted_to, rows};
-use crate::cohort::average::RunningMean;
+use crate::average::RunningMean;
 use crate::cohort::error::Error;
 use pareido_core::manifest::Truth;
 use pareido_core::names::same_group;
@@ -257,7 +257,7 @@ mod tests {
         for (session, answered) in [("1", 1), ("2", 4), ("3", 0)] {
             for (index, item) in items.iter().enumerate() {
                 let response = if index < answered { Response::No } else { Response::Skipped };
-                table.push(Trial { participant: "P", session, item, response, ..Trial::default() }, []);
+                table.push(Trial { participant: "P", session, item, response, ..Trial::default() }, []).unwrap();
             }
         }
         assert_eq!(AnswerMatrix::latest(&table, &items).unwrap().people[0].session, "2");

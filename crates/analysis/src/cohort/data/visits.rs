@@ -1,7 +1,7 @@
 //! Which one of a person's visits counts: the first complete one for fitting, and the latest for identifying.
 
-use crate::alike::{Given, LeftOut, most_taken, some_of};
 use crate::cohort::error::Error;
+use crate::comparable::{Administration, LeftOut, most_taken, some_of};
 use pareido_core::scoring::Response;
 use pareido_core::table::TrialTable;
 use pareido_core::visit::{Extent, Status, Visit};
@@ -25,7 +25,7 @@ impl<'v, 'a> FirstVisits<'v, 'a> {
             None => most_taken(&complete, |visit| Some(visit.form)).unwrap_or(""),
         };
         complete.retain(|visit| visit.form == form);
-        let usual_protocol = Given::usual(&complete);
+        let usual_protocol = Administration::usual(&complete);
 
         let mut chosen = Vec::new();
         let mut left_out = Vec::new();
@@ -44,7 +44,7 @@ fn first_complete<'v, 'a>(
     table: &TrialTable,
     own: &'v [Visit<'a>],
     form: &str,
-    protocol: Given,
+    protocol: Administration,
 ) -> Result<&'v Visit<'a>, LeftOut> {
     let on_form = || own.iter().filter(|visit| visit.form == form);
     let complete = || on_form().filter(|visit| visit.status == Status::Complete && protocol.admits(visit));

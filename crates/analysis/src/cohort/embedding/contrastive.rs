@@ -3,7 +3,6 @@
 //! A pair of sheets at a distance `d` costs `d²` if they are alike, and `max(0, 1 − d)²` if not. The one-way loss is
 //! the mean cost where alike means of the same type. The two-way loss adds that where it means of the same person.
 
-use nalgebra::{DMatrix, DVector};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
@@ -16,7 +15,7 @@ const POWER_ITERATIONS: usize = 20;
 /// Each keeps a division finite.
 const MIN_SQUARED_DISTANCE: f32 = 1e-12;
 const MIN_VARIANCE: f32 = 1e-6;
-const MIN_NORM: f64 = 1e-20;
+const MIN_NORM: f32 = 1e-20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -149,22 +148,18 @@ impl ContrastiveLoss {
 
     /// The largest eigenvalue of the counts' covariance `XᵀX / n`, by power iteration: `v ← XᵀX v / (n ‖v‖)`.
     ///
-    /// Decomposing the covariance would take longer than all the training.
+    /// Decomposing the covariance would take longer than all the training, and a matrix would be a second copy of `X`.
     fn largest_variance(&self, start: &[f32]) -> f32 {
-        let mut cells = Vec::with_capacity(self.sheets() * self.items());
-        for column in &self.centred_counts {
-            cells.extend(column.iter().copied().map(f64::from));
-        }
-        let counts = DMatrix::from_vec(self.sheets(), self.items(), cells);
-
-        let mut direction = DVector::from_vec(start.iter().copied().map(f64::from).collect());
-        let mut projections = DVector::zeros(self.sheets());
+        let mut direction = start.to_vec();
         for _ in 0..POWER_ITERATIONS {
-            let scale = 1.0 / (self.sheets() as f64 * direction.norm().max(MIN_NORM));
-            projections.gemv(1.0, &counts, &direction, 0.0);
-            direction.gemv_tr(scale, &counts, &projections, 0.0);
+            let divisor = norm(&direction).max(MIN_NORM) * self.sheets() as f32;
+            let mut projections = vec![0.0; self.sheets()];
+            for (counts, &weight) in self.centred_counts.iter().zip(&direction) {
+                add_scaled(&mut projections, counts, weight);
+            }
+            direction = self.centred_counts.iter().map(|counts| dot(counts, &projections) / divisor).collect();
         }
-        direction.norm() as f32
+        norm(&direction)
     }
 }
 
@@ -187,6 +182,10 @@ fn add_scaled(sums: &mut [f32], values: &[f32], weight: f32) {
     for (sum, value) in sums.iter_mut().zip(values) {
         *sum += weight * value;
     }
+}
+
+fn norm(vector: &[f32]) -> f32 {
+    dot(vector, vector).sqrt()
 }
 
 fn dot(a: &[f32], b: &[f32]) -> f32 {

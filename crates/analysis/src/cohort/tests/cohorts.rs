@@ -52,7 +52,7 @@ pub fn table(people: usize, seed: u64, log_odds: impl Fn(Encounter) -> f64) -> T
                 response: response(item, is_wrong),
                 ..Trial::default()
             };
-            table.push(trial, []);
+            table.push(trial, []).unwrap();
         }
     }
     table
@@ -75,7 +75,7 @@ pub fn by_pattern(Encounter { positive, proneness, item }: Encounter) -> f64 {
 
 /// Ten replicates of each person, who fire on the pictures of their own patterns and, by chance, on others.
 pub fn emulated(people: usize) -> TrialTable {
-    let mut table = TrialTable { emulated: true, ..TrialTable::default() };
+    let mut table = TrialTable::default().with_emulated(true);
     let mut rng = Seed(1).rng();
     for person in 0..people {
         for replicate in 0..10 {
@@ -93,7 +93,7 @@ pub fn emulated(people: usize) -> TrialTable {
                     response: if says_yes { Response::Yes } else { Response::No },
                     ..Trial::default()
                 };
-                table.push(trial, []);
+                table.push(trial, []).unwrap();
             }
         }
     }
@@ -105,7 +105,7 @@ pub fn edited(table: &TrialTable, edit: impl for<'a> Fn(usize, Trial<'a>) -> Opt
     let mut edited = TrialTable::default();
     for (row, trial) in table.iter().enumerate() {
         if let Some(trial) = edit(row, trial) {
-            edited.push(trial, []);
+            edited.push(trial, []).unwrap();
         }
     }
     edited

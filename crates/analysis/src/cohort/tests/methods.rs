@@ -1,7 +1,7 @@
 //! Whether the methods find what is there, and nothing else.
 
 use super::cohorts::*;
-use crate::cohort::average::mean;
+use crate::average::mean;
 use crate::cohort::{ComparedMethod, FitSettings, paper_protocol};
 use pareido_core::NO_PROGRESS;
 use pareido_core::manifest::Truth;

@@ -1,7 +1,7 @@
 //! Which answers a model is fitted on, and what it says of new people.
 
 use super::cohorts::*;
-use crate::cohort::average::RunningMean;
+use crate::average::RunningMean;
 use crate::cohort::{FitMethod, FitSettings, Identification, ItemAnswer, Loss, Model, Resembles};
 use pareido_core::manifest::Truth;
 use pareido_core::scoring::Response;
@@ -71,7 +71,7 @@ fn fit_takes_the_first_complete_session_and_identify_the_latest() {
         for (row, trial) in once.iter().enumerate() {
             if row % ITEMS < length {
                 let response = if session == "first" { trial.response } else { Response::Yes };
-                visits.push(Trial { session, response, ..trial }, [(column::ENDING, ending)]);
+                visits.push(Trial { session, response, ..trial }, [(column::ENDING, ending)]).unwrap();
             }
         }
     }

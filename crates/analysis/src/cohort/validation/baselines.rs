@@ -1,7 +1,7 @@
 //! What the fitted methods must beat: counting errors, and the paper's two distances (section 4.2).
 
+use crate::average::{RunningMean, mean};
 use crate::cohort::accuracy::auc_of;
-use crate::cohort::average::{RunningMean, mean};
 use crate::cohort::data::{Cohort, Sample, Split};
 use crate::cohort::groups::ByGroup;
 use crate::cohort::places::distance_evidence;

@@ -2,8 +2,8 @@
 
 use super::baselines::{CountShares, ErrorCount};
 use super::methods::ComparedMethod;
+use crate::average::mean;
 use crate::cohort::accuracy::{HeldOutResult, auc_of, fold_auc};
-use crate::cohort::average::mean;
 use crate::cohort::calibration::PlattScaling;
 use crate::cohort::data::Split;
 use crate::cohort::embedding::{EmbeddingTrainer, Loss, Sparsity, TrainedEmbedding};

@@ -7,7 +7,7 @@
 //! The paper trains on 60 of the other 250 models. Other cohorts train on the same share, drawn from both types.
 
 use super::methods::ComparedMethod;
-use crate::cohort::average::mean;
+use crate::average::mean;
 use crate::cohort::data::{Cohort, Headcount};
 use crate::cohort::embedding::{EmbeddingTrainer, Loss, PersonSheet, TRAINING_SHEETS};
 use crate::cohort::error::Error;

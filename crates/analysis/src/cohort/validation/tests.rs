@@ -1,6 +1,6 @@
 //! Whether cross-validated accuracy and its intervals are honest, on cohorts whose truth is known.
 
-use crate::cohort::average::mean;
+use crate::average::mean;
 use crate::cohort::{Accuracy, Choice, Cohort, EvaluationPlan, FitSettings, Model, evaluate, fit};
 use pareido_core::NO_PROGRESS;
 use pareido_core::manifest::Truth;
@@ -51,7 +51,9 @@ fn table(positive: usize, others: usize, difference: Difference, seed: Seed) -> 
             let is_wrong = rng.random_bool(1.0 / (1.0 + (-log_odds).exp()));
             let truth = if index.is_multiple_of(3) { Truth::Signal } else { Truth::Noise };
             let response = if is_wrong == (truth == Truth::Noise) { Response::Yes } else { Response::No };
-            table.push(Trial { participant, group, item, truth: Some(truth), response, ..Trial::default() }, []);
+            table
+                .push(Trial { participant, group, item, truth: Some(truth), response, ..Trial::default() }, [])
+                .unwrap();
         }
     }
     table

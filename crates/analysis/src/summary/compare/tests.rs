@@ -10,7 +10,7 @@ fn push_four(table: &mut TrialTable, participant: &str, power: &str, truth: Trut
         let rating = Some(f64::from(yeses + 1));
         let rt_ms = Some(f64::from(100 + 1000 * yeses));
         let trial = Trial { participant, truth: Some(truth), response, rating, rt_ms, ..Trial::default() };
-        table.push(trial, [("power", power)]);
+        table.push(trial, [("power", power)]).unwrap();
     }
 }
 

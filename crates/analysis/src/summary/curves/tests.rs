@@ -20,7 +20,7 @@ fn answers(people: &[Curve], dial: &str, levels: &[f64], trials: usize, rng: &mu
             for _ in 0..trials {
                 let response = if rng.random_bool(curve.seen_at(level)) { Response::Yes } else { Response::No };
                 let trial = Trial { participant, truth: Some(Truth::Signal), response, ..Trial::default() };
-                table.push(trial, [(dial, label.as_str())]);
+                table.push(trial, [(dial, label.as_str())]).unwrap();
             }
         }
     }

@@ -1,8 +1,9 @@
 //! Counts outcomes, and gives each [`Measure`] or the reason why it is undefined.
 
 use super::roc::{RankedAnswers, RocPoint, area_under};
+use crate::average::RunningMean;
 use crate::detection::Counts;
-use crate::estimate::{Defined, Estimate, MeanOfPresent, median};
+use crate::estimate::{Defined, Estimate, median};
 use crate::summary::measure::Measure;
 use crate::summary::trials::{ParticipantTrials, TrialsByParticipant};
 use pareido_core::scoring::{Outcome, Response};
@@ -95,7 +96,7 @@ impl Scores {
         let mut answers = RankedAnswers::with_capacity(rows.len());
         let mut yes_times = Vec::with_capacity(rows.len());
         let mut no_times = Vec::with_capacity(rows.len());
-        let mut rating_of_hits = MeanOfPresent::default();
+        let mut rating_of_hits = RunningMean::default();
         for &row in rows {
             let row = row as usize;
             let Some(outcome) = table.outcome(row) else { continue };
@@ -106,12 +107,12 @@ impl Scores {
                 times.push(time);
             }
             if trials.scoring.apply(outcome) == Outcome::Hit {
-                rating_of_hits.add(rating);
+                rating_of_hits.add_present(rating);
             }
         }
 
         let roc = answers.roc();
-        let rating = rating_of_hits.get();
+        let rating = rating_of_hits.checked_mean();
         let scores = Scores {
             auc: area_under(&roc),
             rating,

@@ -6,7 +6,7 @@
 //! - It cannot invent a scene, so a face that is not on one already is first laid on a blurred one.
 //! - In place of the identity loss, the generator restores blurred scenes, which come in pairs for free.
 //! - The cycle loss alone does not keep a face visible, so λ also weighs a loss on the features' contrast, and
-//!   sets that contrast in the input (see `Settings::strength`).
+//!   sets that contrast in the input (see `TrainingSettings::strength`).
 //! - The face discriminator sees pictures without features. Otherwise the reverse generator would learn to paint faces,
 //!   and the scene cycle would teach the forward one to erase them. That cycle trains the forward generator alone.
 //! - The generator that is used is a running average of the one that is trained.

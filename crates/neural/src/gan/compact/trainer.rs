@@ -27,7 +27,7 @@ use super::reverse::ReverseGenerator;
 use crate::compute::Compute;
 use crate::gan::loss::{FAKE, LossTerm, LossValue, Objective, REAL, l1, least_squares};
 use crate::gan::networks::{self, CycleGan, Discriminators, Generators};
-use crate::gan::settings::Settings;
+use crate::gan::settings::TrainingSettings;
 use crate::gan::tensors::{PICTURE_AXIS, from_tensor, stack, to_tensor};
 use crate::gan::trainer::{RecipeTrainer, TrainingStep};
 use crate::layers::{Layer, Layers, Mode, through};
@@ -160,7 +160,11 @@ impl RecipeTrainer for CompactTrainer {
 }
 
 impl CompactTrainer {
-    pub fn new(&Settings { width, blocks, .. }: &Settings, seed: Seed, compute: &Compute) -> CompactTrainer {
+    pub fn new(
+        &TrainingSettings { width, blocks, .. }: &TrainingSettings,
+        seed: Seed,
+        compute: &Compute,
+    ) -> CompactTrainer {
         let network = |name, inits| untrained_network(name, inits, seed, compute);
         let generators = Generators {
             to_scene: network(networks::TO_SCENE, generator::inits(width, blocks)),

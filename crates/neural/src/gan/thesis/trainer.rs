@@ -18,7 +18,7 @@ use crate::adam::Adam;
 use crate::compute::Compute;
 use crate::gan::loss::{FAKE, LossTerm, LossValue, Objective, REAL, l1, least_squares};
 use crate::gan::networks::{self, CycleGan, Discriminators, Generators, Network};
-use crate::gan::settings::Settings;
+use crate::gan::settings::TrainingSettings;
 use crate::gan::trainer::{RecipeTrainer, TrainingStep};
 use crate::layers::{Init, Layers, Spec, through};
 use crate::weights::{Error, Weights};
@@ -62,7 +62,12 @@ struct LossWeights {
 }
 
 impl ThesisTrainer {
-    pub fn new(&Settings { width, blocks, .. }: &Settings, size_px: u32, seed: Seed, compute: &Compute) -> Self {
+    pub fn new(
+        &TrainingSettings { width, blocks, .. }: &TrainingSettings,
+        size_px: u32,
+        seed: Seed,
+        compute: &Compute,
+    ) -> Self {
         let network = |name, specs| untrained_network(name, specs, seed, compute);
         let generators = Generators {
             to_scene: network(networks::TO_SCENE, generator::specs(width, blocks)),
@@ -245,7 +250,7 @@ mod tests {
 
     /// Tiny networks for 32 px pictures, with the weights given and a fresh optimiser.
     fn trainer_with(weights: Weights, compute: &Compute) -> ThesisTrainer {
-        let settings = Settings { width: 2, blocks: 1, ..Settings::of(Recipe::Thesis) };
+        let settings = TrainingSettings { width: 2, blocks: 1, ..TrainingSettings::of(Recipe::Thesis) };
         let mut trainer = ThesisTrainer::new(&settings, 32, Seed(1), compute);
         let mut state = trainer.export();
         state.tensors.extend(weights.tensors);

@@ -1,11 +1,12 @@
-use super::OutputOptions;
+use super::output::{OutputOptions, describe};
 use crate::commands::calibration::CalibrationOption;
 use crate::commands::options::{FacesOption, SeedOption};
 use crate::terminal::Terminal;
-use anyhow::{Result, ensure};
-use pareido_core::manifest::form_kind;
+use anyhow::Result;
+use pareido_jobs::forms::MakeForm;
 use pareido_stimuli::blend::BlendForm;
-use pareido_stimuli::picture;
+use pareido_stimuli::dial::Dial;
+use pareido_stimuli::form::Inputs;
 use std::path::PathBuf;
 
 /// Work a face into each of your photographs, at each power
@@ -23,9 +24,9 @@ pub struct Args {
     #[command(flatten)]
     output: OutputOptions,
     /// How strongly the face is worked in, from 0 to 1
-    #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "0,0.25,0.5,0.75,1")]
+    #[arg(long = "power", value_name = "LIST", value_delimiter = ',', default_value = "0,0.25,0.5,0.75,1")]
     #[arg(allow_negative_numbers = true, conflicts_with = "calibration")]
-    power: Vec<f32>,
+    powers: Vec<f32>,
     #[command(flatten)]
     calibration: CalibrationOption,
     /// Add versions with the features scrambled, and with the face upside down
@@ -37,31 +38,33 @@ pub struct Args {
     #[arg(long, value_name = "SHARE")]
     face_size: Option<f32>,
     /// Shrink larger photographs to this longest side
-    #[arg(long, value_name = "PX", default_value_t = 2048)]
-    max_size: u32,
+    #[arg(long = "max-size", value_name = "PX", default_value_t = BlendForm::default().max_side_px)]
+    max_side_px: u32,
     #[command(flatten)]
     seed: SeedOption,
 }
 
 impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
-        let OutputOptions { output, credit, force } = self.output;
-        let listed =
-            self.photos.into_iter().map(|path| if path.is_dir() { picture::list(&path) } else { Ok(vec![path]) });
-        let photos = listed.collect::<Result<Vec<_>, _>>()?.concat();
-        if let Ok(replaced) = output.canonicalize() {
-            let is_inside = |photo: &PathBuf| photo.canonicalize().is_ok_and(|photo| photo.starts_with(&replaced));
-            ensure!(!photos.iter().any(is_inside), "{} holds the photographs; choose another output", output.display());
-        }
-        let settings = BlendForm {
-            dial: super::dial(self.power, &self.calibration, form_kind::BLEND, terminal)?,
+        let design = BlendForm {
+            dial: Dial::nominal(self.powers),
             controls: self.controls,
             face_size: self.face_size,
-            max_side_px: self.max_size,
-            credits: credit,
+            max_side_px: self.max_side_px,
         };
-        let (faces, seed) = (self.faces.open()?, self.seed.seed());
-        let form = settings.write(&photos, &faces, seed, &output, force.existing(), &terminal.progress("Blending"))?;
-        super::finish(&form, terminal)
+        let job = MakeForm {
+            design,
+            inputs: Inputs {
+                faces: self.faces.faces,
+                pictures: self.photos,
+                credits: self.output.credit,
+                ..Inputs::default()
+            },
+            calibration: self.calibration.into_request(),
+            seed: self.seed.seed(),
+            output: self.output.output,
+            force: self.output.force.force,
+        };
+        terminal.run(&job, describe)
     }
 }

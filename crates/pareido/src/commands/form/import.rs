@@ -1,8 +1,10 @@
-use super::OutputOptions;
+use super::output::{OutputOptions, describe};
 use crate::commands::options::SeedOption;
 use crate::terminal::Terminal;
 use anyhow::Result;
-use pareido_stimuli::import::{ImportForm, Regions};
+use pareido_jobs::forms::MakeForm;
+use pareido_stimuli::form::Inputs;
+use pareido_stimuli::import::ImportForm;
 use std::path::PathBuf;
 
 /// Make a form of pictures that you own, with the faces marked in VIA or LabelMe
@@ -33,21 +35,20 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
-        let OutputOptions { output, credit, force } = self.output;
-        let regions = Regions::read(self.regions.as_ref().unwrap_or(&self.folder))?;
-        let settings =
-            ImportForm { practice: self.practice, shuffle: self.shuffle.then(|| self.seed.seed()), credits: credit };
-        let form = settings.write(
-            &self.folder,
-            &regions,
-            &output,
-            force.existing(),
-            &terminal.progress("Reading pictures"),
-        )?;
-        if regions.is_empty() {
-            terminal
-                .note("No regions were found, so every picture counts as noise. Give --regions if some hold a face.");
-        }
-        super::finish(&form, terminal)
+        let design = ImportForm { practice: self.practice, shuffle: self.shuffle };
+        let job = MakeForm {
+            design,
+            inputs: Inputs {
+                pictures: vec![self.folder],
+                regions: self.regions,
+                credits: self.output.credit,
+                ..Inputs::default()
+            },
+            calibration: None,
+            seed: self.seed.seed(),
+            output: self.output.output,
+            force: self.output.force.force,
+        };
+        terminal.run(&job, describe)
     }
 }

@@ -1,10 +1,12 @@
-use super::OutputOptions;
+use super::output::{OutputOptions, describe};
 use crate::commands::calibration::CalibrationOption;
-use crate::commands::options::{FacesOption, SeedOption};
+use crate::commands::options::{FacesOption, SeedOption, one_of};
 use crate::terminal::Terminal;
 use anyhow::Result;
-use pareido_core::manifest::form_kind;
-use pareido_stimuli::noise::{Kind, Noise};
+use pareido_jobs::forms::MakeForm;
+use pareido_stimuli::dial::Dial;
+use pareido_stimuli::form::Inputs;
+use pareido_stimuli::noise::{Noise, NoiseKind};
 use pareido_stimuli::noise_form::NoiseForm;
 
 fn usual() -> NoiseForm {
@@ -33,9 +35,9 @@ pub struct Args {
     #[command(flatten)]
     faces: FacesOption,
     /// How strongly faces are mixed in, from 0 to 1; the faces take a list in turn
-    #[arg(long, value_name = "P", value_delimiter = ',', default_value = "1", allow_negative_numbers = true)]
+    #[arg(long = "power", value_name = "P", value_delimiter = ',', default_value = "1", allow_negative_numbers = true)]
     #[arg(conflicts_with = "calibration")]
-    power: Vec<f32>,
+    powers: Vec<f32>,
     #[command(flatten)]
     calibration: CalibrationOption,
     /// How many of the other pictures hold a face too faint to count; they are scored as noise
@@ -53,8 +55,8 @@ pub struct Args {
 #[derive(clap::Args)]
 struct Look {
     /// 1/f noise as in the clinical test, or Perlin noise
-    #[arg(long, value_name = "KIND", value_parser = ["spectral", "perlin"], default_value = "spectral")]
-    noise: String,
+    #[arg(long, value_name = "KIND", value_parser = one_of::<NoiseKind>(&["spectral", "perlin"]), default_value = "spectral")]
+    noise: NoiseKind,
     #[arg(long, value_name = "PX", default_value_t = usual().width)]
     width: usize,
     /// [default: three quarters of the width]
@@ -70,36 +72,34 @@ struct Look {
     #[arg(long, value_name = "N", default_value_t = usual().noise.exponent)]
     exponent: f32,
     /// Noise is white above this many standard deviations
-    #[arg(long, value_name = "SD", default_value_t = usual().threshold_sd, allow_negative_numbers = true)]
-    threshold: f32,
+    #[arg(long = "threshold", value_name = "SD", default_value_t = usual().threshold_sd, allow_negative_numbers = true)]
+    threshold_sd: f32,
 }
 
 impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
-        let (OutputOptions { output, credit, force }, look) = (self.output, self.look);
-        let dial = super::dial(self.power, &self.calibration, form_kind::NOISE, terminal)?;
-        let kind = if look.noise == "perlin" { Kind::Perlin } else { Kind::Spectral };
-        let settings = NoiseForm {
+        let look = self.look;
+        let design = NoiseForm {
             items: self.items,
-            signal: self.signal.unwrap_or(self.items.div_ceil(5).max(dial.powers.len())),
+            signal: self.signal,
             practice: self.practice,
-            dial,
+            dial: Dial::nominal(self.powers),
             lures: self.lures,
             lure_power: self.lure_power,
             width: look.width,
-            height: look.height.unwrap_or(look.width - look.width / 4),
+            height: look.height,
             face_size: look.face_size,
-            noise: Noise { kind, cycles: look.cycles, exponent: look.exponent },
-            threshold_sd: look.threshold,
-            credits: credit,
+            noise: Noise { kind: look.noise, cycles: look.cycles, exponent: look.exponent },
+            threshold_sd: look.threshold_sd,
         };
-        let form = settings.write(
-            &self.faces.open()?,
-            self.seed.seed(),
-            &output,
-            force.existing(),
-            &terminal.progress("Drawing"),
-        )?;
-        super::finish(&form, terminal)
+        let job = MakeForm {
+            design,
+            inputs: Inputs { faces: self.faces.faces, credits: self.output.credit, ..Inputs::default() },
+            calibration: self.calibration.into_request(),
+            seed: self.seed.seed(),
+            output: self.output.output,
+            force: self.output.force.force,
+        };
+        terminal.run(&job, describe)
     }
 }

@@ -1,13 +1,14 @@
-use super::DeviceOption;
+use super::compute::{DeviceOption, PrecisionOption};
 use crate::commands::calibration::CalibrationOption;
-use crate::commands::form::{OutputOptions, describe, dial};
+use crate::commands::form::output::{OutputOptions, describe};
 use crate::commands::options::{FacesOption, SeedOption};
 use crate::terminal::{Terminal, columns};
 use anyhow::Result;
-use pareido_core::manifest::form_kind;
-
-use pareido_neural::gan::{Design, Generated};
-use pareido_stimuli::gan::confounds::Condition;
+use pareido_jobs::forms::MakeForm;
+use pareido_neural::gan::GanForm;
+use pareido_stimuli::dial::Dial;
+use pareido_stimuli::form::Inputs;
+use pareido_stimuli::gan::confounds::ConditionSummary;
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -25,13 +26,13 @@ pub struct Args {
     run: Option<PathBuf>,
     /// The face's strength, from 0 to 1 [default: 0.4,0.7,1 for a dial, and otherwise 1]
     #[arg(
-        long,
+        long = "power",
         value_name = "LIST",
         value_delimiter = ',',
         allow_negative_numbers = true,
         conflicts_with = "calibration"
     )]
-    power: Vec<f32>,
+    powers: Vec<f32>,
     #[command(flatten)]
     calibration: CalibrationOption,
     #[command(flatten)]
@@ -40,18 +41,18 @@ pub struct Args {
     #[arg(long, value_name = "FOLDER")]
     scenes: Vec<PathBuf>,
     /// How many faces
-    #[arg(long, value_name = "N", default_value_t = 15)]
+    #[arg(long, value_name = "N", default_value_t = GanForm::default().count)]
     count: usize,
     /// The side of each picture, divisible by 4 [default: the size trained on]
-    #[arg(long, value_name = "PX")]
-    size: Option<u32>,
+    #[arg(long = "size", value_name = "PX")]
+    size_px: Option<u32>,
     /// Leave out the real faces and scenes
     #[arg(long)]
     no_anchors: bool,
     #[command(flatten)]
     device: DeviceOption,
     #[command(flatten)]
-    precision: super::PrecisionOption,
+    precision: PrecisionOption,
     #[command(flatten)]
     seed: SeedOption,
     #[command(flatten)]
@@ -60,38 +61,48 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
-        let OutputOptions { output, credit, force } = self.output;
-        let dial = dial(self.power, &self.calibration, form_kind::GAN, terminal)?;
-        let design = Design {
-            run: self.run,
-            dial: Some(dial).filter(|dial| !dial.powers.is_empty()),
-            faces: self.faces.faces,
-            scenes: self.scenes,
+        let design = GanForm {
+            dial: (!self.powers.is_empty()).then(|| Dial::nominal(self.powers)),
             count: self.count,
-            size_px: self.size,
+            size_px: self.size_px,
             anchors: !self.no_anchors,
-            credits: credit,
+            device: self.device.device,
+            precision: self.precision.precision,
         };
-        let compute = self.device.compute(self.precision.precision)?;
-        let Generated { form, conditions, notes } =
-            design.write(&output, force.existing(), self.seed.seed(), &compute, &terminal.progress("Generating"))?;
-        notes.iter().for_each(|note| terminal.note(note));
-        let (mut result, summary) = describe(&form);
-        (result["conditions"], result["notes"]) = (json!(conditions), json!(notes));
-        terminal.finish(&result, || format!("{}\n{summary}", table(&conditions)))
+        let job = MakeForm {
+            design,
+            inputs: Inputs {
+                faces: self.faces.faces,
+                pictures: self.scenes,
+                run: self.run,
+                credits: self.output.credit,
+                ..Inputs::default()
+            },
+            calibration: self.calibration.into_request(),
+            seed: self.seed.seed(),
+            output: self.output.output,
+            force: self.output.force.force,
+        };
+        let written = terminal.watch(&job)?;
+        let conditions = written.statistics.as_ref().map_or(&[][..], |statistics| &statistics.conditions);
+        terminal.print(&json!(written), || format!("{}\n{}", table(conditions), describe(&written)))
     }
 }
 
-fn table(conditions: &[Condition]) -> String {
-    let row = |condition: &Condition| {
-        let name: Vec<String> = condition.conditions.iter().map(|(name, level)| format!("{name} {level}")).collect();
-        let cells = condition.mean.values().zip(condition.sd.values()).map(|both| match both {
+fn table(conditions: &[ConditionSummary]) -> String {
+    let head = ["Condition (mean ± SD)", "Pictures", "Luminance", "Contrast", "Spectral slope", "Feature contrast"];
+    columns(&head, conditions.iter().map(row))
+}
+
+fn row(condition: &ConditionSummary) -> Vec<String> {
+    let levels: Vec<String> = condition.conditions.iter().map(|(name, level)| format!("{name} {level}")).collect();
+    let mut cells = vec![levels.join(", "), condition.pictures.to_string()];
+    for mean_and_sd in condition.mean.values().zip(condition.sd.values()) {
+        cells.push(match mean_and_sd {
             (Some(mean), Some(sd)) => format!("{mean:.3} ± {sd:.3}"),
             (Some(mean), None) => format!("{mean:.3}"),
             (None, _) => String::new(),
         });
-        [name.join(", "), condition.pictures.to_string()].into_iter().chain(cells).collect()
-    };
-    let head = ["Condition (mean ± SD)", "Pictures", "Luminance", "Contrast", "Spectral slope", "Feature contrast"];
-    columns(&head, conditions.iter().map(row))
+    }
+    cells
 }

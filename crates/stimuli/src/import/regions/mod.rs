@@ -18,7 +18,7 @@ const MAX_FACES_PER_PICTURE: usize = 1000;
 
 /// By the picture's file name. Places are in pixels of the upright picture.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Regions(pub(super) IndexMap<String, Annotation>);
+pub struct Annotations(pub(super) IndexMap<String, Annotation>);
 
 /// What was drawn on one picture.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -35,7 +35,7 @@ enum FileKind {
     Other,
 }
 
-impl Regions {
+impl Annotations {
     /// Adds faces to a picture. One that it already has is not added again, so a project may lie beside its export.
     pub fn insert(&mut self, file_name: &str, faces: impl IntoIterator<Item = Ellipse>) {
         let known = &mut self.annotation(file_name).faces;
@@ -53,8 +53,8 @@ impl Regions {
     }
 
     /// One file, or all the region files in a folder, where JSON and CSV files of other kinds are passed over.
-    pub fn read(path: &Path) -> Result<Regions, Error> {
-        let mut regions = Regions::default();
+    pub fn read(path: &Path) -> Result<Annotations, Error> {
+        let mut regions = Annotations::default();
         if path.is_dir() {
             for file in json_and_csv_files(path)? {
                 regions.add_file(&file)?;
@@ -118,7 +118,7 @@ fn unreadable(file: &Path, cause: &str) -> Error {
 }
 
 fn json_and_csv_files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
-    let mut files = crate::visible_files(folder)?;
+    let mut files = crate::names::visible_files(folder)?;
     files.retain(|file| {
         let extension = file.extension().unwrap_or_default();
         extension.eq_ignore_ascii_case("json") || extension.eq_ignore_ascii_case("csv")

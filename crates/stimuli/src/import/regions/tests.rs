@@ -18,7 +18,7 @@ const SAMPLES: [&str; 6] = [
 #[test]
 fn every_tool_s_shapes_give_the_same_region() {
     for sample in SAMPLES {
-        let mut regions = Regions::default();
+        let mut regions = Annotations::default();
         assert_eq!(regions.add_text(sample), Ok(FileKind::Regions), "{sample}");
         assert_eq!(regions.0.len(), 1, "{sample}");
         assert_eq!(regions.0["a.png"].faces, [Ellipse::upright(30.0, 40.0, 10.0, 10.0)], "{sample}");
@@ -28,8 +28,8 @@ fn every_tool_s_shapes_give_the_same_region() {
 #[test]
 fn a_point_is_not_taken_for_a_region_nor_another_file_for_none() {
     let point = r#"{"imagePath": "a.png", "shapes": [{"shape_type": "point", "points": [[1, 2]]}]}"#;
-    assert!(Regions::default().add_text(point).unwrap_err().contains("is no region"));
-    assert_eq!(Regions::default().add_text(r#"{"images": [], "annotations": []}"#), Ok(FileKind::Other));
+    assert!(Annotations::default().add_text(point).unwrap_err().contains("is no region"));
+    assert_eq!(Annotations::default().add_text(r#"{"images": [], "annotations": []}"#), Ok(FileKind::Other));
 }
 
 proptest! {
@@ -42,7 +42,7 @@ proptest! {
         if cut {
             bytes.truncate(at.index(bytes.len()));
         }
-        let mut regions = Regions::default();
+        let mut regions = Annotations::default();
         if regions.add_text(&String::from_utf8_lossy(&bytes)).is_ok() {
             let faces: usize = regions.0.values().map(|annotation| annotation.faces.len()).sum();
             prop_assert!(faces <= 1);

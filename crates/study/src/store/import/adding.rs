@@ -2,7 +2,9 @@
 
 use super::imported::Imported;
 use crate::note_column;
-use crate::store::{Answer, Circumstances, Db, Error, Participant, Result, Session, Source, State, Stimulus};
+use crate::store::{
+    Circumstances, Db, Error, Participant, Result, Session, SessionSource, SessionState, Stimulus, StoredAnswer,
+};
 use crate::tables::TableVisit;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -95,7 +97,7 @@ impl<'a> VisitAdder<'a> {
             label: if is_only_numbered(visit, all) { String::new() } else { visit.session.clone() },
             form: visit.form.clone(),
             replicate: visit.replicate.clone(),
-            source: Source::Table,
+            source: SessionSource::Table,
             date: visit.date,
             started: self.place_in_time(visit, all),
             protocol: visit.protocol.clone(),
@@ -132,7 +134,7 @@ impl<'a> VisitAdder<'a> {
         }
     }
 
-    fn answers_of(&mut self, visit: &TableVisit) -> Result<Vec<Answer>> {
+    fn answers_of(&mut self, visit: &TableVisit) -> Result<Vec<StoredAnswer>> {
         let table = self.table;
         let circumstances_in = |row: usize| Circumstances::read(|name| table.condition(name, row));
         let has_circumstances = visit.is_from_a_study && circumstances_in(visit.first_row()).is_some();
@@ -142,7 +144,7 @@ impl<'a> VisitAdder<'a> {
         let mut answers = Vec::new();
         for (position, row) in (0..).zip(visit.row_indices()) {
             let trial = table.get(row);
-            answers.push(Answer {
+            answers.push(StoredAnswer {
                 position,
                 attempt: 0,
                 stimulus: self.stimulus_key(row, &is_of_stimulus)?,
@@ -201,12 +203,12 @@ impl<'a> VisitAdder<'a> {
     }
 }
 
-fn state_after(ending: Option<Ending>) -> State {
+fn state_after(ending: Option<Ending>) -> SessionState {
     match ending {
-        Some(Ending::Open) => State::Open,
-        Some(Ending::Paused) => State::Paused,
-        Some(Ending::Stopped) => State::Stopped,
-        None => State::Finished,
+        Some(Ending::Open) => SessionState::Open,
+        Some(Ending::Paused) => SessionState::Paused,
+        Some(Ending::Stopped) => SessionState::Stopped,
+        None => SessionState::Finished,
     }
 }
 

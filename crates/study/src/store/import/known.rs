@@ -1,7 +1,7 @@
 //! A visit that the study already has is not added again. It gains only the date, group and marks that it lacks.
 
 use super::imported::Imported;
-use crate::store::{Answer, Db, Participant, Result, Session, Source};
+use crate::store::{Db, Participant, Result, Session, SessionSource, StoredAnswer};
 use crate::tables::TableVisit;
 use pareido_core::geometry::Mark;
 use pareido_core::names;
@@ -21,7 +21,7 @@ pub fn pass_over(
     if !dates_agree || !groups_agree {
         imported.contradicted.insert(visit.participant.clone());
     }
-    if stored.source == Source::Table {
+    if stored.source == SessionSource::Table {
         imported.marks += fill_marks(db, table, visit, stored)?;
     }
     Ok(())
@@ -65,7 +65,7 @@ fn fill_marks(db: &Db, table: &TrialTable, visit: &TableVisit, stored: &Session)
         }
         added += marks.len();
         db.supersede(stored.key, &answer)?;
-        let marked = Answer { attempt: answer.attempt + 1, marks, score: table.get(row).score(), ..answer };
+        let marked = StoredAnswer { attempt: answer.attempt + 1, marks, score: table.get(row).score(), ..answer };
         db.add_answers(stored.key, &[marked])?;
     }
     Ok(added)

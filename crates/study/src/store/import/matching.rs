@@ -1,7 +1,7 @@
 //! Which of a table's visits the study already has. Where that cannot be told, the import is refused.
 
 use crate::dates::DateOrder;
-use crate::store::{Answer, Db, Error, Participant, Result, Session, VisitRecord};
+use crate::store::{Db, Error, Participant, Result, Session, StoredAnswer, VisitRecord};
 use crate::tables::{SITE_COLUMNS, TableVisit};
 use jiff::civil::Date;
 use pareido_core::names;
@@ -161,7 +161,7 @@ impl<'a> VisitMatcher<'a> {
     }
 
     /// A place that only one of the two has assessed makes no difference.
-    fn is_same_answer(&self, stored: &Answer, row: usize) -> Result<bool> {
+    fn is_same_answer(&self, stored: &StoredAnswer, row: usize) -> Result<bool> {
         let trial = self.table.get(row);
         let stimulus = self.db.stimulus(stored.stimulus)?;
         let is_same_picture = stimulus.id == trial.item && stimulus.truth == trial.truth;

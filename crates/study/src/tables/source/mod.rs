@@ -4,7 +4,7 @@ mod row_source;
 mod text;
 mod workbook;
 
-use super::draft::Draft;
+use super::draft::TableDraft;
 use super::error::Problem;
 use super::reading::FileToRead;
 use std::fs::File;
@@ -16,7 +16,7 @@ const HEAD_BYTES: u64 = 4 << 20;
 /// A workbook is a ZIP archive.
 const ZIP_START: &[u8; 4] = b"PK\x03\x04";
 
-pub fn read(file: &FileToRead, draft: &mut Draft) -> Result<(), Problem> {
+pub fn read(file: &FileToRead, draft: &mut TableDraft) -> Result<(), Problem> {
     let opened = File::open(file.path)?;
     let mut head = Vec::new();
     (&opened).take(HEAD_BYTES).read_to_end(&mut head)?;

@@ -2,7 +2,7 @@
 
 use super::row_source::{BATCH_BYTES, RowSource};
 use crate::tables::column::Row;
-use crate::tables::draft::Draft;
+use crate::tables::draft::TableDraft;
 use crate::tables::error::Problem;
 use crate::tables::header::Header;
 use crate::tables::reading::{FileToRead, Reading};
@@ -22,7 +22,7 @@ const BUFFER_BYTES: usize = 64 << 10;
 const MAX_ROW_MB: u64 = 16;
 
 /// `head` is what has been read of the file already, and `rest` goes on from there.
-pub fn read(head: &[u8], rest: File, file: &FileToRead, draft: &mut Draft) -> Result<(), Problem> {
+pub fn read(head: &[u8], rest: File, file: &FileToRead, draft: &mut TableDraft) -> Result<(), Problem> {
     let encoding = encoding_of(head);
     let (sample, ..) = encoding.decode(&head[..head.len().min(SAMPLE_BYTES)]);
     let separator = separator_of(&sample, file.reading)?;

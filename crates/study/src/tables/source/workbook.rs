@@ -2,7 +2,7 @@
 
 use super::row_source::{BATCH_BYTES, MAX_COLUMNS, RowSource};
 use crate::tables::column::Row;
-use crate::tables::draft::Draft;
+use crate::tables::draft::TableDraft;
 use crate::tables::error::{Problem, listed, shown};
 use crate::tables::reading::FileToRead;
 use crate::tables::rows::RowReader;
@@ -18,7 +18,7 @@ const DAYS_OF_DATES: Range<f64> = 0.0..3e6;
 
 type Workbook = Xlsx<BufReader<File>>;
 
-pub fn read(opened: File, file: &FileToRead, draft: &mut Draft) -> Result<(), Problem> {
+pub fn read(opened: File, file: &FileToRead, draft: &mut TableDraft) -> Result<(), Problem> {
     let archive = zip::ZipArchive::new(&opened).map_err(XlsxError::Zip)?;
     if archive.decompressed_size().is_some_and(|bytes| bytes > MAX_WORKBOOK_MB << 20) {
         return Err(Problem::Limit(format!("{MAX_WORKBOOK_MB} MB, unpacked")));

@@ -1,11 +1,11 @@
 //! A behavioural dataset in the Brain Imaging Data Structure.
 
 use crate::Result;
-use crate::export::exporter::{Content, Exporter};
-use crate::export::output::{Output, PlannedFile};
+use crate::export::exporter::{ExportContent, Exporter, Format};
+use crate::export::output::{ExportOutput, PlannedFile};
 use indexmap::IndexMap;
 use pareido_core::table::{Labels, TrialTable};
-use pareido_study::tables::{Field, Sheet, TableVisit, Value};
+use pareido_study::tables::{Sheet, SheetColumn, TableVisit, Value};
 use serde_json::{Value as Json, json};
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -41,10 +41,14 @@ const DESCRIPTIONS: [(&str, &str); 21] = [
     ("emulated", "1 if the answers are those of a detector that emulates the participant."),
 ];
 
-pub struct Bids;
+impl Format {
+    pub const BIDS: Format = Format { name: "bids", about: "A behavioural dataset", exporter: |_| Box::new(Bids) };
+}
+
+struct Bids;
 
 impl Exporter for Bids {
-    fn output<'a>(&'a self, content: &'a Content) -> Result<Output<'a>> {
+    fn output<'a>(&'a self, content: &'a ExportContent) -> Result<ExportOutput<'a>> {
         let table = content.table;
         let subjects: Vec<_> =
             bids_labels(&table.participant, "x").iter().map(|label| format!("sub-{label}")).collect();
@@ -56,14 +60,14 @@ impl Exporter for Bids {
             }));
         }
         files.extend(description_files(table));
-        Ok(Output::Folder { marker: MARKER, files })
+        Ok(ExportOutput::Folder { marker: MARKER, files })
     }
 }
 
 /// A table for each visit, and a JSON file that describes it. Visits that would share a name are numbered as runs.
 ///
 /// `subjects` are the participants' names in the dataset, by code.
-fn run_files<'a>(content: &'a Content, subjects: &[String]) -> Vec<PlannedFile<'a>> {
+fn run_files<'a>(content: &'a ExportContent, subjects: &[String]) -> Vec<PlannedFile<'a>> {
     let table = content.table;
     let sessions = bids_labels(&table.session, "1");
     let tasks = bids_labels(&table.form, "pareidolia");
@@ -104,7 +108,7 @@ fn trial_sheet(table: &TrialTable) -> Sheet<'_> {
     sheet.fields.retain(|field| field.name != "participant" && field.name != "group");
     for field in &mut sheet.fields {
         if field.name == "rt_ms" {
-            *field = Field::new("response_time", |row| Value::number(table.rt_ms[row].map(in_seconds)));
+            *field = SheetColumn::new("response_time", |row| Value::number(table.rt_ms[row].map(in_seconds)));
         } else if RESERVED.contains(&field.name.to_lowercase().as_str()) {
             field.name += "_condition";
         }
@@ -121,7 +125,7 @@ fn in_seconds(milliseconds: f64) -> f64 {
 /// The description of a table's columns, with its `TaskName` still to be filled in.
 fn sidecar_of(trials: &Sheet) -> Json {
     let mut sidecar = json!({ "TaskName": "", "TaskDescription": "Say whether each picture holds a face." });
-    for Field { name, .. } in &trials.fields {
+    for SheetColumn { name, .. } in &trials.fields {
         let known = DESCRIPTIONS.iter().find(|(known, _)| known == name);
         let description = known.map_or("A condition of the trial.", |(_, description)| description);
         sidecar[name] = json!({ "Description": description });
@@ -132,7 +136,7 @@ fn sidecar_of(trials: &Sheet) -> Json {
     sidecar
 }
 
-fn participant_files<'a>(content: &'a Content, subjects: Vec<String>) -> [PlannedFile<'a>; 2] {
+fn participant_files<'a>(content: &'a ExportContent, subjects: Vec<String>) -> [PlannedFile<'a>; 2] {
     let table = content.table;
     let mut groups = vec![""; subjects.len()];
     for visit in content.visits.iter().filter(|visit| !visit.group.is_empty()) {
@@ -140,10 +144,10 @@ fn participant_files<'a>(content: &'a Content, subjects: Vec<String>) -> [Planne
     }
     let list = PlannedFile::streamed("participants.tsv", move |out| {
         let fields = vec![
-            Field::new("participant_id", |code| Value::Text(&subjects[code])),
-            Field::new("original_id", |code| Value::Text(table.participant.level(code as u32))),
-            Field::new("group", |code| Value::text(groups[code])),
-            Field::new("simulated", |_| Value::number(Some(table.simulated))),
+            SheetColumn::new("participant_id", |code| Value::Text(&subjects[code])),
+            SheetColumn::new("original_id", |code| Value::Text(table.participant.level(code as u32))),
+            SheetColumn::new("group", |code| Value::text(groups[code])),
+            SheetColumn::new("simulated", |_| Value::number(Some(table.simulated))),
         ];
         Sheet { fields, rows: subjects.len() }.stream_tsv(out, 0..subjects.len())
     });

@@ -1,14 +1,19 @@
 //! One row per answer, with the marks in a file beside it.
 
 use crate::Result;
-use crate::export::exporter::{Content, Exporter};
-use crate::export::output::{Companion, Output, PlannedFile};
+use crate::export::exporter::{ExportContent, Exporter, Format};
+use crate::export::output::{Companion, ExportOutput, PlannedFile};
 use pareido_study::tables::{MARKS_SUFFIX, Sheet};
 
-pub struct Csv;
+impl Format {
+    pub const CSV: Format =
+        Format { name: "csv", about: "One row per answer; marks go in a file beside it", exporter: |_| Box::new(Csv) };
+}
+
+struct Csv;
 
 impl Exporter for Csv {
-    fn output<'a>(&'a self, content: &'a Content) -> Result<Output<'a>> {
+    fn output<'a>(&'a self, content: &'a ExportContent) -> Result<ExportOutput<'a>> {
         let table = content.table;
         let trials = PlannedFile::streamed("trials.csv", |out| Sheet::trials(table).stream_csv(out));
         let marks = Companion {
@@ -16,6 +21,6 @@ impl Exporter for Csv {
             has_rows: !table.marks.is_empty(),
             fill: Box::new(|out| Sheet::marks(table).stream_csv(out)),
         };
-        Ok(Output::File { main: trials, companions: vec![marks] })
+        Ok(ExportOutput::File { main: trials, companions: vec![marks] })
     }
 }

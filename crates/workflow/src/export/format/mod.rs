@@ -5,41 +5,16 @@ mod csv;
 mod redcap;
 mod xlsx;
 
-pub use redcap::Redcap;
+use super::exporter::Format;
+use serde::{Deserialize, Deserializer, de};
 
-use super::exporter::{Content, Exporter};
-use super::output::NamedFile;
-use crate::Result;
-use pareido_study::tables::TableWithVisits;
-use serde::{Deserialize, Serialize};
-use std::collections::HashSet;
+/// A new format adds its constant here. The command line and requests then know it by its name.
+pub const FORMATS: &[Format] = &[Format::CSV, Format::XLSX, Format::BIDS, Format::REDCAP];
 
-/// It is serialised as `"csv"`, or with its settings as `{"redcap": {"nacc": true}}`.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Format {
-    #[default]
-    Csv,
-    Xlsx,
-    Bids,
-    Redcap(Redcap),
-}
-
-impl Format {
-    pub(super) fn exporter(&self) -> &dyn Exporter {
-        match self {
-            Format::Csv => &csv::Csv,
-            Format::Xlsx => &xlsx::Xlsx,
-            Format::Bids => &bids::Bids,
-            Format::Redcap(settings) => settings,
-        }
-    }
-
-    /// The files of a table that is in no study. Nothing is held back from them.
-    pub fn files_of(&self, answers: &TableWithVisits) -> Result<Vec<NamedFile>> {
-        let exporter = self.exporter();
-        let visits = answers.visits().iter().filter(|visit| exporter.takes(visit)).collect();
-        let content = Content { table: answers.table(), visits, generated_forms: HashSet::new() };
-        exporter.output(&content)?.into_memory()
+impl<'de> Deserialize<'de> for Format {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Format, D::Error> {
+        let name = String::deserialize(deserializer)?;
+        let format = FORMATS.iter().find(|format| format.name == name);
+        format.copied().ok_or_else(|| de::Error::custom(format!("there is no export format {name:?}")))
     }
 }

@@ -110,7 +110,7 @@ fn a_changed_picture_is_refused_at_the_start_and_in_a_running_session() {
     let new = visit_of(&study, "P1");
     let session = study.start_session(new.clone()).unwrap();
     let form = study.form("A").unwrap();
-    let file = |index: usize| form.folder.join(&form.manifest.items[index].file);
+    let file = |index: usize| form.path_of(&form.manifest.items[index].file);
     fs::copy(file(0), file(1)).unwrap();
 
     study.picture_at(&session, 0).unwrap();
@@ -150,7 +150,8 @@ fn a_sheet_with_every_scored_answer_is_complete_without_its_practice_and_after_a
     assert_eq!(study.visit(session).unwrap().record.status, Status::Incomplete);
     assert_eq!(key_in(&study, session, "2020-02-29", &sheet).unwrap().session.state, SessionState::Finished);
     assert_eq!(study.visit(session).unwrap().record.status, Status::Complete);
-    let report = study.participant_report(session, Language::English).unwrap();
+    let report =
+        study.participant_report(session).unwrap().render(pareido_report::i18n::Words(Language::English), None);
     assert!(!report.contains("Incomplete") && !report.contains("not completed"));
 }
 
@@ -176,9 +177,9 @@ fn the_parallel_form_is_suggested_in_turn_unless_the_last_test_was_not_finished(
 #[test]
 fn a_simulated_study_takes_rehearsals_but_no_real_answers() {
     let (_dir, study) = new_study();
-    let mut table = TrialTable { simulated: true, ..TrialTable::default() };
-    table.push(Trial { participant: "sim", ..Trial::default() }, []);
-    study.import(&mut table, false).unwrap();
+    let mut table = TrialTable::default().with_simulated(true);
+    table.push(Trial { participant: "sim", ..Trial::default() }, []).unwrap();
+    study.import(table, false).unwrap();
     let rehearsal = NewSession { form: "A".into(), protocol: "clinical".into(), ..NewSession::default() };
     let as_simulated = study.start_session(NewSession { participant: Some(1), ..rehearsal.clone() });
     assert_eq!(reason(as_simulated), Declined::NotReal);
@@ -198,7 +199,7 @@ fn an_adaptive_test_stops_where_its_model_does_and_an_undo_reopens_it() {
     let progress = study.submit(session, noes(0..PICTURES)).unwrap();
 
     let model = study.model("short").unwrap();
-    let no = cohort::Answer::new(Response::No, None, None, None);
+    let no = cohort::ItemAnswer::new(Response::No, None, None, None);
     let length = (1..=20).find(|&length| model.next_item(&vec![no; length]).is_none()).unwrap();
     assert!(length < 20);
     assert_eq!(progress.session.state, SessionState::Finished);

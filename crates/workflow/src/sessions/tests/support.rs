@@ -7,14 +7,13 @@ use pareido_analysis::cohort::Choice;
 use pareido_core::NO_PROGRESS;
 use pareido_core::geometry::{Ellipse, Mark, Point};
 use pareido_core::language::Language;
-use pareido_core::manifest::{Truth, form_kind};
+use pareido_core::manifest::{FormKind, Truth};
 use pareido_core::scoring::Response;
 use pareido_core::table::{Trial, TrialTable};
 use pareido_files::Existing;
-use pareido_stimuli::form::{Draft, NewForm};
+use pareido_stimuli::form::{Depicts, Draft, FormPlan};
 use pareido_stimuli::picture::{GrayImage, Luma};
 use pareido_study::store::{Circumstances, SessionSource};
-use std::path::Path;
 use tempfile::TempDir;
 
 pub const FACE: Mark = Mark::Point(Point { x: 10.0, y: 10.0 });
@@ -25,20 +24,18 @@ pub const PICTURES: u32 = 25;
 fn picture(index: usize, shade: u8, pattern_of: Option<&str>) -> Draft {
     let has_face = index.is_multiple_of(4);
     let pixels = GrayImage::from_pixel(40, 40, Luma([shade + index as u8]));
-    let mut draft = Draft::new(pixels, if has_face { Truth::Signal } else { Truth::Noise });
-    if has_face {
-        draft.regions = vec![Ellipse::upright(10.0, 10.0, 5.0, 5.0)];
-    }
+    let faces = if has_face { vec![Ellipse::upright(10.0, 10.0, 5.0, 5.0)] } else { Vec::new() };
+    let draft = Draft::new(pixels, Depicts::outlined(faces));
     Draft { practice: index == 0, pattern_of: pattern_of.map(String::from), ..draft }
 }
 
 /// Forms of different shades share no picture.
 pub fn add_form(study: &Study, name: &str, shade: u8, pattern_of: Option<&str>) {
-    let kind = if pattern_of.is_some() { form_kind::EMULATION } else { form_kind::NOISE };
-    let new_form = NewForm::new(kind, None, &());
-    let draft = |index| Ok(picture(index, shade, pattern_of));
-    let write = |folder: &Path| new_form.write(folder, Existing::Refuse, PICTURES as usize, NO_PROGRESS, draft);
-    study.add_pattern_form(name, study.moment().unwrap(), write).unwrap();
+    let kind = if pattern_of.is_some() { FormKind::Emulation } else { FormKind::Noise };
+    let owner = pattern_of.map(String::from);
+    let draft = move |index| Ok(picture(index, shade, owner.as_deref()));
+    let plan = FormPlan::new(kind, &(), PICTURES as usize, draft).unwrap();
+    study.add_pattern_form(name, study.moment().unwrap(), &plan, NO_PROGRESS).unwrap();
 }
 
 pub fn new_study() -> (TempDir, Study) {
@@ -106,9 +103,9 @@ pub fn add_cohort(study: &Study) {
             let truth = Some(item.truth);
             let trial =
                 Trial { participant: &id, group, form: "A", item: &item.id, truth, response, ..Trial::default() };
-            table.push(trial, []);
+            table.push(trial, []).unwrap();
         }
     }
-    study.import(&mut table, false).unwrap();
+    study.import(table, false).unwrap();
     study.add_short_test("short", &Choice { positive: "dlb", form: Some("A") }, 20).unwrap();
 }

@@ -1,13 +1,13 @@
 //! REDCap's data dictionary: one row for each field of the instrument.
 
-use pareido_study::tables::{Field, Sheet, Value};
+use pareido_study::tables::{Sheet, SheetColumn, Value};
 
 /// The name of the instrument. Its own fields' names begin with it.
 pub const INSTRUMENT: &str = "pareido";
 
 /// A field of the instrument.
 pub struct Variable<'a> {
-    pub field: Field<'a>,
+    pub field: SheetColumn<'a>,
     pub label: &'static str,
     pub kind: VariableKind,
 }
@@ -50,16 +50,18 @@ impl VariableKind {
 
 /// REDCap wants all of its columns, in this order.
 pub fn sheet_of<'a>(variables: &'a [Variable]) -> Sheet<'a> {
-    let blank = |name| Field::new(name, |_| Value::Missing);
+    let blank = |name| SheetColumn::new(name, |_| Value::Missing);
     let fields = vec![
-        Field::new("Variable / Field Name", |row| Value::text(&variables[row].field.name)),
-        Field::new("Form Name", |row| Value::text(variables[row].kind.form())),
+        SheetColumn::new("Variable / Field Name", |row| Value::text(&variables[row].field.name)),
+        SheetColumn::new("Form Name", |row| Value::text(variables[row].kind.form())),
         blank("Section Header"),
-        Field::new("Field Type", |row| Value::text(variables[row].kind.field_type())),
-        Field::new("Field Label", |row| Value::text(variables[row].label)),
+        SheetColumn::new("Field Type", |row| Value::text(variables[row].kind.field_type())),
+        SheetColumn::new("Field Label", |row| Value::text(variables[row].label)),
         blank("Choices, Calculations, OR Slider Labels"),
         blank("Field Note"),
-        Field::new("Text Validation Type OR Show Slider Number", |row| Value::text(variables[row].kind.validation())),
+        SheetColumn::new("Text Validation Type OR Show Slider Number", |row| {
+            Value::text(variables[row].kind.validation())
+        }),
         blank("Text Validation Min"),
         blank("Text Validation Max"),
         blank("Identifier?"),

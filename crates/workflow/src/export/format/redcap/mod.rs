@@ -3,37 +3,26 @@
 mod dictionary;
 mod scores;
 
-use crate::export::exporter::{Content, Exporter};
-use crate::export::output::{Companion, Output, PlannedFile};
+use crate::export::exporter::{ExportContent, Exporter, Format, Redcap};
+use crate::export::output::{Companion, ExportOutput, PlannedFile};
 use crate::{Error, Result};
 use dictionary::{INSTRUMENT, Variable, VariableKind};
 use pareido_core::table::TrialTable;
 use pareido_core::visit::Status;
-use pareido_study::tables::{Field, Sheet, TableVisit, Value};
+use pareido_study::tables::{Sheet, SheetColumn, TableVisit, Value};
 use scores::ScoredVisit;
-use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Redcap {
-    /// The name of the project's first field.
-    pub record_id: String,
-    /// With none or one, visits are repeats of the instrument. With several, a person's n-th finished visit is in the
-    /// n-th event.
-    pub events: Vec<String>,
-    /// Adds the field names of the US Alzheimer's centres.
-    pub nacc: bool,
-}
-
-impl Default for Redcap {
-    fn default() -> Redcap {
-        Redcap { record_id: "record_id".into(), events: Vec::new(), nacc: false }
-    }
+impl Format {
+    pub const REDCAP: Format = Format {
+        name: "redcap",
+        about: "One row of scores per session; its data dictionary goes in a file beside it",
+        exporter: |settings| Box::new(settings.redcap.clone()),
+    };
 }
 
 impl Exporter for Redcap {
     /// Both files are small, so they are made at once.
-    fn output<'a>(&'a self, content: &'a Content) -> Result<Output<'a>> {
+    fn output<'a>(&'a self, content: &'a ExportContent) -> Result<ExportOutput<'a>> {
         let rows = scores::score_visits(content);
         self.check(content.table, &rows)?;
 
@@ -51,7 +40,7 @@ impl Exporter for Redcap {
             has_rows: true,
             fill: Box::new(move |out| out.write_all(&dictionary)),
         };
-        Ok(Output::File { main, companions: vec![dictionary] })
+        Ok(ExportOutput::File { main, companions: vec![dictionary] })
     }
 
     /// An event has room for one visit, which a false start must not take.
@@ -92,7 +81,7 @@ impl Redcap {
     }
 
     fn record_id_variable<'a>(&self, rows: &'a [ScoredVisit]) -> Variable<'a> {
-        let field = Field::new(&self.record_id, |row| Value::Text(&rows[row].visit.participant));
+        let field = SheetColumn::new(&self.record_id, |row| Value::Text(&rows[row].visit.participant));
         Variable { field, label: "Record ID", kind: VariableKind::RecordId }
     }
 
@@ -100,18 +89,18 @@ impl Redcap {
     fn records_sheet<'a>(&'a self, variables: Vec<Variable<'a>>, rows: &'a [ScoredVisit]) -> Sheet<'a> {
         let mut fields = vec![self.record_id_variable(rows).field];
         if !self.events.is_empty() {
-            fields.push(Field::new("redcap_event_name", |row| Value::Text(self.event_of(&rows[row]))));
+            fields.push(SheetColumn::new("redcap_event_name", |row| Value::Text(self.event_of(&rows[row]))));
         }
         if self.is_repeating() {
-            fields.push(Field::new("redcap_repeat_instrument", |_| Value::Text(INSTRUMENT)));
-            fields.push(Field::new("redcap_repeat_instance", |row| Value::number(Some(instance_of(&rows[row])))));
+            fields.push(SheetColumn::new("redcap_repeat_instrument", |_| Value::Text(INSTRUMENT)));
+            fields.push(SheetColumn::new("redcap_repeat_instance", |row| Value::number(Some(instance_of(&rows[row])))));
         }
         for variable in variables {
             if variable.kind != VariableKind::RecordId {
                 fields.push(variable.field);
             }
         }
-        fields.push(Field::new(&format!("{INSTRUMENT}_complete"), |row| form_state(rows[row].visit.status)));
+        fields.push(SheetColumn::new(&format!("{INSTRUMENT}_complete"), |row| form_state(rows[row].visit.status)));
         Sheet { fields, rows: rows.len() }
     }
 

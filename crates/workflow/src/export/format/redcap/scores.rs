@@ -1,13 +1,13 @@
 //! Each visit's scores, and the fields of the instrument that hold them.
 
 use super::dictionary::{INSTRUMENT, Variable, VariableKind};
-use crate::export::exporter::Content;
+use crate::export::exporter::ExportContent;
 use pareido_analysis::detection::{Counts, Scoring};
 use pareido_analysis::estimate::Estimate;
 use pareido_core::table::TrialTable;
 use pareido_core::visit::{Status, column};
 use pareido_study::note_column;
-use pareido_study::tables::{Field, TableVisit, Value};
+use pareido_study::tables::{SheetColumn, TableVisit, Value};
 
 /// NACC's form has this many pictures with a face and without.
 const NACC_SIGNALS: f64 = 7.0;
@@ -26,7 +26,7 @@ pub struct ScoredVisit<'a> {
     missing: f64,
 }
 
-pub fn score_visits<'a>(content: &Content<'a>) -> Vec<ScoredVisit<'a>> {
+pub fn score_visits<'a>(content: &ExportContent<'a>) -> Vec<ScoredVisit<'a>> {
     let mut scored = Vec::new();
     for of_person in content.visits.chunk_by(|a, b| a.participant == b.participant) {
         for (number, visit) in (1..).zip(of_person) {
@@ -36,7 +36,7 @@ pub fn score_visits<'a>(content: &Content<'a>) -> Vec<ScoredVisit<'a>> {
     scored
 }
 
-fn score_visit<'a>(content: &Content, visit: &'a TableVisit, number: usize) -> ScoredVisit<'a> {
+fn score_visit<'a>(content: &ExportContent, visit: &'a TableVisit, number: usize) -> ScoredVisit<'a> {
     let table = content.table;
     let counts = Counts::of(visit.row_indices().filter_map(|row| table.outcome(row)), Scoring::Standard);
     let false_faces = visit.row_indices().map(|row| f64::from(table.false_faces_in(row))).sum();
@@ -62,7 +62,7 @@ impl<'a> Instrument<'a> {
         cell: impl Fn(&'a ScoredVisit) -> Value<'a> + 'a,
     ) -> Variable<'a> {
         let rows = self.rows;
-        Variable { field: Field::new(&format!("{INSTRUMENT}_{name}"), move |row| cell(&rows[row])), label, kind }
+        Variable { field: SheetColumn::new(&format!("{INSTRUMENT}_{name}"), move |row| cell(&rows[row])), label, kind }
     }
 
     fn text(&self, name: &str, label: &'static str, of: fn(&TableVisit) -> &str) -> Variable<'a> {
@@ -120,7 +120,7 @@ pub fn own_variables<'a>(table: &'a TrialTable, rows: &'a [ScoredVisit]) -> Vec<
 pub fn nacc_variables<'a>(rows: &'a [ScoredVisit]) -> [Variable<'a>; 4] {
     let variable = |name, label, of: fn(&Counts) -> f64| {
         let cell = move |row: usize| Value::number(rows[row].fits_nacc.then(|| of(&rows[row].counts)));
-        Variable { field: Field::new(name, cell), label, kind: VariableKind::Integer }
+        Variable { field: SheetColumn::new(name, cell), label, kind: VariableKind::Integer }
     };
     [
         variable("lbnpface", "Correct yes (face) responses, 0-7", |counts| counts.hits),

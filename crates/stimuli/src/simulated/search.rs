@@ -45,55 +45,55 @@ fn oval() -> Field {
 
 /// What an observer expects a face to look like. It has mean 0 and length 1, inside an oval.
 #[derive(Clone)]
-pub struct Template {
+pub struct FaceTemplate {
     weights: Field,
 }
 
-impl Template {
-    fn normalised(field: &Field) -> Template {
+impl FaceTemplate {
+    fn normalised(field: &Field) -> FaceTemplate {
         let oval = oval();
         let pixel_count: f32 = oval.values.iter().sum();
         let (mean, sd) = field.mean_and_sd_under(&oval);
         let length = sd * pixel_count.sqrt();
-        Template { weights: field.zip(&oval, |value, inside| inside * (value - mean) / length) }
+        FaceTemplate { weights: field.zip(&oval, |value, inside| inside * (value - mean) / length) }
     }
 
     /// Of the middle of a picture in which a face's region would be [`TEMPLATE_HEIGHT`] pixels high.
-    pub fn of_middle(picture: &Field) -> Template {
+    pub fn of_middle(picture: &Field) -> FaceTemplate {
         let detail = detail(picture);
         // The centre of the template's first pixel.
         let left = (picture.width - TEMPLATE_WIDTH + 1) as f32 / 2.0;
         let top = (picture.height - TEMPLATE_HEIGHT + 1) as f32 / 2.0;
         let middle =
             Field::from_fn(TEMPLATE_WIDTH, TEMPLATE_HEIGHT, |x, y| detail.sample(left + x as f32, top + y as f32));
-        Template::normalised(&middle)
+        FaceTemplate::normalised(&middle)
     }
 
     /// Of the face in two tones, where only its strongest features are left.
-    pub fn of_face(face: &Face) -> Template {
+    pub fn of_face(face: &Face) -> FaceTemplate {
         let size = (face.alpha.width as f64 * TEMPLATE_HEIGHT as f64 / (2.0 * face.region.ry)).round() as usize;
         let softly_thresholded = face.pattern().map(f32::tanh);
-        Template::of_middle(&softly_thresholded.resized(size, size))
+        FaceTemplate::of_middle(&softly_thresholded.resized(size, size))
     }
 
-    pub fn mean(templates: impl Iterator<Item = Template>) -> Template {
+    pub fn mean(templates: impl Iterator<Item = FaceTemplate>) -> FaceTemplate {
         let mut sum = Field::filled(TEMPLATE_WIDTH, TEMPLATE_HEIGHT, 0.0);
         for template in templates {
             sum = sum.plus(&template.weights);
         }
-        Template::normalised(&sum)
+        FaceTemplate::normalised(&sum)
     }
 
     /// With a share of another mixed in.
-    pub fn plus(&self, other: &Template, share: f32) -> Template {
-        Template::normalised(&self.weights.zip(&other.weights, |own, other| own + share * other))
+    pub fn plus(&self, other: &FaceTemplate, share: f32) -> FaceTemplate {
+        FaceTemplate::normalised(&self.weights.zip(&other.weights, |own, other| own + share * other))
     }
 
     /// Turned upside down.
-    pub fn inverted(&self) -> Template {
+    pub fn inverted(&self) -> FaceTemplate {
         let mut weights = self.weights.clone();
         weights.values.reverse();
-        Template { weights }
+        FaceTemplate { weights }
     }
 }
 
@@ -106,20 +106,20 @@ pub struct Match {
 }
 
 /// An image pyramid: a picture at each scale that is searched. It is made once, for every observer.
-pub struct Sight {
+pub struct Pyramid {
     levels: Vec<PyramidLevel>,
 }
 
-impl Sight {
-    pub fn of(picture: &Picture) -> Sight {
+impl Pyramid {
+    pub fn of(picture: &Picture) -> Pyramid {
         let luminance = Field::luminance(&picture::at_most(picture.clone(), MAX_PICTURE_PX));
         let oval = oval();
         let levels = FACE_SIZES.iter().map(|&face_size| PyramidLevel::new(picture, &luminance, &oval, face_size));
-        Sight { levels: levels.collect() }
+        Pyramid { levels: levels.collect() }
     }
 
     /// The best `count` matches that do not overlap, best first.
-    pub fn search(&self, templates: &[Template], count: usize) -> Vec<Match> {
+    pub fn search(&self, templates: &[FaceTemplate], count: usize) -> Vec<Match> {
         let mut candidates = Vec::new();
         for level in &self.levels {
             level.add_candidates(templates, &mut candidates);
@@ -168,13 +168,13 @@ impl PyramidLevel {
     }
 
     /// At each place, the correlation of whichever template fits best there.
-    fn correlations(&self, templates: &[Template]) -> Field {
+    fn correlations(&self, templates: &[FaceTemplate]) -> Field {
         let products = templates.iter().map(|template| self.detail.cross_correlated(&template.weights));
         let best = products.reduce(|best, next| best.zip(&next, f32::max)).expect("at least one template");
         best.times(&self.inverse_lengths)
     }
 
-    fn add_candidates(&self, templates: &[Template], candidates: &mut Vec<Match>) {
+    fn add_candidates(&self, templates: &[FaceTemplate], candidates: &mut Vec<Match>) {
         let correlations = self.correlations(templates);
         let highest = correlations.values.iter().copied().fold(0.0, f32::max);
         let threshold = CANDIDATE_SHARE * highest;

@@ -33,7 +33,15 @@ impl RunningMean {
         running
     }
 
+    /// A missing value changes nothing.
+    #[inline]
+    pub fn add_present(&mut self, value: Option<f64>) {
+        self.sum += value.unwrap_or(0.0);
+        self.count += f64::from(value.is_some());
+    }
+
     /// `None` if there are no values.
+    #[inline]
     pub fn checked_mean(self) -> Option<f64> {
         (self.count > 0.0).then(|| self.mean())
     }
