@@ -1,6 +1,6 @@
 """Checks the two rules of ARCHITECTURE.md on imports.
 
-A crate uses only the crates above it in that page's table, and the files of a crate do not import each other in a circle.
+A crate uses only the crates above it in that page's table, and no files of a crate import each other in a circle.
 """
 
 import graphlib
