@@ -59,6 +59,9 @@ pub fn parse_json<T: DeserializeOwned>(bytes: &[u8], path: &Path, what: &'static
     }
     let invalid = |cause: serde_json::Error| Error::Invalid { path: path.into(), what, cause: cause.to_string() };
 
+    // Some editors put a byte order mark first.
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+
     // The format is read alone first, since a newer file may have a shape that this version cannot parse.
     let Versioned { format: found } = serde_json::from_slice(bytes).map_err(invalid)?;
     if found > known {

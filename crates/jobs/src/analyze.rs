@@ -106,13 +106,13 @@ impl Analyze {
             pareido_files::write_json(path, existing, &analysis::calibration(summary)?)?;
         }
         if let Some(path) = &self.scores {
-            data.write(|| Ok(analysis::score_sheet(summary).write_csv(path, existing)?))?;
+            data.write_if_still_current(|| Ok(analysis::score_sheet(summary).write_csv(path, existing)?))?;
         }
         if let Some(path) = &self.report {
             let notes = watcher.reword_all(&data.notes);
             let materials = analysis::materials(&data.table, summary, data.study.as_ref(), &notes)?;
             let report = pareido_report::analysis::render(summary, &self.data.name(), &materials);
-            data.write(|| write_report(report, path, existing))?;
+            data.write_if_still_current(|| write_report(report, path, existing))?;
         }
         Ok(())
     }

@@ -82,8 +82,7 @@ impl Design for NoiseForm {
 
         let drafter = Drafter::new(self.clone(), faces, seed);
         let count = self.practice + self.items;
-        let mut plan = FormPlan::new(Self::kind(), &recorded, count, move |index| drafter.draft(index))?;
-        plan.seed = Some(seed);
+        let mut plan = FormPlan::new(Self::kind(), &recorded, Some(seed), count, move |index| drafter.draft(index))?;
         plan.credits = credits;
         Ok(plan)
     }

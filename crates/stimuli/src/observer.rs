@@ -208,7 +208,7 @@ mod tests {
             let faces = if index % 2 == 1 { vec![Ellipse::upright(2.0, 2.0, 2.0, 2.0)] } else { Vec::new() };
             Ok(Draft::new(GrayImage::from_pixel(16, 16, Luma([index as u8])), Depicts::outlined(faces)))
         };
-        FormPlan::new(FormKind::Import, &(), 4, draft).unwrap().make(NO_PROGRESS).unwrap().form
+        FormPlan::new(FormKind::Import, &(), None, 4, draft).unwrap().make(NO_PROGRESS).unwrap().form
     }
 
     /// Two replicates, which both see a wide face in every picture from grey level 2 up.

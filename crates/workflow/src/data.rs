@@ -24,7 +24,7 @@ pub struct Data {
 
 impl Data {
     /// Writes what was worked out from the trials, unless someone in their study has been erased or corrected since.
-    pub fn write<T>(&self, write: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub fn write_if_still_current<T>(&self, write: impl FnOnce() -> Result<T>) -> Result<T> {
         match self.study.as_ref().zip(self.read_at) {
             Some((study, read_at)) => study.write_as_of(read_at, write),
             None => write(),

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 pub use pareido_files::{FORMS, SETTINGS, STORE};
 
 pub const MODELS: &str = "models";
-const MAX_NAME_CHARS: usize = 60;
+pub const MAX_NAME_CHARS: usize = 60;
 
 pub fn is_study(folder: &Path) -> bool {
     folder.join(SETTINGS).is_file()

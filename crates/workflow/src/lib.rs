@@ -32,5 +32,6 @@ pub mod visit;
 
 pub use declined::Declined;
 pub use error::{Error, Result};
+pub use folder::MAX_NAME_CHARS;
 pub use sessions::new_secret;
 pub use study::Study;

@@ -111,7 +111,7 @@ impl Study {
 }
 
 pub(crate) fn check_takes_real_people(db: &Db) -> Result<()> {
-    db.admit(Population::REAL).map_err(|_| Declined::NotReal.into())
+    db.check_population(Population::REAL).map_err(|_| Declined::NotReal.into())
 }
 
 pub(crate) fn find_participant(db: &Db, key: i64) -> Result<Participant> {

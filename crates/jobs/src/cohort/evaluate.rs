@@ -120,7 +120,9 @@ impl Evaluate {
         let settings = ReportSettings { settings: self.settings, validation: self.validation, seed: self.seed };
         let report =
             settings.report(std::slice::from_ref(cohort), &Illustrations { samples, fidelity: None }, progress)?;
-        data.write(|| Ok(pareido_files::write_private(path, sparing_answers(self.force), report.html.as_bytes())?))?;
+        data.write_if_still_current(|| {
+            Ok(pareido_files::write_private(path, sparing_answers(self.force), report.html.as_bytes())?)
+        })?;
         Ok(report)
     }
 

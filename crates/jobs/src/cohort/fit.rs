@@ -69,7 +69,7 @@ impl Job for Fit {
             model = study.as_its_own(model)?;
         }
         watcher.stop_if_cancelled()?;
-        data.write(|| models::write(&self.output, existing, &model))?;
+        data.write_if_still_current(|| models::write(&self.output, existing, &model))?;
 
         Ok(Fitted {
             signal_items: model.truths.iter().filter(|&&truth| truth == Truth::Signal).count(),

@@ -126,8 +126,8 @@ impl Design for GanForm {
         let recipe = run.map_or(Recipe::Compact, |run| run.settings.recipe);
         let drafter = Drafter { sketches: sketches(recipe, &generators, &material, seed), generators, material, seed };
         let count = subjects.len();
-        let mut plan = FormPlan::new(Self::kind(), &recorded, count, move |index| Ok(drafter.draft(subjects[index])))?;
-        plan.seed = Some(seed);
+        let mut plan =
+            FormPlan::new(Self::kind(), &recorded, Some(seed), count, move |index| Ok(drafter.draft(subjects[index])))?;
         plan.credits = credits;
         plan.sheet_columns = if per_face < 6 { 8 } else { per_face.min(12) };
         plan.notes = [notes, doubts].concat();

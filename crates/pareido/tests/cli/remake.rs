@@ -58,3 +58,27 @@ fn other_pictures_are_refused_and_nothing_is_written() {
     desk.refuses("form remake other.json -o again", "cannot be made again");
     assert!(!desk.path("again").exists());
 }
+
+#[test]
+fn a_manifest_that_was_edited_is_refused_and_one_that_was_only_saved_again_is_not() {
+    let desk = Desk::new();
+    desk.run("form noise -o first --items 3 --signal 1 --practice 0 --width 256");
+    let manifest = desk.read("first/manifest.json");
+    desk.write("moved.json", &manifest.replacen("\"cx\": ", "\"cx\": 1", 1));
+    desk.refuses("form remake moved.json -o again", "is not what its settings give");
+    desk.write("narrow.json", &manifest.replacen("\"width\": 256", "\"width\": 0", 1));
+    desk.refuses("form remake narrow.json -o again", "the manifest has a setting");
+    desk.write("saved.json", &format!("\u{feff}{}", manifest.replace('\n', "\r\n")));
+    desk.run("form remake saved.json -o again");
+}
+
+#[test]
+fn a_folder_is_not_replaced_for_a_manifest_that_lies_among_other_files() {
+    let desk = Desk::new();
+    desk.run("form noise -o first --items 3 --signal 1 --width 256");
+    desk.write("downloads/manifest.json", &desk.read("first/manifest.json"));
+    desk.write("downloads/letters/letter.txt", "Dear colleague");
+    desk.refuses("form remake downloads -o downloads --force", "letter.txt, which is no part of its form");
+    desk.refuses("form noise -o downloads --force", "letter.txt, which is no part of its form");
+    assert_eq!(desk.read("downloads/letters/letter.txt"), "Dear colleague");
+}

@@ -19,7 +19,7 @@ pub const PT_PER_MM: f32 = 72.0 / 25.4;
 pub const THIN_LINE_MM: f32 = 0.2;
 pub const BLACK: [u8; 3] = [0, 0, 0];
 const WHITE: [u8; 3] = [255, 255, 255];
-const VERMILION: [u8; 3] = [213, 60, 0];
+const KEY_RED: [u8; 3] = [213, 60, 0];
 /// From one baseline to the next, in ems.
 const LINE_SPACING: f32 = 1.5;
 
@@ -108,7 +108,7 @@ impl Pen<'_> {
             places.push([left + mm_per_px * pixel.x as f32, top + mm_per_px * pixel.y as f32]);
         }
         self.line(places.iter().copied(), HALO_MM, WHITE);
-        self.line(places, LINE_MM, VERMILION);
+        self.line(places, LINE_MM, KEY_RED);
     }
 
     pub fn picture(&mut self, image: &Image, [left, top]: [f32; 2], size: SizeMm) {

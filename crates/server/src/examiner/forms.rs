@@ -14,6 +14,7 @@ use maud::{Markup, html};
 use pareido_core::manifest::{Item, Truth};
 use pareido_stimuli::form::Form;
 use pareido_workflow::Error;
+use pareido_workflow::MAX_NAME_CHARS;
 use pareido_workflow::booklet::{self, BookletLayout, Paper};
 use serde::Deserialize;
 use serde_json::json;
@@ -25,7 +26,7 @@ pub async fn list(desk: Desk) -> Result<Markup> {
     let maker = html! {
         p { (desk.say("forms-make-text")) }
         div.fields {
-            (desk.field("forms-name", html! { input name="name" required maxlength="40"; }))
+            (desk.field("forms-name", html! { input name="name" required maxlength=(MAX_NAME_CHARS); }))
             div.actions { button { (desk.say("forms-make")) } }
         }
     };

@@ -12,6 +12,7 @@ use axum::response::Response;
 use maud::{Markup, html};
 use pareido_core::manifest::Item;
 use pareido_stimuli::picture::MAX_FILE_MB;
+use pareido_workflow::MAX_NAME_CHARS;
 use pareido_workflow::upload::{PictureDecision, UploadKind};
 use serde::Deserialize;
 use serde_json::json;
@@ -36,7 +37,7 @@ pub async fn page(desk: Desk) -> Markup {
             p { (desk.say("import-draw-text")) }
             div.gallery.wide {}
             div.fields {
-                (desk.field("forms-name", html! { input name="name" required maxlength="40"; }))
+                (desk.field("forms-name", html! { input name="name" required maxlength=(MAX_NAME_CHARS); }))
                 div.actions { (desk.submit("import-finish")) }
             }
             p.outcome role="status" {}

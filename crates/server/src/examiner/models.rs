@@ -15,6 +15,7 @@ use pareido_report::page::decimal;
 use pareido_report::plot::{Axis, Plot, Series};
 use pareido_stimuli::form::Form;
 use pareido_study::store::GroupSize;
+use pareido_workflow::MAX_NAME_CHARS;
 use pareido_workflow::catalogue::ShortTest;
 use serde::Deserialize;
 
@@ -155,7 +156,7 @@ fn length_fields(desk: &Desk, evaluation: &Evaluation, form: &str) -> Markup {
         input type="hidden" name="positive" value=(evaluation.positive);
         (desk.table(&["forms-pictures", "models-auc", "models-random", ""], rows))
         div.fields {
-            (desk.field("forms-name", html! { input name="name" required maxlength="40"; }))
+            (desk.field("forms-name", html! { input name="name" required maxlength=(MAX_NAME_CHARS); }))
             div.actions { (desk.submit("models-save")) }
         }
     }

@@ -33,7 +33,7 @@ pub async fn page(desk: Desk, InQuery(query): InQuery<PeopleQuery>) -> Result<Ma
 fn content(desk: &Desk, db: &Db, query: &PeopleQuery) -> Result<Markup> {
     let groups = db.groups()?;
     let count: u32 = groups.iter().map(|group| group.people).sum();
-    let takes_real_people = db.admit(Population::REAL).is_ok();
+    let takes_real_people = db.check_population(Population::REAL).is_ok();
     let search = names::tidy(&query.search);
     let page = u32::from(query.page.unwrap_or(0));
 

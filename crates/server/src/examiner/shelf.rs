@@ -9,6 +9,7 @@ use crate::failure::Result;
 use axum::Json;
 use axum::response::Response;
 use maud::{Markup, html};
+use pareido_workflow::MAX_NAME_CHARS;
 use pareido_workflow::{Declined, Error};
 use serde::Deserialize;
 
@@ -92,7 +93,7 @@ fn renaming_card(desk: &Desk, shelved: &Shelved) -> Markup {
         (shelved.hidden_field())
         p { (desk.say("shelf-rename-text")) }
         div.fields {
-            (desk.field("shelf-new-name", html! { input name="name" value=(shelved.name) required maxlength="40"; }))
+            (desk.field("shelf-new-name", html! { input name="name" value=(shelved.name) required maxlength=(MAX_NAME_CHARS); }))
             div.actions { (desk.submit("shelf-rename")) }
         }
     };

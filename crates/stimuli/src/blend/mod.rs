@@ -80,8 +80,7 @@ impl Design for BlendForm {
             faces,
             seed,
         };
-        let mut plan = FormPlan::new(Self::kind(), self, count, move |item| drafter.draft(item))?;
-        plan.seed = Some(seed);
+        let mut plan = FormPlan::new(Self::kind(), self, Some(seed), count, move |item| drafter.draft(item))?;
         plan.credits = credits;
         plan.sheet_columns = if (2..=MOST_SHEET_COLUMNS).contains(&per_photo) { per_photo } else { 6 };
         plan.shuffled = true;

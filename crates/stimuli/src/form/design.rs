@@ -12,6 +12,34 @@ use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 
 /// The settings of one kind of form. With the same inputs and seed, they always give the same pictures.
+///
+/// ```
+/// # use pareido_core::{NO_PROGRESS, manifest::FormKind, seed::Seed};
+/// # use pareido_stimuli::{Error, field::Field, form::*};
+/// #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
+/// struct Stripes {
+///     count: usize,
+/// }
+///
+/// impl Design for Stripes {
+///     type Error = Error;
+///
+///     fn kind() -> FormKind {
+///         FormKind::Other("stripes".into())
+///     }
+///
+///     fn plan(&self, _: &Inputs, seed: Seed) -> Result<FormPlan, Error> {
+///         FormPlan::new(Self::kind(), self, Some(seed), self.count, |index| {
+///             let stripes = Field::from_fn(64, 64, |x, _| (x / (index + 1) % 2) as f32);
+///             Ok(Draft::new(stripes.to_grey(), Depicts::NoFace).with("width", index + 1))
+///         })
+///     }
+/// }
+///
+/// let form = Stripes { count: 3 }.plan(&Inputs::default(), Seed(1))?.make(NO_PROGRESS)?.form;
+/// assert_eq!(form.manifest.items.len(), 3);
+/// # Ok::<(), Error>(())
+/// ```
 pub trait Design: Clone + Default + Serialize + DeserializeOwned {
     type Error: From<Error>;
 

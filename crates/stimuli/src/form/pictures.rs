@@ -10,10 +10,11 @@ use pareido_core::manifest::{FORMAT, Item, Manifest};
 use pareido_files::{Existing, Staged};
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use walkdir::WalkDir;
 
 pub const MANIFEST: &str = "manifest.json";
 pub const CONTACT_SHEET: &str = "contact-sheet.png";
@@ -129,9 +130,9 @@ impl Form {
         self.save_as(&self.manifest, folder, existing)
     }
 
-    /// How many of another manifest's items have a picture or a mask that this form lacks.
-    pub fn items_lacking(&self, manifest: &Manifest) -> usize {
-        manifest.items.iter().filter(|item| !item.files().all(|file| self.holds(file))).count()
+    /// The items of another manifest that have a picture or a mask that this form lacks.
+    pub fn items_lacking<'a>(&self, manifest: &'a Manifest) -> Vec<&'a Item> {
+        manifest.items.iter().filter(|item| !item.files().all(|file| self.holds(file))).collect()
     }
 
     /// As [`Form::save`], under another manifest of the same pictures.
@@ -157,6 +158,17 @@ impl Form {
         new_folder.commit(manifest.clone())
     }
 
+    /// Something in a folder that is not one of this form's files. A manifest that was sent alone may lie among anything.
+    fn stranger_in(&self, folder: &Path) -> Option<PathBuf> {
+        // File managers leave these wherever they go.
+        const LITTER: [&str; 3] = [".DS_Store", "Thumbs.db", "desktop.ini"];
+        let files = self.manifest.items.iter().flat_map(Item::files).chain([MANIFEST, CONTACT_SHEET, STATISTICS]);
+        let own: HashSet<PathBuf> = files.map(|file| folder.join(file)).collect();
+        let entries = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter().flatten();
+        let mut paths = entries.filter(|entry| !entry.file_type().is_dir()).map(|entry| entry.into_path());
+        paths.find(|path| !own.contains(path) && !LITTER.iter().any(|name| path.ends_with(name)))
+    }
+
     fn contact_sheet(&self, items: &[Item]) -> Result<Vec<u8>, Error> {
         let mut thumbnails = Vec::new();
         for item in items.iter().take(SHEET_ITEMS) {
@@ -178,9 +190,15 @@ pub(super) struct NewFolder<'a> {
 
 impl<'a> NewFolder<'a> {
     pub fn stage(target: &'a Path, existing: Existing) -> Result<NewFolder<'a>, Error> {
-        // Other programs write a manifest.json too.
-        if target.join(MANIFEST).exists() && Form::open(target).is_err() {
-            return Err(pareido_files::Error::Foreign(target.into()).into());
+        if target.join(MANIFEST).exists() {
+            // Other programs write a manifest.json too.
+            let old = Form::open(target).map_err(|_| pareido_files::Error::Foreign(target.into()))?;
+            if let Some(stranger) = old.stranger_in(target) {
+                let name = stranger.strip_prefix(target).unwrap_or(&stranger).display();
+                let problem =
+                    format!("holds {name}, which is no part of its form, so it is not replaced; choose another name");
+                return Err(Error::unusable(target, problem));
+            }
         }
         Ok(NewFolder { target, staged: Staged::folder(target, existing, MANIFEST)? })
     }

@@ -58,10 +58,11 @@ struct Stored {
 }
 
 impl FormPlan {
-    /// `draft` is asked for items `0..count`. `settings` go into the manifest.
+    /// `draft` is asked for items `0..count`. `settings` go into the manifest, with the seed if the form uses one.
     pub fn new(
         kind: FormKind,
         settings: &impl Serialize,
+        seed: Option<Seed>,
         count: usize,
         draft: impl Fn(usize) -> Result<Draft, Error> + Sync + 'static,
     ) -> Result<FormPlan, Error> {
@@ -72,7 +73,7 @@ impl FormPlan {
             kind,
             count,
             draft: Box::new(draft),
-            seed: None,
+            seed,
             settings: settings.expect("plain settings"),
             credits: Vec::new(),
             sheet_columns: SHEET_COLUMNS,

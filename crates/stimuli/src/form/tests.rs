@@ -15,7 +15,7 @@ fn plan() -> FormPlan {
         let picture = GrayImage::from_pixel(4, 3, Luma([index as u8 / 2]));
         Ok(Draft::new(picture, Depicts::face(Ellipse::upright(2.0, 1.0, 1.0, 1.0), mask)))
     };
-    FormPlan::new(FormKind::Import, &(), 3, draft).unwrap()
+    FormPlan::new(FormKind::Import, &(), None, 3, draft).unwrap()
 }
 
 fn written(folder: &Path) -> Form {

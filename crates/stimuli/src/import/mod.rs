@@ -78,7 +78,7 @@ impl ImportForm {
         draft: impl Fn(usize) -> Result<Draft, Error> + Sync + 'static,
     ) -> Result<FormPlan, Error> {
         // A manifest shows by its seed whether it was shuffled.
-        FormPlan::new(Self::kind(), &serde_json::json!({ "practice": self.practice }), count, draft)
+        FormPlan::new(Self::kind(), &serde_json::json!({ "practice": self.practice }), None, count, draft)
     }
 
     /// The practice pictures and then the others, each in order of name.

@@ -36,8 +36,7 @@ pub fn test_form(
 
     let settings = json!({ "items": items, "height_px": maker.height_px, "augmentation": maker.augmentation });
     let drafter = Drafter { maker: maker.clone(), owners, slots, seed };
-    let mut plan = FormPlan::new(FormKind::Emulation, &settings, items, move |index| drafter.draft(index))?;
-    plan.seed = Some(seed);
+    let mut plan = FormPlan::new(FormKind::Emulation, &settings, Some(seed), items, move |index| drafter.draft(index))?;
     plan.credits = maker.faces.credits();
     Ok(plan)
 }

@@ -12,6 +12,9 @@ const SIGNATURE_BYTES: usize = 16;
 
 /// The pictures directly in a folder, sorted by name. Hidden files and other kinds of file are passed over.
 pub fn list(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    if folder.is_file() {
+        return Err(Error::unusable(folder, "is a file; give the folder that holds the pictures"));
+    }
     let mut paths = crate::names::visible_files(folder)?;
     paths.retain(|path| is_picture(path));
     if paths.is_empty() {

@@ -107,6 +107,10 @@ impl Distortions {
 
     /// The face in grey, filling `region`.
     fn sketch(&self, face: &Face, region: &Ellipse) -> Field {
+        // In radii of the face.
+        const HAIRLINE_SOFTNESS: f32 = 0.1;
+        const NECK_FADE: Range<f32> = 1.5..1.9;
+
         let luminance = face.luminance();
         let luminance_at = face.in_region(&luminance);
         let alpha_at = face.in_region(&face.alpha);
@@ -117,14 +121,15 @@ impl Distortions {
             let (u, v) = axes.locate(x, y);
             let u = u + self.bend_x[at];
             let v = v + self.bend_y[at];
-            let radii = (u * u + v * v).sqrt();
+            let from_centre = (u * u + v * v).sqrt();
 
-            let in_hair = smoothstep(self.hairline - 0.1, self.hairline + 0.1, radii + self.uneven_light[at]);
+            let raggedly = from_centre + self.uneven_light[at];
+            let in_hair = smoothstep(self.hairline - HAIRLINE_SOFTNESS, self.hairline + HAIRLINE_SOFTNESS, raggedly);
             let gain = lerp(1.0, self.hair_gain + self.hair_clutter[at], in_hair);
             let head = luminance_at(u, v) * (1.0 + self.uneven_light[at]) * gain;
 
             // The neck fades out, since the rendered face's picture ends.
-            let within_picture = smoothstep(1.9, 1.5, radii);
+            let within_picture = smoothstep(NECK_FADE.end, NECK_FADE.start, from_centre);
             lerp(self.backdrop + self.backdrop_clutter[at], head, alpha_at(u, v) * within_picture)
         })
     }

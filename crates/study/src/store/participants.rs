@@ -41,7 +41,7 @@ impl Db<'_> {
     }
 
     /// Fails if the study holds another kind of people.
-    pub fn admit(&self, offered: Population) -> Result<()> {
+    pub fn check_population(&self, offered: Population) -> Result<()> {
         match self.population()? {
             Some(holds) if holds != offered => Err(Error::Mixed { holds, offered }),
             _ => Ok(()),
@@ -49,7 +49,7 @@ impl Db<'_> {
     }
 
     pub fn add_participant(&self, id: &str, group: &str, population: Population) -> Result<Participant> {
-        self.admit(population)?;
+        self.check_population(population)?;
         let sql = r#"INSERT INTO participants (id, "group", notes, simulated, emulated) VALUES (?, ?, '', ?, ?)"#;
         let key = self.insert(sql, params![id, group, population.simulated, population.emulated])?;
         self.note_edit()?;

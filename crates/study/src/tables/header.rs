@@ -196,6 +196,7 @@ impl Header {
         found.ok_or_else(|| self.no_column(key, format!("check the spelling after {field}")))
     }
 
+    /// Keeps an unchanged copy of each of these columns, by which marks find their trials.
     fn keep_as_written(&mut self, keys: &[String]) {
         for key in keys {
             let places = self.places_of(key);

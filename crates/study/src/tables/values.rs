@@ -23,8 +23,9 @@ pub struct ValueReader<'a> {
     rating: NumberColumn<'a>,
     time: NumberColumn<'a>,
     times_are_seconds: bool,
-    /// The file is an export of ours, in which a time of 0 was really stored.
-    is_export: bool,
+    /// The file is an export of ours, in which a time of 0 was really stored. Another tool may have a `visit_id`, so
+    /// this goes by a column that only ours has.
+    keeps_zero_times: bool,
 }
 
 impl<'a> ValueReader<'a> {
@@ -41,7 +42,7 @@ impl<'a> ValueReader<'a> {
             rating: NumberColumn::new(header.column("rating"), "a number"),
             time: NumberColumn::new(header.column("rt_ms").or(header.column("rt_s")), "a time of 0 or more"),
             times_are_seconds: header.column("rt_ms").is_none(),
-            is_export: header.column(visit::column::INSTANCE).is_some(),
+            keeps_zero_times: header.column(visit::column::INSTANCE).is_some(),
         }
     }
 
@@ -73,7 +74,7 @@ impl<'a> ValueReader<'a> {
             time.ok()
         })?;
         // E-Prime writes 0 where no key was pressed.
-        Ok(time.filter(|&time| f64::from(time) > 0.0 || self.is_export))
+        Ok(time.filter(|&time| f64::from(time) > 0.0 || self.keeps_zero_times))
     }
 
     /// Refuses a number such as `1,234` that the rest of its column has not settled. A workbook has no `separator`.

@@ -25,10 +25,13 @@ impl ReverseGenerator {
 
     /// The layers that learn.
     pub fn inits() -> Vec<LayerInit> {
+        const USUAL_GAIN: f32 = 1.0;
+        // The last layer starts near zero, so that training starts from the blur alone.
+        const OUTPUT_GAIN: f32 = 0.01;
         vec![
-            LayerInit::new(Spec::conv("first", 3, WIDTH, 3).reflect().leaky_relu(LEAKY_SLOPE), 1.0),
-            LayerInit::new(Spec::conv("second", WIDTH, WIDTH, 3).reflect().leaky_relu(LEAKY_SLOPE), 1.0),
-            LayerInit::new(Spec::conv("output", WIDTH, 3, 1), 0.01),
+            LayerInit::new(Spec::conv("first", 3, WIDTH, 3).reflect().leaky_relu(LEAKY_SLOPE), USUAL_GAIN),
+            LayerInit::new(Spec::conv("second", WIDTH, WIDTH, 3).reflect().leaky_relu(LEAKY_SLOPE), USUAL_GAIN),
+            LayerInit::new(Spec::conv("output", WIDTH, 3, 1), OUTPUT_GAIN),
         ]
     }
 

@@ -35,6 +35,6 @@ impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
         let inputs = Inputs { faces: self.faces.faces, pictures: self.pictures, run: self.run, ..Inputs::default() };
         let job = RemakeForm { manifest: self.manifest, inputs, output: self.output, force: self.force.force };
-        terminal.run(&job, describe)
+        terminal.run(&job, |written| format!("Every picture is the same as the manifest's.\n{}", describe(written)))
     }
 }

@@ -8,7 +8,8 @@ use pareido_analysis::summary::{StimulusCurves, Summary};
 
 /// A curve is drawn as this many straight lines.
 const CURVE_SEGMENTS: u32 = 60;
-const VERMILION: usize = 1;
+/// The palette's second colour, which stands out from the individuals' curves.
+const EVERYONES_COLOUR: usize = 1;
 
 /// One for each dial and kind of stimulus.
 pub fn curve_figures(summary: &Summary) -> Vec<Figure> {
@@ -32,7 +33,7 @@ fn curve_figure(summary: &Summary, stimulus: &StimulusCurves) -> Figure {
         }
     }
     if let Ok(pooled) = &stimulus.pooled {
-        plot = plot.with(curve_series("Everyone", &pooled.curve, &levels).colour(VERMILION));
+        plot = plot.with(curve_series("Everyone", &pooled.curve, &levels).colour(EVERYONES_COLOUR));
     }
     plot = plot.with(observed_shares(stimulus));
 
@@ -63,7 +64,7 @@ fn observed_shares(stimulus: &StimulusCurves) -> Series {
         points.push((counts.level, share.value));
         intervals.push((share.low, share.high));
     }
-    Series::scatter(MEAN_AND_INTERVAL, points).intervals(intervals).colour(VERMILION)
+    Series::scatter(MEAN_AND_INTERVAL, points).intervals(intervals).colour(EVERYONES_COLOUR)
 }
 
 /// The mean of the participants' shares at one level, with Student's interval. Where only one of them answered, it is

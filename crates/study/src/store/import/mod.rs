@@ -24,7 +24,7 @@ impl Db<'_> {
     pub fn import(&self, answers: &TableWithVisits, distinct_ids: bool) -> Result<Imported> {
         let table = answers.table();
         let population = Population { simulated: table.simulated, emulated: table.emulated };
-        self.admit(population)?;
+        self.check_population(population)?;
         let mut importer = Importer {
             db: self,
             table,

@@ -34,7 +34,7 @@ pub fn add_form(study: &Study, name: &str, shade: u8, pattern_of: Option<&str>) 
     let kind = if pattern_of.is_some() { FormKind::Emulation } else { FormKind::Noise };
     let owner = pattern_of.map(String::from);
     let draft = move |index| Ok(picture(index, shade, owner.as_deref()));
-    let plan = FormPlan::new(kind, &(), PICTURES as usize, draft).unwrap();
+    let plan = FormPlan::new(kind, &(), None, PICTURES as usize, draft).unwrap();
     study.add_pattern_form(name, study.moment().unwrap(), &plan, NO_PROGRESS).unwrap();
 }
 
