@@ -28,7 +28,7 @@ fn a_condition_is_empty_in_rows_that_lack_it() {
 fn an_impossible_row_is_refused_by_row_and_column_and_leaves_no_trace() {
     let cases = [
         (Trial { participant: "", ..yes() }, "participant"),
-        (Trial { participant: " \u{200b}", ..yes() }, "participant"),
+        (Trial { participant: " \t", ..yes() }, "participant"),
         (Trial { group: "AD", ..yes() }, "group"),
         (Trial { participant: "new", rating: Some(f64::NAN), ..yes() }, "rating"),
         (Trial { rating: Some(-1e13), ..yes() }, "rating"),
