@@ -190,6 +190,7 @@ pub(super) struct NewFolder<'a> {
 
 impl<'a> NewFolder<'a> {
     pub fn stage(target: &'a Path, existing: Existing) -> Result<NewFolder<'a>, Error> {
+        let staged = Staged::folder(target, existing, MANIFEST)?;
         if target.join(MANIFEST).exists() {
             // Other programs write a manifest.json too.
             let old = Form::open(target).map_err(|_| pareido_files::Error::Foreign(target.into()))?;
@@ -200,7 +201,7 @@ impl<'a> NewFolder<'a> {
                 return Err(Error::unusable(target, problem));
             }
         }
-        Ok(NewFolder { target, staged: Staged::folder(target, existing, MANIFEST)? })
+        Ok(NewFolder { target, staged })
     }
 
     pub fn add(&self, file: &str, bytes: &[u8]) -> Result<(), Error> {
