@@ -1,12 +1,16 @@
 //! Pictures and forms: noise, faces, blending and simulated observers.
 
 pub mod blend;
+mod canvas;
+mod colour;
 pub mod dial;
+pub mod diet;
 mod error;
 pub mod faces;
 pub mod field;
 pub mod form;
 pub mod gan;
+pub mod heat_map;
 pub mod import;
 mod names;
 pub mod noise;
@@ -17,6 +21,7 @@ pub mod picture;
 pub mod sheet;
 pub mod simulated;
 pub mod two_tone;
+pub mod vector;
 
 pub use error::Error;
 

@@ -1,6 +1,6 @@
 //! Where the face lies in a portrait.
 
-use super::vector::Vec2;
+use crate::vector::Vec2;
 
 /// The shift, turn and scale between face units and a portrait's pixels: a similarity transform.
 #[derive(Clone, Copy)]

@@ -5,8 +5,8 @@ use super::head::Head;
 use super::landmarks::{Landmarks, MOUTH};
 use super::model::FaceModel;
 use super::portrait::aligned;
-use super::vector::Vec2;
 use crate::field::Field;
+use crate::vector::Vec2;
 use crate::{Error, picture};
 use std::path::{Path, PathBuf};
 

@@ -1,9 +1,9 @@
 //! Smiles and parted lips, made by moving the mesh. Lengths are in face units.
 
 use super::landmarks::{LEFT_MOUTH_CORNER, LIP_LINE, Landmarks, RIGHT_MOUTH_CORNER};
-use super::vector::Vec3;
 use super::view::FaceView;
 use crate::field::{lerp, smoothstep};
+use crate::vector::Vec3;
 
 /// How far a full smile draws each corner of the mouth out.
 const SMILE_OUTWARD: f32 = 0.09;

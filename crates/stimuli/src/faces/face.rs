@@ -3,6 +3,7 @@
 use crate::field::{Field, for_each_within, lerp};
 use crate::noise;
 use crate::picture::{GrayImage, Luma};
+use crate::vector::Vec2;
 use pareido_core::geometry::Ellipse;
 
 /// The skin's luminance is the mean out to this many radii of the region.
@@ -36,6 +37,10 @@ pub struct Face {
     pub mouth: Field,
     /// From forehead to chin: 0.65 of the picture's height.
     pub region: Ellipse,
+    /// The pupils, the picture's left one first, even if the head's turn hides one.
+    pub pupils: [Vec2; 2],
+    /// The middle of the line between the lips.
+    pub lips: Vec2,
     /// The portrait's file name without its extension, or a name for the drawn identity.
     pub source: String,
 }

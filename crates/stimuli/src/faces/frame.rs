@@ -3,7 +3,7 @@
 //! The origin lies between the pupils, which are 1 apart. x runs to the picture's right, y down, and z toward the
 //! viewer from the plane of the ears.
 
-use super::vector::{Vec2, Vec3};
+use crate::vector::{Vec2, Vec3};
 
 /// The side of the frame.
 pub const FRAME: f32 = 4.6;

@@ -4,7 +4,7 @@ use super::frame::{self, MESH};
 use super::landmarks::Landmarks;
 use super::relief;
 use super::texture::Texture;
-use super::vector::{Vec2, Vec3};
+use crate::vector::{Vec2, Vec3};
 
 /// One identity. Making one costs more than rendering it, so keep it for several views.
 #[derive(Clone)]

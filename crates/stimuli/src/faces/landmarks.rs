@@ -1,9 +1,9 @@
 //! The 189 points of WebMorph's FRL template, and its `.tem` files. Left and right are the picture's.
 
 use super::frame;
-use super::vector::Vec2;
 use crate::Error;
 use crate::field::Field;
+use crate::vector::Vec2;
 use serde::{Deserialize, Serialize};
 use std::ops::Index;
 use std::path::Path;

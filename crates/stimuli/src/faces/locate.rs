@@ -5,9 +5,9 @@
 use super::alignment::Alignment;
 use super::frame::{self, FRAME};
 use super::model::FaceModel;
-use super::vector::Vec2;
 use crate::field::Field;
 use crate::picture::{self, Picture};
+use crate::vector::Vec2;
 use std::ops::Range;
 
 /// A portrait is searched at this longer side, unless that leaves its shorter side under the minimum.

@@ -2,8 +2,8 @@
 
 use super::frame;
 use super::landmarks::{Landmarks, SKIN, SKULL};
-use super::vector::Vec2;
 use crate::field::{Field, lerp, smoothstep};
+use crate::vector::Vec2;
 
 /// The backdrop is read this far in from each side of the frame.
 const MARGIN_PX: usize = 4;

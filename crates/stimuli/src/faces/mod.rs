@@ -30,7 +30,6 @@ mod render;
 mod shading;
 mod source;
 mod texture;
-mod vector;
 mod view;
 mod warp;
 

@@ -1,7 +1,7 @@
 //! Draws the mesh's triangles into a depth buffer.
 
 use super::frame::{MESH, cell_corners, project};
-use super::vector::{Vec2, Vec3};
+use crate::vector::{Vec2, Vec3};
 use std::ops::Range;
 
 /// Lets neighbouring triangles overlap a little, so that rounding leaves no pixel between them.

@@ -6,8 +6,8 @@
 
 use super::frame::{CENTRE, MESH};
 use super::landmarks::{CHIN, LIP_LINE, Landmarks, NOSE_BASE, NOSE_BRIDGE, SKULL};
-use super::vector::{Vec2, Vec3};
 use crate::field::{Field, lerp, smoothstep};
+use crate::vector::{Vec2, Vec3};
 use std::f32::consts::{PI, TAU};
 
 /// The jaw is a cliff, which the mesh would show as steps without a blur of this many vertices.

@@ -4,11 +4,12 @@ use super::expression::Expression;
 use super::face::Face;
 use super::frame::{self, CENTRE, FRAME, MESH, cell_corners};
 use super::head::Head;
+use super::landmarks::{LEFT_PUPIL, LIP_LINE, RIGHT_PUPIL};
 use super::raster::{Fragment, rasterise};
 use super::shading::vertex_brightness;
-use super::vector::{Rotation, Vec2, Vec3};
 use super::view::{FaceView, Light};
 use crate::field::{Field, lerp, pixels_around};
+use crate::vector::{Rotation, Vec2, Vec3};
 use pareido_core::geometry::Ellipse;
 
 const BACKDROP: f32 = 0.8;
@@ -39,7 +40,7 @@ impl Head {
         }
 
         let fragments = rasterise(posed.iter().copied(), &cells, size);
-        let mut face = self.empty_picture(view, size);
+        let mut face = self.empty_picture(view, &posed, size);
         self.paint_back(&mut face, pose(BALL_CENTRE), &view.light);
         self.paint_front(&mut face, &fragments, &brightness);
         face
@@ -67,8 +68,19 @@ impl Head {
         cells
     }
 
-    /// The backdrop alone, and the region that the face will fill.
-    fn empty_picture(&self, view: &FaceView, size: usize) -> Face {
+    /// Where a landmark is in the picture, to the nearest vertex of the mesh.
+    fn landmark_in_picture(&self, landmark: usize, posed: &[Vec3], size: usize) -> Vec2 {
+        let squared_distance = |vertex: &Vec3| {
+            let offset = vertex.xy() - self.landmarks[landmark];
+            offset.dot(offset)
+        };
+        let distances = self.vertices.iter().map(squared_distance).enumerate();
+        let (nearest, _) = distances.min_by(|(_, a), (_, b)| a.total_cmp(b)).expect("a mesh has vertices");
+        frame::project(posed[nearest], size).xy()
+    }
+
+    /// The backdrop alone, and where the face will be.
+    fn empty_picture(&self, view: &FaceView, posed: &[Vec3], size: usize) -> Face {
         let middle = f64::from(size as f32 / 2.0);
         let radii = REGION_RADII * (size as f32 / FRAME);
         let theta = f64::from(view.roll_deg.to_radians());
@@ -78,6 +90,8 @@ impl Head {
             eyes: Field::filled(size, size, 0.0),
             mouth: Field::filled(size, size, 0.0),
             region: Ellipse { cx: middle, cy: middle, rx: radii.x.into(), ry: radii.y.into(), theta },
+            pupils: [LEFT_PUPIL, RIGHT_PUPIL].map(|pupil| self.landmark_in_picture(pupil, posed, size)),
+            lips: self.landmark_in_picture(LIP_LINE, posed, size),
             source: self.source.clone(),
         }
     }

@@ -2,9 +2,9 @@
 
 use super::frame::{MESH, project};
 use super::raster::{Fragment, rasterise};
-use super::vector::{Rotation, Vec3};
 use super::view::Light;
 use crate::field::{Field, lerp, smoothstep};
+use crate::vector::{Rotation, Vec3};
 
 /// The light on a surface that faces the lamp, against the portrait's own.
 const LAMP_GAIN: f32 = 1.35;

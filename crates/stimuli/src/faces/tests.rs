@@ -1,10 +1,10 @@
 use super::celeba::centroid;
 use super::frame;
 use super::landmarks::{COUNT, Landmarks, RIGHT_PUPIL};
-use super::vector::Vec2;
 use super::*;
 use crate::field::Field;
 use crate::picture::{self, Picture};
+use crate::vector::Vec2;
 use pareido_core::NO_PROGRESS;
 use pareido_core::seed::Seed;
 use proptest::prelude::*;

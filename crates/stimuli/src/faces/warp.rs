@@ -3,8 +3,8 @@
 use super::components::linear_combination;
 use super::frame;
 use super::landmarks::{self, Landmarks};
-use super::vector::Vec2;
 use crate::field::Field;
+use crate::vector::Vec2;
 use nalgebra::DMatrix;
 
 /// A warp is kept on a grid of this side over the frame.

@@ -1,7 +1,8 @@
-//! Writes PNGs.
+//! Writes PNGs, and JPEGs for thumbnails.
 
 use super::pixels::{Picture, flattened};
-use image::GrayImage;
+use image::codecs::jpeg::JpegEncoder;
+use image::{ExtendedColorType, GrayImage};
 use png::{BitDepth, ColorType, DeflateCompression, Filter};
 
 /// A lossless PNG with no metadata. A picture of only black and white is stored at one bit a pixel.
@@ -15,6 +16,16 @@ pub fn png(picture: &Picture) -> Vec<u8> {
         Picture::ImageRgb8(colour) => encode(size, ColorType::Rgb, BitDepth::Eight, colour),
         other => png(&flattened(other.clone())),
     }
+}
+
+/// Lossy, and so never for a picture that anyone is tested on.
+pub fn jpeg(picture: &Picture) -> Vec<u8> {
+    const QUALITY: u8 = 80;
+    let mut bytes = Vec::new();
+    let mut encoder = JpegEncoder::new_with_quality(&mut bytes, QUALITY);
+    let written = encoder.encode(&picture.to_rgb8(), picture.width(), picture.height(), ExtendedColorType::Rgb8);
+    written.expect("a small picture, written to memory");
+    bytes
 }
 
 fn encode((width, height): (u32, u32), colour: ColorType, depth: BitDepth, rows: &[u8]) -> Vec<u8> {

@@ -18,7 +18,10 @@ pub fn list(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let mut paths = crate::names::visible_files(folder)?;
     paths.retain(|path| is_picture(path));
     if paths.is_empty() {
-        return Err(Error::unusable(folder, format!("holds no pictures; give a folder of {FORMATS} files")));
+        return Err(Error::unusable(
+            folder,
+            format!("holds no pictures; give a folder that has {FORMATS} files directly in it"),
+        ));
     }
     Ok(paths)
 }
@@ -37,7 +40,7 @@ pub fn picture_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
 }
 
 /// A file named as a picture counts whatever it holds, so that a damaged one is reported and not silently left out.
-fn is_picture(path: &Path) -> bool {
+pub fn is_picture(path: &Path) -> bool {
     let format = ImageFormat::from_path(path).ok().or_else(|| format_by_content(path));
     format.is_some_and(|format| format.reading_enabled())
 }

@@ -1,4 +1,4 @@
-//! The one reader of pictures and the one writer of PNGs.
+//! The one reader of pictures and the one writer.
 //!
 //! A picture is known by its content, not its extension. It comes out upright, 8 bits deep and opaque.
 
@@ -9,10 +9,11 @@ mod pixels;
 mod resize;
 
 pub use decode::{MAX_FILE_MB, decode, read};
-pub use encode::png;
+pub use encode::{jpeg, png};
+pub use image::imageops::flip_horizontal as mirrored;
 pub use image::{GrayImage, Luma, Rgb, RgbImage};
 pub(crate) use list::distinct_stems;
-pub use list::{list, picture_files, stem};
+pub use list::{is_picture, list, picture_files, stem};
 pub use pixels::Picture;
 pub(crate) use resize::resample;
 pub use resize::{at_most, fitted, resized};

@@ -16,7 +16,8 @@ use crate::picture::GrayImage;
 use pareido_core::geometry::Ellipse;
 use pareido_core::seed::Seed;
 use rand::RngExt;
-use sitters::Sitters;
+pub(crate) use sitters::{Sitters, any_view};
+pub(crate) use threshold::shadow_level;
 
 const DECOYS: usize = 200;
 

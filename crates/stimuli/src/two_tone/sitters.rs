@@ -24,6 +24,13 @@ impl Sitters {
         Ok(Sitters { portraits })
     }
 
+    /// The portraits and this many new identities. Keeping heads saves making one for every picture.
+    pub fn into_heads(self, identities: usize, seed: Seed) -> Vec<Head> {
+        let mut heads = self.portraits;
+        heads.par_extend((0..identities).into_par_iter().map(|index| FaceModel::built_in().draw(seed.at(index))));
+        heads
+    }
+
     /// Half the time a portrait, if there are any, and otherwise a new identity.
     pub fn random_face(&self, view: &FaceView, rng: &mut Rng) -> Face {
         match self.portraits.choose(rng) {

@@ -1,8 +1,8 @@
 //! The inside of a wood: a floor, and rows of trunks and leaves painted from far to near.
 
-use super::canvas::{Canvas, pixel_centre};
-use super::colour::Colour;
 use super::noise::GradientNoise;
+use crate::canvas::{Canvas, pixel_centre};
+use crate::colour::Colour;
 use crate::field::smoothstep;
 use pareido_core::seed::Rng;
 use rand::RngExt;

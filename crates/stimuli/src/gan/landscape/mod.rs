@@ -6,8 +6,6 @@
 //! Most of the painting is `colour.toward(other, smoothstep(a, b, value))`: the colour where the value is at `a`, the
 //! other where it is at `b`, and a soft edge between them.
 
-mod canvas;
-mod colour;
 mod forest;
 mod noise;
 mod sky;

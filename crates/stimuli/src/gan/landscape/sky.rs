@@ -1,7 +1,7 @@
 //! The sky, and the light that it gives.
 
-use super::colour::Colour;
 use super::noise::GradientNoise;
+use crate::colour::Colour;
 use crate::field::smoothstep;
 use pareido_core::seed::Rng;
 use rand::RngExt;

@@ -2,10 +2,10 @@
 //!
 //! On the land, `x` runs to the right and `z` away from the camera, in units of the camera's height above the ground.
 
-use super::canvas::{Canvas, pixel_centre};
-use super::colour::Colour;
 use super::noise::GradientNoise;
 use super::sky::Sky;
+use crate::canvas::{Canvas, pixel_centre};
+use crate::colour::Colour;
 use crate::field::smoothstep;
 use pareido_core::seed::Rng;
 use rand::RngExt;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use std::ops::{Add, Div, Mul, Sub};
 
 /// Stored as `[x, y]`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(from = "[f32; 2]", into = "[f32; 2]")]
 pub struct Vec2 {
     pub x: f32,
@@ -15,6 +15,24 @@ impl Vec2 {
     #[inline]
     pub const fn new(x: f32, y: f32) -> Vec2 {
         Vec2 { x, y }
+    }
+
+    #[inline]
+    pub fn centre_of_pixel(x: usize, y: usize) -> Vec2 {
+        // Casts go by way of `i32`, which converts to a float in one instruction.
+        Vec2::new(x as i32 as f32 + 0.5, y as i32 as f32 + 0.5)
+    }
+
+    /// Of length 1, at this angle clockwise from the x axis.
+    pub fn at_angle(radians: f32) -> Vec2 {
+        let (sin, cos) = radians.sin_cos();
+        Vec2::new(cos, sin)
+    }
+
+    /// Turned clockwise by a right angle.
+    #[inline]
+    pub fn perpendicular(self) -> Vec2 {
+        Vec2::new(-self.y, self.x)
     }
 
     #[inline]

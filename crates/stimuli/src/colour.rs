@@ -1,6 +1,6 @@
 //! Colours, and how they mix.
 
-use crate::field::lerp;
+use crate::field::{LUMA, lerp};
 use pareido_core::seed::Rng;
 use rand::RngExt;
 use std::ops::Mul;
@@ -19,6 +19,23 @@ impl Colour {
         Colour([red, green, blue].map(|byte| f32::from(byte) / 255.0))
     }
 
+    pub const fn grey(shade: f32) -> Colour {
+        Colour([shade; 3])
+    }
+
+    #[inline]
+    pub fn luminance(self) -> f32 {
+        let [red, green, blue] = self.0;
+        LUMA[0] * red + LUMA[1] * green + LUMA[2] * blue
+    }
+
+    /// The mean difference in a channel.
+    #[inline]
+    pub fn distance(self, other: Colour) -> f32 {
+        let differences = [0, 1, 2].map(|channel| (self.0[channel] - other.0[channel]).abs());
+        differences.iter().sum::<f32>() / 3.0
+    }
+
     /// One colour of a palette, with a little of another in it.
     pub fn random_from(palette: &[u32], rng: &mut Rng) -> Colour {
         let base = Colour::hex(palette[rng.random_range(0..palette.len())]);
@@ -27,6 +44,7 @@ impl Colour {
     }
 
     /// This colour at a share of 0, and the other at 1.
+    #[inline]
     pub fn toward(self, other: Colour, share: f32) -> Colour {
         Colour(std::array::from_fn(|channel| lerp(self.0[channel], other.0[channel], share)))
     }
@@ -36,6 +54,7 @@ impl Colour {
 impl Mul<f32> for Colour {
     type Output = Colour;
 
+    #[inline]
     fn mul(self, gain: f32) -> Colour {
         Colour(self.0.map(|value| value * gain))
     }
@@ -45,6 +64,7 @@ impl Mul<f32> for Colour {
 impl Mul for Colour {
     type Output = Colour;
 
+    #[inline]
     fn mul(self, light: Colour) -> Colour {
         Colour(std::array::from_fn(|channel| self.0[channel] * light.0[channel]))
     }
