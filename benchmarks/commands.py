@@ -16,6 +16,7 @@ COMMANDS = [
     (40, "pictures", "form noise -o noise --items {n} --signal 8"),
     (40, "pictures", "form print noise -o booklet.pdf"),
     (40, "pictures", "detector run {noise}"),
+    (40, "pictures", "score noise --report gallery.html"),
     (15, "faces, 6 pictures each", "gan generate -o scenes --count {n}"),
     (90, "pictures", "form import scenes -o imported"),
     (90, "photographs, 5 powers each", "form blend scenes -o blends"),

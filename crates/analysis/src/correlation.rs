@@ -1,7 +1,7 @@
 //! How far two sets of scores go together.
 
 use crate::estimate::{Defined, Estimate, Z_95, sum_of_squares};
-use crate::ranks::round_for_ties;
+use crate::ranks::{midranks, round_for_ties};
 use serde::Serialize;
 
 /// Two points always lie on a line.
@@ -9,7 +9,7 @@ const MIN_PAIRS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Correlation {
-    /// Pearson's.
+    /// Pearson's, of the values or of their ranks.
     pub r: f64,
     pub n: usize,
 }
@@ -31,6 +31,22 @@ pub fn pearson(pairs: &[(f64, f64)]) -> Defined<Correlation> {
     let r = sum_of_products / (sum_of_squares(&xs) * sum_of_squares(&ys)).sqrt();
     // Rounding error can take it just past 1.
     Ok(Correlation { r: r.clamp(-1.0, 1.0), n })
+}
+
+/// Spearman's: Pearson's on mid-ranks. Values of `y`, which are means, are tied if they differ only by rounding error.
+pub fn spearman(pairs: &[(f64, f64)]) -> Defined<Correlation> {
+    let (xs, ys): (Vec<f64>, Vec<f64>) = pairs.iter().map(|&(x, y)| (x, round_for_ties(y))).unzip();
+    let ranks: Vec<(f64, f64)> = midranks(&xs).into_iter().zip(midranks(&ys)).collect();
+    pearson(&ranks)
+}
+
+/// `tanh(atanh(r) ± 1.96 √((1 + r²/2) / (n − 3)))` (Bonett and Wright 2000). `None` where that says nothing.
+pub fn spearman_interval(Correlation { r, n }: Correlation) -> Option<[f64; 2]> {
+    if n <= MIN_PAIRS || r.abs() == 1.0 {
+        return None;
+    }
+    let standard_error = ((1.0 + r * r / 2.0) / (n - 3) as f64).sqrt();
+    Some(Estimate::around(r.atanh(), Z_95 * standard_error).interval().map(f64::tanh))
 }
 
 fn is_constant(values: &[f64]) -> bool {

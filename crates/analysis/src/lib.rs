@@ -10,6 +10,7 @@ pub mod comparable;
 mod correlation;
 pub mod detection;
 pub mod estimate;
+pub mod predictions;
 pub mod psychometric;
 pub mod rank_tests;
 mod ranks;

@@ -10,6 +10,7 @@ use pareido_core::table::TrialTable;
 use pareido_neural::compute::Compute;
 use pareido_neural::detector::Detector;
 use pareido_neural::emulation::{Backbone, Emulator, Method, Setup};
+use pareido_neural::finder::FaceFinder;
 use pareido_neural::schedule::Schedule;
 use pareido_stimuli::faces::Faces;
 use pareido_stimuli::form::Form;
@@ -190,15 +191,19 @@ impl EmulationSettings {
 
     fn emulator(&self, seed: Seed) -> Result<Emulator> {
         let maker = PictureMaker::new(Faces::open(self.faces.as_deref())?, self.augmentation);
+        let weights = self.weights.as_deref();
+        let compute = Compute::default();
         let method = match self.method {
-            MethodName::Prototype => Method::Prototype(Backbone::open(self.backbone.as_deref())?),
-            MethodName::FineTune => {
-                let schedule = Schedule { steps: self.steps, batch: FINE_TUNING_BATCH, rate: FINE_TUNING_RATE };
-                Method::FineTune(schedule.checked()?)
-            }
+            MethodName::Prototype => Method::Prototype {
+                healthy: FaceFinder::open(weights, &compute)?,
+                backbone: Backbone::open(self.backbone.as_deref())?,
+            },
+            MethodName::FineTune => Method::FineTune {
+                healthy: Detector::open(weights, &compute)?,
+                schedule: Schedule { steps: self.steps, batch: FINE_TUNING_BATCH, rate: FINE_TUNING_RATE }.checked()?,
+            },
         };
-        let healthy = Detector::open(self.weights.as_deref(), &Compute::default())?;
-        Ok(Emulator { method, setup: Setup { healthy, maker, replicates: self.replicates, seed } })
+        Ok(Emulator { method, setup: Setup { maker, replicates: self.replicates, seed } })
     }
 
     /// Someone who cannot be emulated is left out with a note, unless they were named or nobody else remains.

@@ -51,6 +51,7 @@ pub enum Stage {
     Emulating,
     Evaluating,
     Detecting,
+    Scoring,
     PreparingSet,
     Training,
     /// With the generator's name.

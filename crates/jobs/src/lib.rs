@@ -16,6 +16,7 @@ mod fields;
 pub mod forms;
 pub mod gan;
 mod job;
+pub mod score;
 pub mod simulate;
 pub mod study;
 #[cfg(test)]

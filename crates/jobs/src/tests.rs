@@ -3,11 +3,12 @@
 use crate::analyze::Analyze;
 use crate::cohort::{Evaluate, Fit, Identify};
 use crate::demo::Demo;
-use crate::detector::{DetectFaces, TrainBackbone, TrainDetector};
+use crate::detector::{DetectFaces, TrainBackbone, TrainDetector, TrainFaceness};
 use crate::emulate::Emulate;
 use crate::faces::{DrawFaces, LearnFaces};
 use crate::forms::{MakeForm, PrintForm, RemakeForm};
 use crate::gan::{PrepareSet, TrainGenerators, Translate};
+use crate::score::Score;
 use crate::simulate::Simulate;
 use crate::study::{BackUp, Export, FindOrInit, Import, InitStudy};
 use crate::{Error, Job, Stage, Unwatched, Watcher};
@@ -66,6 +67,8 @@ fn every_request_can_be_written_as_json_and_read_back() {
     check_request::<Translate>(json!({ "pictures": ["a.png"], "weights": "g.pth", "output": "out" }));
     check_request::<DetectFaces>(json!({ "pictures": ["a.png"] }));
     check_request::<TrainDetector>(json!({ "output": { "file": "out" } }));
+    check_request::<Score>(json!({ "pictures": ["a.png"], "against": data }));
+    check_request::<TrainFaceness>(json!({ "output": { "file": "out" } }));
     check_request::<TrainBackbone>(json!({ "output": { "file": "out" } }));
 }
 

@@ -52,6 +52,11 @@ impl Compute {
         Ok(Compute { device, precision })
     }
 
+    /// The same device, in mixed precision.
+    pub fn mixed(&self) -> Compute {
+        Compute { precision: Precision::Mixed, ..self.clone() }
+    }
+
     pub(crate) fn is_cpu(&self) -> bool {
         self.device == burn::tensor::Device::flex()
     }

@@ -1,9 +1,11 @@
-//! The face detector, patient emulation and CycleGAN.
+//! The face-likeness network, the SSD, patient emulation and CycleGAN.
 
 mod adam;
 pub mod compute;
 pub mod detector;
 pub mod emulation;
+pub mod faceness;
+pub mod finder;
 pub mod gan;
 mod layers;
 pub mod schedule;

@@ -85,6 +85,7 @@ fn new_bar(stage: &Stage) -> ProgressBar {
         Stage::Emulating => "Emulating",
         Stage::Evaluating => "Evaluating",
         Stage::Detecting => "Detecting",
+        Stage::Scoring => "Scoring",
         Stage::PreparingSet => "Preparing",
         Stage::Training => "Training",
         Stage::TrainingGenerator(name) => name,

@@ -2,6 +2,7 @@
 
 pub mod analysis;
 pub mod booklet;
+pub mod faceness;
 pub mod i18n;
 mod map;
 pub mod method;

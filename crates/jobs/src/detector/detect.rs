@@ -6,7 +6,7 @@ use crate::job::{Job, Stage, Watcher};
 use pareido_core::fields::check_range;
 use pareido_core::ticker;
 use pareido_neural::compute::Compute;
-use pareido_neural::detector::Detector;
+use pareido_neural::finder::FaceFinder;
 use pareido_stimuli::picture;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -17,8 +17,9 @@ pub const USUAL_THRESHOLD: f32 = 0.5;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct DetectFaces {
+    /// Pictures, and folders of them.
     pub pictures: Vec<PathBuf>,
-    /// With none, the built-in weights.
+    /// Of the SSD or of the face-likeness network. With none, the built-in face-likeness network.
     pub weights: Option<PathBuf>,
     /// Faces that score above this are reported.
     #[serde(default = "usual_threshold")]
@@ -28,7 +29,7 @@ pub struct DetectFaces {
     pub anchors: bool,
 }
 
-fn usual_threshold() -> f32 {
+pub(crate) fn usual_threshold() -> f32 {
     USUAL_THRESHOLD
 }
 
@@ -43,7 +44,7 @@ pub struct PictureFaces {
     pub file: PathBuf,
     /// The strongest first, with corners in pixels.
     pub faces: Vec<DetectedFace>,
-    /// Every anchor box, with corners as fractions of the picture.
+    /// Every anchor box or cell, with corners as fractions of the picture.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub anchors: Vec<DetectedFace>,
 }
@@ -61,10 +62,11 @@ impl Job for DetectFaces {
 
     fn run(&self, watcher: &dyn Watcher) -> Result<Detected> {
         check_range("threshold", self.threshold, 0.0..=1.0)?;
-        let detector = Detector::open(self.weights.as_deref(), &Compute::default())?;
+        let detector = FaceFinder::open(self.weights.as_deref(), &Compute::default())?;
         let progress = watcher.progress(Stage::Detecting);
-        let tick = ticker(&progress, self.pictures.len());
-        let images = self.pictures.par_iter().map(|path| {
+        let files = picture::picture_files(&self.pictures)?;
+        let tick = ticker(&progress, files.len());
+        let images = files.par_iter().map(|path| {
             let found = self.detect(&detector, path)?;
             tick()?;
             Ok(found)
@@ -74,7 +76,7 @@ impl Job for DetectFaces {
 }
 
 impl DetectFaces {
-    fn detect(&self, detector: &Detector, path: &Path) -> Result<PictureFaces> {
+    fn detect(&self, detector: &FaceFinder, path: &Path) -> Result<PictureFaces> {
         let picture = picture::read(path)?;
         let (width, height) = (picture.width() as f32, picture.height() as f32);
         let mut found = PictureFaces { file: path.into(), faces: Vec::new(), anchors: Vec::new() };

@@ -1,6 +1,7 @@
 //! Boxes, their overlap, and non-maximum suppression.
 
 use pareido_core::geometry::Ellipse;
+use pareido_stimuli::diet::FaceLayout;
 
 /// Two detections that overlap by more than this are of one face.
 const SUPPRESSION_IOU: f32 = 0.3;
@@ -25,6 +26,11 @@ impl Bounds {
             width: share_of_width(2.0 * ellipse.rx),
             height: share_of_height(2.0 * ellipse.ry),
         }
+    }
+
+    /// The box of a face whose layout is in fractions of the picture.
+    pub(crate) fn of(face: &FaceLayout) -> Bounds {
+        Bounds { cx: face.centre.x, cy: face.centre.y, width: face.width, height: face.height }
     }
 
     /// The ellipse inside the box, in a picture of the given size.

@@ -26,9 +26,11 @@ pub struct Detector {
 impl Detector {
     /// The weights in a `.pth` or safetensors file, or with no file the built-in ones.
     pub fn open(file: Option<&Path>, compute: &Compute) -> Result<Detector, Error> {
-        let weights = Weights::read_or(file, BUILT_IN)?;
-        let layers = Layers::load(network::specs(), &weights, compute)?;
-        Ok(Detector::from_layers(&layers, compute))
+        Detector::from_weights(&Weights::read_or(file, BUILT_IN)?, compute)
+    }
+
+    pub(crate) fn from_weights(weights: &Weights, compute: &Compute) -> Result<Detector, Error> {
+        Ok(Detector::from_layers(&Layers::load(network::specs(), weights, compute)?, compute))
     }
 
     pub fn untrained(seed: Seed, compute: &Compute) -> Detector {

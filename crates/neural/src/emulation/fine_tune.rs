@@ -5,7 +5,7 @@
 //! its seed when it is needed. Ours hold three patterns or faces each, which teaches more in a step.
 
 use super::replicates::{Findings, ReplicateDone, Replicates, Setup};
-use crate::detector::{DetectorTrainer, Example, INPUT_HEIGHT, INPUT_WIDTH};
+use crate::detector::{Detector, DetectorTrainer, Example, INPUT_HEIGHT, INPUT_WIDTH};
 use crate::schedule::Schedule;
 use pareido_core::seed::{Rng, Seed};
 use pareido_stimuli::Error;
@@ -23,6 +23,7 @@ const THRESHOLD: f32 = 0.5;
 
 pub(super) struct FineTuning<'a> {
     setup: &'a Setup,
+    healthy: &'a Detector,
     /// Makes pictures at the size of the detector's input.
     maker: PictureMaker,
     schedule: Schedule,
@@ -37,10 +38,15 @@ enum Subset<'a> {
 }
 
 impl<'a> FineTuning<'a> {
-    pub fn new(setup: &'a Setup, schedule: Schedule, people: &'a [ParticipantPatterns]) -> FineTuning<'a> {
+    pub fn new(
+        setup: &'a Setup,
+        healthy: &'a Detector,
+        schedule: Schedule,
+        people: &'a [ParticipantPatterns],
+    ) -> FineTuning<'a> {
         let maker = PictureMaker { height_px: INPUT_HEIGHT, ..setup.maker.clone() };
         let with_patterns = people.iter().filter(|person| !person.patterns.is_empty()).collect();
-        FineTuning { setup, maker, schedule, with_patterns }
+        FineTuning { setup, healthy, maker, schedule, with_patterns }
     }
 
     /// Of every 8 pictures, 4 hold the person's own patterns, 1 anyone's, 2 faces, and 1 nothing. The healthy detector
@@ -106,7 +112,7 @@ impl Replicates for FineTuning<'_> {
         let mut replicates = Vec::new();
         for &seed in seeds {
             let allowed = index::sample(&mut seed.rng(), PICTURES_PER_SUBSET, PICTURES_PER_REPLICATE).into_vec();
-            let mut trainer = DetectorTrainer::new(&self.setup.healthy, self.schedule, seed);
+            let mut trainer = DetectorTrainer::new(self.healthy, self.schedule, seed);
             for _ in 0..self.schedule.steps {
                 trainer.step(|seed| self.example(person, &allowed, seed))?;
             }

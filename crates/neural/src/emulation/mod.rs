@@ -13,6 +13,8 @@ mod probes;
 mod prototype;
 mod replicates;
 
+use crate::detector::Detector;
+use crate::finder::FaceFinder;
 use crate::schedule::Schedule;
 pub use backbone::Backbone;
 pub use backbone_training::BackboneTrainer;
@@ -34,9 +36,9 @@ pub const MAX_ROWS: usize = 50_000_000;
 
 pub enum Method {
     /// The healthy detector as it is, and beside it a search for the person's patterns.
-    Prototype(Backbone),
-    /// The healthy detector, trained further for each replicate.
-    FineTune(Schedule),
+    Prototype { healthy: FaceFinder, backbone: Backbone },
+    /// A healthy SSD, trained further for each replicate.
+    FineTune { healthy: Detector, schedule: Schedule },
 }
 
 pub struct Emulator {
@@ -71,9 +73,11 @@ impl Emulator {
     ) -> Result<Emulation, Error> {
         self.check(people.len(), form.manifest.scored_items().count())?;
         match &self.method {
-            Method::Prototype(backbone) => self.test(Prototypes::new(&self.setup, backbone)?, people, form, progress),
-            Method::FineTune(schedule) => {
-                self.test(FineTuning::new(&self.setup, *schedule, everyone), people, form, progress)
+            Method::Prototype { healthy, backbone } => {
+                self.test(Prototypes::new(&self.setup, healthy, backbone)?, people, form, progress)
+            }
+            Method::FineTune { healthy, schedule } => {
+                self.test(FineTuning::new(&self.setup, healthy, *schedule, everyone), people, form, progress)
             }
         }
     }
@@ -96,7 +100,6 @@ impl Emulator {
 mod tests {
     use super::*;
     use crate::compute::Compute;
-    use crate::detector::Detector;
     use pareido_core::NO_PROGRESS;
     use pareido_core::seed::Seed;
     use pareido_core::table::Trial;
@@ -110,12 +113,13 @@ mod tests {
         let design = NoiseForm { items: 2, ..NoiseForm::default() };
         let form = design.plan(&Inputs::default(), Seed(1)).unwrap().make(NO_PROGRESS).unwrap().form;
         let setup = Setup {
-            healthy: Detector::open(None, &Compute::default()).unwrap(),
             maker: PictureMaker::new(Faces::open(None).unwrap(), Augmentation::default()),
             replicates: 1,
             seed: Seed(1),
         };
-        let emulator = Emulator { method: Method::Prototype(Backbone::open(None).unwrap()), setup };
+        let healthy = FaceFinder::open(None, &Compute::default()).unwrap();
+        let emulator =
+            Emulator { method: Method::Prototype { healthy, backbone: Backbone::open(None).unwrap() }, setup };
         for simulated in [true, false] {
             let mut answers = TrialTable::default().with_simulated(simulated);
             answers.push(Trial { participant: "P1", ..Trial::default() }, []).unwrap();

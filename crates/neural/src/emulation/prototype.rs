@@ -8,7 +8,8 @@ use super::alignment::{PatternFit, PatternTemplate};
 use super::backbone::{Backbone, Cells, HEIGHT_PX, VECTOR_LENGTH};
 use super::probes::look_at_pictures_of;
 use super::replicates::{Findings, ReplicateDone, Replicates, Setup};
-use crate::detector::{Bounds, Detection, Detector, suppress};
+use crate::detector::{Bounds, Detection, suppress};
+use crate::finder::FaceFinder;
 use pareido_core::seed::Seed;
 use pareido_kernels::{Best, Queries};
 use pareido_stimuli::Error;
@@ -39,7 +40,7 @@ const FACE_THRESHOLD: Range<f32> = 0.4..0.6;
 const CALIBRATION_PICTURES: usize = 400;
 
 pub(super) struct Prototypes<'a> {
-    healthy: &'a Detector,
+    healthy: &'a FaceFinder,
     backbone: &'a Backbone,
     views: Vec<PatternView>,
     /// Pictures of nobody's patterns, on which thresholds are set.
@@ -66,12 +67,12 @@ struct PatternMatch {
 }
 
 impl<'a> Prototypes<'a> {
-    pub fn new(setup: &'a Setup, backbone: &'a Backbone) -> Result<Prototypes<'a>, Error> {
+    pub fn new(setup: &Setup, healthy: &'a FaceFinder, backbone: &'a Backbone) -> Result<Prototypes<'a>, Error> {
         let seed = setup.seed.named("calibration");
         let unmarked = unmarked_patterns(CALIBRATION_PICTURES, seed.named("unmarked"));
         let inserts: Vec<_> = unmarked.iter().map(|piece| Some(Insert::Pattern(piece))).collect();
         let calibration = look_at_pictures_of(&inserts, &setup.maker, seed, |picture| backbone.cells(&picture))?;
-        Ok(Prototypes { healthy: &setup.healthy, backbone, views: views(setup.maker.augmentation), calibration })
+        Ok(Prototypes { healthy, backbone, views: views(setup.maker.augmentation), calibration })
     }
 
     /// `by_chance` is the person's best score in each calibration picture, highest first.

@@ -1,6 +1,6 @@
 //! What every method of emulation is given, and has to provide.
 
-use crate::detector::{Detection, Detector};
+use crate::detector::Detection;
 use pareido_core::Cancelled;
 use pareido_core::seed::Seed;
 use pareido_stimuli::Error;
@@ -9,7 +9,6 @@ use pareido_stimuli::picture::Picture;
 
 /// The settings that all methods share.
 pub struct Setup {
-    pub healthy: Detector,
     /// Makes the pictures that replicates learn from and are checked on.
     pub maker: PictureMaker,
     /// For each person.

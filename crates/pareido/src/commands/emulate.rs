@@ -38,7 +38,7 @@ pub struct Args {
     /// Detectors for each person
     #[arg(long, default_value_t = usual().replicates)]
     replicates: usize,
-    /// The healthy detector, as a .pth or safetensors file [default: built in]
+    /// The healthy detector, as a .pth or safetensors file. fine-tune needs an SSD [default: built in]
     #[arg(long, value_name = "FILE")]
     weights: Option<PathBuf>,
     /// For prototype: a network from `detector train-backbone` [default: built in]

@@ -5,6 +5,7 @@ mod backup;
 mod calibration;
 mod cohort;
 mod completions;
+mod compute;
 mod data;
 mod demo;
 mod detector;
@@ -19,6 +20,7 @@ mod identify;
 mod import;
 mod init;
 mod options;
+mod score;
 mod serve;
 mod simulate;
 
@@ -33,6 +35,7 @@ pub enum Command {
     Faces(faces::Args),
     Form(form::Args),
     Gan(gan::Args),
+    Score(score::Args),
     Simulate(simulate::Args),
     Emulate(emulate::Args),
     Analyze(analyze::Args),
@@ -57,6 +60,7 @@ impl Command {
             Command::Faces(args) => args.run(terminal),
             Command::Form(args) => args.run(terminal),
             Command::Gan(args) => args.run(terminal),
+            Command::Score(args) => args.run(terminal),
             Command::Simulate(args) => args.run(terminal),
             Command::Analyze(args) => args.run(terminal),
             Command::Evaluate(args) => args.run(terminal),

@@ -5,6 +5,7 @@ mod detections;
 mod detector;
 mod emulate;
 mod exchange;
+mod faceness;
 mod forms;
 mod gan;
 mod guides;

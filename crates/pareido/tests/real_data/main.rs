@@ -3,6 +3,7 @@
 #[path = "../cli/detections.rs"]
 mod detections;
 mod detector;
+mod faceness;
 mod gan;
 mod identification;
 mod stimuli;

@@ -151,11 +151,17 @@ impl Header {
     }
 
     fn check_needs(&self, reading: &Reading) -> Result<(), Problem> {
-        for &name in ["response", "participant"].iter().chain(&reading.needs) {
+        let answer = if reading.ratings_suffice && self.column("response").is_none() { "rating" } else { "response" };
+        for &name in [answer, "participant"].iter().chain(&reading.needs) {
             if self.column(name).is_none() {
                 let mut remedy = format!("name yours with [[columns: {name}=THEIRS]]");
+                if name == "rating" {
+                    remedy += ", or a yes or no with [[columns: response=THEIRS]]. A table with a column for each picture \
+                        must first be reshaped, to a row for each answer";
+                }
                 if name == "participant" {
                     remedy += ", or give [[columns: participant=@file]] if each file is one person";
+                    remedy += if reading.ratings_suffice { ", or holds means" } else { "" };
                 }
                 return Err(self.no_column(name, remedy));
             }

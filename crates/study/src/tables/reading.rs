@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use std::path::Path;
 use std::str::FromStr;
 
-/// The user's settings are serialised. The last three fields are set by whatever needs the table, and are not.
+/// The user's settings are serialised. The last four fields are set by whatever needs the table, and are not.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Reading {
@@ -25,6 +25,9 @@ pub struct Reading {
     /// Columns that must be there besides `participant` and `response`.
     #[serde(skip)]
     pub needs: Vec<&'static str>,
+    /// Whether a table with a `rating` may lack a `response`.
+    #[serde(skip)]
+    pub ratings_suffice: bool,
     /// The only conditions to keep; `None` keeps all. A column of time stamps costs more than all the rest of a table.
     #[serde(skip)]
     pub conditions: Option<Vec<String>>,

@@ -1,17 +1,19 @@
 mod run;
 mod train;
 mod train_backbone;
+mod train_faceness;
 mod training;
 
 use crate::terminal::Terminal;
 use anyhow::Result;
 
-/// Find faces with the detector, or train it
+/// Find faces, or train the networks that find them
 #[derive(clap::Subcommand)]
 #[command(after_help = "Example:\n  pareido detector run picture.png")]
 pub enum Command {
     Run(run::Args),
     Train(train::Args),
+    TrainFaceness(train_faceness::Args),
     TrainBackbone(train_backbone::Args),
 }
 
@@ -20,6 +22,7 @@ impl Command {
         match self {
             Command::Run(args) => args.run(terminal),
             Command::Train(args) => args.run(terminal),
+            Command::TrainFaceness(args) => args.run(terminal),
             Command::TrainBackbone(args) => args.run(terminal),
         }
     }

@@ -5,19 +5,20 @@ use std::path::PathBuf;
 
 /// Find the faces in pictures
 ///
-/// The built-in weights know two-tone faces. For photographs, give weights trained on WIDER FACE.
+/// The built-in network is that of `score`, and its scores are predictions of what people would see. It finds real,
+/// two-tone and illusory faces.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  pareido detector run one.png two.png --threshold 0.3")]
 pub struct Args {
     #[arg(required = true, value_name = "PICTURE")]
     pictures: Vec<PathBuf>,
-    /// A .pth or safetensors file of slim-320 weights [default: built in]
+    /// A .pth or safetensors file, of the slim-320 SSD or from `train-faceness` [default: built in]
     #[arg(long, value_name = "FILE")]
     weights: Option<PathBuf>,
     /// Report faces that score above this, from 0 to 1
     #[arg(long, default_value_t = USUAL_THRESHOLD)]
     threshold: f32,
-    /// Add the raw output: each of the 4,420 anchors' score and corners, as fractions of the picture
+    /// Add the raw output: each anchor's score and corners, as fractions of the picture
     #[arg(long)]
     anchors: bool,
 }
@@ -38,7 +39,7 @@ fn describe(image: &PictureFaces) -> String {
     let count = image.faces.len();
     let mut text = format!("{}: {count} face{}\n", image.file.display(), if count == 1 { "" } else { "s" });
     for DetectedFace { score, corners: [x1, y1, x2, y2] } in &image.faces {
-        text += &format!("  score {score:.3}, from ({x1:.0}, {y1:.0}) to ({x2:.0}, {y2:.0})\n");
+        text += &format!("  predicted score {score:.3}, from ({x1:.0}, {y1:.0}) to ({x2:.0}, {y2:.0})\n");
     }
     if !image.anchors.is_empty() {
         text += "face_prob,x1,y1,x2,y2\n";

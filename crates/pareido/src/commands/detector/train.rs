@@ -1,11 +1,11 @@
-use super::training::{WeightsOptions, describe};
+use super::training::{PortraitOptions, WeightsOptions, describe};
 use crate::commands::options::SeedOption;
 use crate::terminal::Terminal;
 use anyhow::Result;
 use pareido_jobs::detector::{DetectorSchedule, TrainDetector, TrainingSource};
 use std::path::PathBuf;
 
-/// Train or fine-tune the detector, on generated two-tone pictures or on WIDER FACE annotations
+/// Train or fine-tune the SSD, on generated two-tone pictures or on WIDER FACE annotations
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  pareido detector train --steps 2000 -o two-tone.safetensors\n  \
     pareido detector train --annotations wider_face_train_bbx_gt.txt --images WIDER_train/images -o wider.safetensors")]
@@ -19,12 +19,8 @@ pub struct Args {
     /// Where the annotations' paths start [default: the annotations' folder]
     #[arg(long, value_name = "FOLDER", requires = "annotations")]
     images: Option<PathBuf>,
-    /// Portraits to generate pictures from, beside the built-in face model
-    #[arg(long, value_name = "FOLDER")]
-    faces: Option<PathBuf>,
-    /// Leave out every Nth portrait, to test on later
-    #[arg(long, value_name = "N", requires = "faces", value_parser = clap::value_parser!(u16).range(2..))]
-    hold_out: Option<u16>,
+    #[command(flatten)]
+    portraits: PortraitOptions,
     #[arg(long, default_value_t = DetectorSchedule::default().steps)]
     steps: usize,
     /// Pictures in a step
@@ -41,9 +37,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
+        let PortraitOptions { faces, hold_out } = self.portraits;
         let source = match self.annotations {
             Some(annotations) => TrainingSource::Photographs { annotations, images: self.images },
-            None => TrainingSource::Generated { faces: self.faces, hold_out: self.hold_out.map(usize::from) },
+            None => TrainingSource::Generated { faces, hold_out: hold_out.map(usize::from) },
         };
         let job = TrainDetector {
             weights: self.weights,

@@ -1,8 +1,18 @@
-//! What both trainings share: where the weights go, and the closing summary.
+//! What the trainings share: whose faces they use, where the weights go, and the closing summary.
 
 use crate::commands::options::ForceOption;
 use pareido_jobs::detector::{MeanLoss, TrainedWeights, WeightsOutput};
 use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct PortraitOptions {
+    /// Portraits to generate pictures from, beside the built-in face model
+    #[arg(long, value_name = "FOLDER")]
+    pub faces: Option<PathBuf>,
+    /// Leave out every Nth portrait, to test on later
+    #[arg(long, value_name = "N", requires = "faces", value_parser = clap::value_parser!(u16).range(2..))]
+    pub hold_out: Option<u16>,
+}
 
 #[derive(clap::Args)]
 pub struct WeightsOptions {

@@ -1,5 +1,5 @@
-use super::compute::{DeviceOption, PrecisionOption};
 use crate::commands::calibration::CalibrationOption;
+use crate::commands::compute::{DeviceOption, PrecisionOption};
 use crate::commands::form::output::{OutputOptions, describe};
 use crate::commands::options::{FacesOption, SeedOption};
 use crate::terminal::{Terminal, columns};

@@ -1,6 +1,5 @@
 //! `pareido gan …`.
 
-mod compute;
 mod generate;
 mod prepare;
 mod train;

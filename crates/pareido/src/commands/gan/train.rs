@@ -1,5 +1,5 @@
-use super::compute::{DeviceOption, PrecisionOption};
 use crate::commands::calibration::CalibrationOption;
+use crate::commands::compute::{DeviceOption, PrecisionOption};
 use crate::commands::options::{ForceOption, one_of};
 use crate::terminal::{Terminal, columns};
 use anyhow::Result;

@@ -1,4 +1,4 @@
-use super::compute::DeviceOption;
+use crate::commands::compute::DeviceOption;
 use crate::commands::options::{ForceOption, SeedOption};
 use crate::terminal::Terminal;
 use anyhow::Result;
