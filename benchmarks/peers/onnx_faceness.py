@@ -59,8 +59,8 @@ def shrunk(picture: Image.Image, side: int, aspect: float) -> Image.Image:
 
 def strongest_cell(session: onnxruntime.InferenceSession, path: Path) -> float:
     """The highest log odds at any cell. Pareido goes on to find the peaks and group them into faces."""
-    picture = Image.open(path)
-    picture = picture.convert("L" if picture.mode in ("1", "L") else "RGB")
+    opened = Image.open(path)
+    picture = opened.convert("L" if opened.mode in ("1", "L") else "RGB")
     aspect = picture.width / picture.height
     largest = shrunk(picture, LEVEL_SIDES[0], aspect)
     strongest = -np.inf
