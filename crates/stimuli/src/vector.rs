@@ -29,12 +29,6 @@ impl Vec2 {
         Vec2::new(cos, sin)
     }
 
-    /// Turned clockwise by a right angle.
-    #[inline]
-    pub fn perpendicular(self) -> Vec2 {
-        Vec2::new(-self.y, self.x)
-    }
-
     #[inline]
     pub fn length(self) -> f32 {
         self.x.hypot(self.y)
